@@ -1,0 +1,60 @@
+//! Reading and writing whole files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::{Error, Result, limits};
+
+/// Reads a file and hands its bytes to `parse`. Any error names the file.
+pub(crate) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    read(path).and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(path))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut length = file.metadata()?.len();
+    let mut bytes = Vec::new();
+    if length <= limits::FILE_BYTES {
+        // A pipe reports no length, so the read is capped too.
+        length = file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)? as u64;
+    }
+    if length > limits::FILE_BYTES {
+        let allowed = format_args!("at most {}", limits::FILE_BYTES);
+        return Err(Error::out_of_range("the file's size in bytes", length, allowed));
+    }
+    Ok(bytes)
+}
+
+/// A text file's contents: UTF-8, or the UTF-16 that a byte order mark announces.
+#[cfg(feature = "text-files")]
+pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        _ => Err(Error::invalid("the text is not UTF-8: save the file as UTF-8")),
+    }
+}
+
+/// Replaces a file in one step, so that a failure leaves the earlier file as it was.
+#[cfg(feature = "png")]
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result {
+    use std::io::Write;
+
+    let replace = || -> std::io::Result<()> {
+        // A link's target is what gets replaced, and a pipe or a device is written in place.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let earlier = target.metadata().ok();
+        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let folder = target.parent().unwrap_or(Path::new("."));
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.write_all(bytes)?;
+        if let Some(earlier) = earlier {
+            file.as_file().set_permissions(earlier.permissions())?;
+        }
+        file.persist(target)?;
+        Ok(())
+    };
+    replace().map_err(|error| Error::from(error).in_file(path))
+}

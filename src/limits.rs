@@ -1,0 +1,44 @@
+//! The largest values that Quarrel accepts. Past one, a call returns an error that names it.
+
+/// Pixels along each side of a canvas.
+pub const CANVAS_SIDE: u32 = 16_384;
+/// Texels along each side of an image file.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// Bytes in one file that is read.
+pub const FILE_BYTES: u64 = 1 << 30;
+/// Texels along each side of a frame.
+pub const FRAME_SIDE: u32 = 8192;
+/// Frames in one atlas.
+pub const FRAMES: usize = 1 << 20;
+/// Texels in one atlas, and in all the frames of one art file: 1 GiB.
+pub const TEXELS: usize = 1 << 28;
+/// Sprites on the canvas in one scene.
+pub const SPRITES: usize = 1 << 23;
+/// Pixels from the origin to a position, an offset or the camera, along each axis.
+pub const WORLD: f64 = 8_388_607.0;
+/// Radians either way.
+pub const ANGLE: f64 = 1e9;
+/// The largest scale. Scales below 1/4096 count as zero.
+pub const SCALE: f64 = 16_383.0;
+/// Texels from a frame's top-left corner to its pivot, along each axis.
+pub const PIVOT: f64 = 16_383.0;
+/// Pixels along each side of a scaled frame, and from its pivot to its farthest edge.
+pub const SPAN: u32 = 65_536;
+/// Frames drawn one over another as a single figure.
+pub const PARTS: usize = 64;
+/// Colours in a palette.
+pub const PALETTE: usize = 4096;
+/// Planes that a gliding camera may split a scene into.
+pub const PLANES: usize = 12;
+/// Shots in one pool.
+pub const SHOTS: usize = 1 << 22;
+/// Pixels a second along each axis, at any moment of a shot's life.
+pub const SPEED: f64 = 250_000.0;
+/// Pixels a second squared along each axis.
+pub const ACCELERATION: f64 = 32_000.0;
+/// Radians a second either way.
+pub const SPIN: f64 = 3000.0;
+/// Seconds that a shot may live.
+pub const LIFE: f64 = 3600.0;
+/// Seconds either side of zero on the game's clock: about four years.
+pub const TIME: f64 = 130_000_000.0;
