@@ -1,20 +1,155 @@
-//! One file for each art format.
+//! The readers of art files, and the choice between them.
 
+#[cfg(feature = "aseprite")]
+mod aseprite;
+#[cfg(feature = "atlas-json")]
+mod atlas_json;
+#[cfg(feature = "gif")]
+mod gif;
 mod raster;
+#[cfg(any(feature = "aseprite", feature = "atlas-json"))]
+mod timeline;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::{Art, Image, Result};
+use crate::{Art, Error, Image, Result, limits};
+
+/// Fetches another file that art names. `None` means that there is no such file.
+type Fetch<'a> = dyn FnMut(&Path) -> Result<Option<Vec<u8>>> + 'a;
 
 impl Art {
-    /// Reads an art file.
+    /// Reads a PNG, a BMP, a GIF, an Aseprite file, or atlas JSON with all of its pages.
+    /// The contents decide which, not the name.
+    ///
+    /// ```no_run
+    /// let hero = quarrel::Art::open("hero.aseprite")?;
+    /// println!("{} frames, {} animations", hero.frames.len(), hero.tags.len());
+    /// # Ok::<(), quarrel::Error>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        files::read_with(path.as_ref(), Self::decode)
+        Ok(Self::open_with_sources(path)?.0)
     }
 
-    /// Like [`open`](Self::open), for the bytes of a file that names no other.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Image::decode(bytes).map(Self::from)
+    /// Like [`open`](Self::open), with the path of every file that was read, `path` first.
+    pub(crate) fn open_with_sources(path: impl AsRef<Path>) -> Result<(Self, Vec<PathBuf>)> {
+        let path = path.as_ref();
+        let mut sources = vec![path.to_owned()];
+        let mut fetch = |other: &Path| {
+            // Reading a pipe or a device that a file names might never end.
+            if !other.is_file() {
+                return Ok(None);
+            }
+            if !sources.iter().any(|source| source == other) {
+                sources.push(other.to_owned());
+            }
+            files::read_with(other, |bytes| Ok(Some(bytes.to_vec())))
+        };
+        let art = files::read_with(path, |bytes| read(bytes, Some((path, &mut fetch))))?;
+        Ok((art, sources))
     }
+
+    /// Like [`open`](Self::open), for files that are in memory. `file` is asked for `name`, and
+    /// then for each page of an atlas. It answers `None` for a name that it does not have.
+    ///
+    /// A page's name is joined to the folder in `name`, with `/` between the parts.
+    ///
+    /// ```
+    /// # #[cfg(feature = "atlas-json")] {
+    /// # let png = quarrel::Image::from_fn([8, 8], |_| quarrel::Color::WHITE)?.encode()?;
+    /// let json = r#"{"frames": {"coin": {"frame": {"x": 0, "y": 0, "w": 8, "h": 8}}},
+    ///                "meta": {"image": "page.png"}}"#;
+    /// let items = quarrel::Art::open_with("art/items.json", |name| match name {
+    ///     "art/items.json" => Some(json.as_bytes()),
+    ///     "art/page.png" => Some(&png),
+    ///     _ => None,
+    /// })?;
+    /// assert_eq!(items.frames[0].name.as_deref(), Some("coin"));
+    /// # }
+    /// # Ok::<(), quarrel::Error>(())
+    /// ```
+    pub fn open_with<B: AsRef<[u8]>>(
+        name: &str,
+        mut file: impl FnMut(&str) -> Option<B>,
+    ) -> Result<Self> {
+        let path = Path::new(name);
+        let bytes = file(name).ok_or_else(|| missing(path))?;
+        let mut fetch = |other: &Path| {
+            let bytes = file(&other.to_string_lossy().replace('\\', "/"));
+            Ok(bytes.map(|bytes| bytes.as_ref().to_vec()))
+        };
+        read(bytes.as_ref(), Some((path, &mut fetch))).map_err(|error| error.in_file(path))
+    }
+
+    /// Like [`open`](Self::open), for the bytes of a file that names no other: any but atlas JSON.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        read(bytes, None)
+    }
+}
+
+/// `origin` is the file's path and the way to its neighbours, if it has any.
+fn read(bytes: &[u8], origin: Option<(&Path, &mut Fetch)>) -> Result<Art> {
+    at_most("the file's size in bytes", bytes.len() as u64, limits::FILE_BYTES)?;
+    match (Format::of(bytes), origin) {
+        #[cfg(feature = "aseprite")]
+        (Some(Format::Aseprite), _) => aseprite::read(bytes),
+        #[cfg(not(feature = "aseprite"))]
+        (Some(Format::Aseprite), _) => {
+            Err(Error::invalid("an Aseprite file needs Quarrel's `aseprite` feature"))
+        }
+        #[cfg(feature = "atlas-json")]
+        (Some(Format::Json), Some((path, fetch))) => atlas_json::read(bytes, path, fetch),
+        #[cfg(not(feature = "atlas-json"))]
+        (Some(Format::Json), Some(_)) => {
+            Err(Error::invalid("atlas JSON needs Quarrel's `atlas-json` feature"))
+        }
+        (Some(Format::Json), None) => Err(Error::invalid(
+            "atlas JSON keeps its pictures in other files: read it with Art::open or Art::open_with",
+        )),
+        #[cfg(feature = "gif")]
+        (Some(Format::Image), _) if bytes.starts_with(b"GIF") => gif::read(bytes),
+        (Some(Format::Image), _) => Image::decode(bytes).map(Art::from),
+        (None, _) => {
+            Err(Error::invalid("this is not a PNG, BMP, GIF, Aseprite or atlas JSON file"))
+        }
+    }
+}
+
+enum Format {
+    Aseprite,
+    Image,
+    Json,
+}
+
+impl Format {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        // White space, and the bytes of a byte order mark or of UTF-16, may come before a brace.
+        let mut text = bytes.iter().filter(|byte| byte.is_ascii_graphic());
+        // An Aseprite file starts with its length, which may spell another format's signature.
+        if bytes.get(4..6) == Some(&[0xe0, 0xa5]) {
+            Some(Self::Aseprite)
+        } else if image::guess_format(bytes).is_ok() {
+            Some(Self::Image)
+        } else {
+            (text.next() == Some(&b'{')).then_some(Self::Json)
+        }
+    }
+}
+
+fn missing(path: &Path) -> Error {
+    Error::from(std::io::Error::new(std::io::ErrorKind::NotFound, "there is no such file"))
+        .in_file(path)
+}
+
+fn at_most(what: &str, value: u64, most: u64) -> Result {
+    if value > most {
+        return Err(Error::out_of_range(what, value, format_args!("at most {most}")));
+    }
+    Ok(())
+}
+
+/// The number of texels in a rectangle of this size.
+#[cfg(any(feature = "aseprite", feature = "atlas-json", feature = "gif"))]
+fn texels(size: glam::UVec2) -> u64 {
+    u64::from(size.x) * u64::from(size.y)
 }

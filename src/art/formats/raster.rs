@@ -1,12 +1,16 @@
 //! PNG, BMP and GIF, through the `image` crate.
 
+use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{ImageDecoder, ImageReader};
+use image::{ImageDecoder, ImageFormat, ImageReader};
 
 use crate::art::files;
 use crate::{Color, Error, Image, Result};
+
+/// The name and checksum of a PNG's last chunk.
+const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
 impl Image {
     /// Reads a PNG, a BMP or the first frame of a GIF. The contents decide which, not the name.
@@ -17,8 +21,15 @@ impl Image {
     /// Like [`open`](Self::open), for a file's bytes.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        if reader.format().is_none() {
-            return Err(Error::invalid("this is not a PNG, BMP or GIF image"));
+        // The decoders stop at the last pixel that they need, and would miss a cut after it.
+        match reader.format() {
+            None => return Err(Error::invalid("this is not a PNG, BMP or GIF image")),
+            Some(ImageFormat::Png) if !bytes.windows(PNG_END.len()).rev().any(|w| w == PNG_END) => {
+                return Err(damaged("the file is cut off"));
+            }
+            #[cfg(feature = "gif")]
+            Some(ImageFormat::Gif) => _ = super::gif::measure(bytes)?,
+            Some(_) => {}
         }
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(crate::limits::TEXELS as u64 * 4);
@@ -50,6 +61,6 @@ impl Image {
     }
 }
 
-fn damaged(error: image::ImageError) -> Error {
+pub(super) fn damaged(error: impl Display) -> Error {
     Error::invalid(format!("the image cannot be read: {error}"))
 }
