@@ -70,7 +70,8 @@ impl Cut {
         // Aseprite's inner padding shows only as an equal excess over the trimmed size.
         let trimmed = frame.sprite_source_size.map_or(size, |area| area.rect().size());
         let excess = size.saturating_sub(trimmed);
-        let padding = if excess.x == excess.y && excess.x % 2 == 0 { excess.x / 2 } else { 0 };
+        let padding =
+            if excess.x == excess.y && excess.x.is_multiple_of(2) { excess.x / 2 } else { 0 };
         let (width, height) = if frame.rotated { (size.y, size.x) } else { size.into() };
         let area = Rect::new(packed.min.x, packed.min.y, width, height).grown(-(padding as i32));
         Self { area, turned: frame.rotated }
