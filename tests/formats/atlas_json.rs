@@ -199,6 +199,7 @@ fn senseless_atlases_are_refused() {
     refused(json!({"frames": one, "animations": {"run": ["ghost"]}}), &["run", "ghost"]);
     let page = part(&["a"], json!({}));
     assert_refused(&[("ui-0.json", &page), ("ui-1.json", &page[..20])], &["ui-1.json"]);
+    assert_refused(&[("noted.json", b"// items\n{}")], &["line 1 column 1"]);
     assert!(Art::decode(&page).unwrap_err().to_string().contains("open_with"));
 }
 

@@ -131,7 +131,8 @@ impl Format {
         } else if image::guess_format(bytes).is_ok() {
             Some(Self::Image)
         } else {
-            (text.next() == Some(&b'{')).then_some(Self::Json)
+            // The JSON parser points at an opening comment, which JSON does not allow.
+            matches!(text.next(), Some(b'{' | b'/')).then_some(Self::Json)
         }
     }
 }
