@@ -1,12 +1,13 @@
 //! Bevy with no window, updated by the caller as in its `externally_driven_headless_renderer` example.
 //!
-//! Sprites are entities that last, so a frame only writes their transforms.
+//! Sprites are entities that last, so a frame only writes their transforms. A frame includes Bevy's copy from
+//! the camera's own texture to the canvas: `CameraOutputMode::Skip` would skip the drawing too.
 
 use std::sync::mpsc;
 
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::asset::RenderAssetUsages;
-use bevy::camera::{CameraOutputMode, CompositingSpace, RenderTarget};
+use bevy::camera::{CompositingSpace, RenderTarget};
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -25,7 +26,7 @@ use harness::common::art::Picture;
 use harness::common::atlas::Atlas;
 use harness::common::workload::{self, BACKGROUND, DrawOrder, Workload};
 
-/// Enough updates for a change of assets or camera to reach the canvas.
+/// Enough updates for new assets to reach the canvas.
 const SETTLING_UPDATES: usize = 3;
 /// The sprites' z runs from 0 to this, inside the 2D camera's range.
 const DEPTH: f32 = 900.0;
@@ -41,11 +42,11 @@ fn main() -> harness::Result {
 }
 
 /// Bevy's two components for a sprite.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Drawable {
     /// Sorted and blended.
     Sprite,
-    /// Masked against a depth buffer where the sprite is cut out, as its docs advise, and blended elsewhere.
+    /// Masked against a depth buffer. Its docs warn that blending is slow, so translucent sprites stay `Sprite`s.
     SpriteMesh,
 }
 
@@ -55,7 +56,6 @@ struct Slot(usize);
 
 struct Bevy {
     app: App,
-    camera: Entity,
     canvas: Handle<Image>,
     size: UVec2,
     transforms: QueryState<(&'static Slot, &'static mut Transform)>,
@@ -99,25 +99,19 @@ impl Bevy {
             Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
         canvas.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         let canvas = world.add_asset(canvas);
-        let camera = world.spawn((
+        world.spawn((
             Camera2d,
-            // The copy from the camera's own texture is Bevy's way to present, which is timed for no contestant.
-            Camera {
-                clear_color: colour(BACKGROUND).into(),
-                output_mode: CameraOutputMode::Skip,
-                ..default()
-            },
+            Camera { clear_color: colour(BACKGROUND).into(), ..default() },
             RenderTarget::from(canvas.clone()),
             CompositingSpace::Srgb,
             Msaa::Off,
             Transform::from_xyz(size.x as f32 / 2.0, size.y as f32 / -2.0, 0.0),
         ));
-        let camera = camera.id();
         spawn_sprites(world, workload, drawable);
 
         let (transforms, depths) = (world.query(), vec![0.0; workload.sprites.len()]);
         let mut bevy =
-            Self { app, camera, canvas, size, transforms, order: DrawOrder::new(workload), depths };
+            Self { app, canvas, size, transforms, order: DrawOrder::new(workload), depths };
         for _ in 0..SETTLING_UPDATES {
             bevy.draw(&workload.sprites);
         }
@@ -128,14 +122,6 @@ impl Bevy {
         self.app.update();
         let device = self.app.world().resource::<RenderDevice>();
         device.poll(PollType::wait_indefinitely()).expect("the device finishes its work");
-    }
-
-    fn set_output(&mut self, mode: CameraOutputMode) {
-        self.app
-            .world_mut()
-            .get_mut::<Camera>(self.camera)
-            .expect("the camera lasts")
-            .output_mode = mode;
     }
 }
 
@@ -158,15 +144,18 @@ fn spawn_sprites(world: &mut World, workload: &Workload, drawable: Drawable) {
         let (image, color, flip_x) = (atlas.clone(), colour(sprite.tint), sprite.flip_x);
         let mut entity = world
             .spawn((Slot(index), Transform::from_scale(vec3(sprite.scale, sprite.scale, 1.0))));
-        match drawable {
-            Drawable::Sprite => entity.insert(Sprite { image, rect, color, flip_x, ..default() }),
-            Drawable::SpriteMesh => {
-                let masked = cut_out[frame] && sprite.tint[3] == 255;
-                let alpha_mode =
-                    if masked { SpriteAlphaMode::Mask(0.5) } else { SpriteAlphaMode::Blend };
-                entity.insert(SpriteMesh { image, rect, color, flip_x, alpha_mode, ..default() })
-            }
-        };
+        if drawable == Drawable::SpriteMesh && cut_out[frame] && sprite.tint[3] == 255 {
+            entity.insert(SpriteMesh {
+                image,
+                rect,
+                color,
+                flip_x,
+                alpha_mode: SpriteAlphaMode::Mask(0.5),
+                ..default()
+            });
+        } else {
+            entity.insert(Sprite { image, rect, color, flip_x, ..default() });
+        }
     }
 }
 
@@ -187,7 +176,6 @@ impl Contestant for Bevy {
     }
 
     fn picture(&mut self) -> Picture {
-        self.set_output(CameraOutputMode::default());
         let (sender, receiver) = mpsc::channel();
         let reader = self.app.world_mut().spawn(Readback::texture(self.canvas.clone())).id();
         self.app.world_mut().entity_mut(reader).observe(move |read: On<ReadbackComplete>| {
@@ -200,7 +188,6 @@ impl Contestant for Bevy {
             }
         };
         self.app.world_mut().despawn(reader);
-        self.set_output(CameraOutputMode::Skip);
         Picture::from_rows(self.size.x, self.size.y, &bytes)
     }
 }
