@@ -19,6 +19,9 @@ pub enum Error {
     /// The GPU or the window system cannot do what was asked.
     #[error("{0}")]
     Device(String),
+    /// No window can be opened, as on a server.
+    #[error("there is no display to open a window on: {0}")]
+    NoDisplay(String),
     /// The operating system refused a read or a write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -4,11 +4,31 @@
 #![warn(missing_docs)]
 
 mod art;
+mod cpu;
+mod doctor;
 mod error;
+#[cfg(all(feature = "png", not(target_family = "wasm")))]
+mod golden;
+mod gpu;
 pub mod limits;
 mod math;
+mod renderer;
+mod scene;
+#[cfg(feature = "window")]
+mod window;
+
+pub use glam::{DVec2, IVec2, UVec2};
+pub use wgpu;
 
 pub use art::*;
+pub use doctor::*;
 pub use error::{Error, Result};
-pub use glam::{DVec2, IVec2, UVec2};
-pub use math::{Color, Rect};
+#[cfg(all(feature = "png", not(target_family = "wasm")))]
+pub use golden::check_golden;
+pub use gpu::present::Target;
+pub use gpu::spelling::Spelling;
+pub use math::{Color, Rect, ballistics};
+pub use renderer::*;
+pub use scene::*;
+#[cfg(feature = "window")]
+pub use window::*;

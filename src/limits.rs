@@ -27,7 +27,7 @@ pub const SPAN: u32 = 65_536;
 /// Frames drawn one over another as a single figure.
 pub const PARTS: usize = 64;
 /// Colours in a palette.
-pub const PALETTE: usize = 4096;
+pub const PALETTE: usize = 1024;
 /// Planes that a gliding camera may split a scene into.
 pub const PLANES: usize = 12;
 /// Shots in one pool.

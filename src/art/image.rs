@@ -106,8 +106,16 @@ impl Image {
         bounds
     }
 
+    /// The straight colours of an image that holds a canvas's premultiplied bytes.
+    pub fn unpremultiplied(mut self) -> Self {
+        for pixel in &mut self.pixels {
+            *pixel = Color::from_word(crate::math::blend::unpremultiply(pixel.word()));
+        }
+        self
+    }
+
     /// The image with every pixel of the colour `key`, at any opacity, made transparent.
-    pub fn keyed(mut self, key: Color) -> Self {
+    pub(crate) fn keyed(mut self, key: Color) -> Self {
         for pixel in self.pixels.iter_mut().filter(|pixel| pixel.with_alpha(key.a) == key) {
             *pixel = Color::TRANSPARENT;
         }

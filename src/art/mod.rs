@@ -1,9 +1,24 @@
 //! Images, the art that files describe, and the atlas that holds it.
 
+mod animation;
+mod atlas;
+mod difference;
 pub(crate) mod files;
-mod formats;
+pub(crate) mod formats;
+pub(crate) mod hints;
 mod image;
+mod palette;
+pub(crate) mod pins;
+pub(crate) mod sheet;
 mod source;
+pub(crate) mod store;
+mod streaming;
 
+pub use animation::Animation;
+pub use atlas::{Atlas, Frame};
+pub use difference::Difference;
 pub use image::Image;
+pub use palette::Palette;
+pub use sheet::Sheet;
 pub use source::{Art, ArtFrame, Direction, Grid, Slice, Tag};
+pub use streaming::*;

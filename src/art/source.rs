@@ -12,7 +12,7 @@ use crate::{Color, Error, Image, Rect, Result, limits};
 /// ```
 /// use quarrel::{Art, Color, Grid, Image};
 /// let strip = Image::from_fn([48, 16], |_| Color::WHITE)?;
-/// assert_eq!(Art::from_grid(&strip, Grid::new([16, 16]))?.frames.len(), 3);
+/// assert_eq!(Art::from(strip).cut(Grid::new([16, 16]))?.frames.len(), 3);
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -130,17 +130,45 @@ impl Grid {
 }
 
 impl Art {
-    /// Cuts an image into frames.
-    pub fn from_grid(image: &Image, grid: Grid) -> Result<Self> {
-        let count = grid.count(image.size())?;
-        let total = count.element_product();
-        if total as usize > limits::FRAMES {
-            let allowed = format_args!("at most {}", limits::FRAMES);
-            return Err(Error::out_of_range("the grid's number of frames", total, allowed));
+    /// Cuts the art into cells. If it has several frames, as a GIF may, each is cut in turn.
+    /// Names, tags and slices describe the uncut frames, so they go.
+    pub fn cut(&self, grid: Grid) -> Result<Self> {
+        let mut frames = Vec::new();
+        for whole in &self.frames {
+            let count = grid.count(whole.size)?;
+            let total = frames.len() as u64 + count.as_i64vec2().element_product() as u64;
+            if total > limits::FRAMES as u64 {
+                let allowed = format_args!("at most {}", limits::FRAMES);
+                return Err(Error::out_of_range("the grid's number of frames", total, allowed));
+            }
+            frames.extend(Rect::new(0, 0, count.x, count.y).pixels().map(|place| {
+                let area = grid.area(place.as_uvec2()).shifted(-whole.offset.as_ivec2());
+                let indices =
+                    whole.indices.as_ref().filter(|all| all.len() == whole.image.pixels().len());
+                ArtFrame {
+                    indices: indices.map(|indices| whole.image.cut(indices, area).into()),
+                    offset: (-area.min).max(IVec2::ZERO).as_uvec2().min(grid.cell),
+                    size: grid.cell,
+                    duration: whole.duration,
+                    ..whole.image.crop(area).into()
+                }
+            }));
         }
-        let places = Rect::new(0, 0, count.x, count.y).pixels();
-        let frames = places.map(|place| image.crop(grid.area(place.as_uvec2())).into()).collect();
-        Ok(Self { frames, ..Self::default() })
+        Ok(Self { frames, palette: self.palette.clone(), facing: self.facing, ..Self::default() })
+    }
+
+    /// The same art with every texel of the colour `key` made transparent.
+    pub fn keyed(mut self, key: Color) -> Self {
+        // Frames that share an image go on sharing one.
+        let mut done = std::collections::HashMap::new();
+        let originals: Vec<_> = self.frames.iter().map(|frame| frame.image.clone()).collect();
+        for (frame, image) in self.frames.iter_mut().zip(&originals) {
+            let keyed = done
+                .entry(Arc::as_ptr(image))
+                .or_insert_with(|| Arc::new(Image::clone(image).keyed(key)));
+            frame.image = keyed.clone();
+        }
+        self
     }
 
     /// The same art with every frame's pivot at `pivot`.

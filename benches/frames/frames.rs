@@ -1,0 +1,124 @@
+//! Frame times of each renderer, beside plain float quads on the same adapter.
+
+use quarrel::{Mode, Renderer, Result, Rotation};
+
+use crate::common::table::Table;
+use crate::common::timer::{BUDGET, Timing, measure};
+use crate::common::workload::{RECIPES, Recipe, Workload};
+use crate::float_quads::FloatQuads;
+use crate::quarrel_contestant::Quarrel;
+use crate::wanted;
+
+const BASELINE: &str = "float-quads";
+const CONTESTANTS: [&str; 6] = [BASELINE, "gpu", "quads", "tiles", "cpu", "reference"];
+
+fn recipes() -> impl Iterator<Item = Recipe> {
+    RECIPES.into_iter().filter(|recipe| wanted(recipe.name, &RECIPES.map(|recipe| recipe.name)))
+}
+
+/// A renderer for each mode that is asked for and can run here.
+fn renderers(modes: &[Mode]) -> impl Iterator<Item = Renderer> {
+    modes
+        .iter()
+        .filter(|mode| wanted(mode.name(), &CONTESTANTS))
+        .filter_map(|&mode| Renderer::new(mode).ok())
+}
+
+fn adapter_of(renderer: &Renderer) -> String {
+    match (renderer.adapter(), renderer.mode()) {
+        (Some(info), _) => format!("{}, {:?}", info.name, info.backend),
+        (None, Mode::Reference) => "CPU, 1 thread".to_owned(),
+        (None, _) => format!("CPU, {} threads", rayon::current_num_threads()),
+    }
+}
+
+/// `None` if the renderer cannot draw the workload exactly.
+fn time(renderer: &mut Renderer, recipe: Recipe, rotation: Rotation) -> Option<Timing> {
+    let mut workload = Workload::new(recipe);
+    let mut contestant = Quarrel::new(renderer, &workload, rotation).ok()?;
+    Some(measure(&mut contestant, &mut workload, BUDGET))
+}
+
+fn time_baseline(table: &mut Table) -> Option<()> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let ours = Renderer::new(Mode::Quads).ok()?;
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let adapter =
+        adapters.into_iter().find(|adapter| ours.adapter() == Some(&adapter.get_info()))?;
+    let descriptor =
+        wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).ok()?;
+    for mut workload in recipes().map(Workload::new) {
+        let timing =
+            measure(&mut FloatQuads::new(&device, &queue, &workload), &mut workload, BUDGET);
+        table.add(BASELINE, &adapter_of(&ours), workload.name, &timing);
+    }
+    Some(())
+}
+
+pub fn run() -> Result {
+    let mut table = Table::default();
+    if wanted(BASELINE, &CONTESTANTS) && time_baseline(&mut table).is_none() {
+        println!("There is no GPU adapter, so only the CPU is timed.\n");
+    }
+    let mut ratios = Vec::new();
+    for mut renderer in
+        renderers(&[Mode::Gpu, Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference])
+    {
+        let (name, mut row) = (renderer.mode().name(), Vec::new());
+        for recipe in recipes() {
+            let Some(mut timing) = time(&mut renderer, recipe, Rotation::Nearest) else { continue };
+            timing.recording.take_if(|_| renderer.mode() != Mode::Cpu);
+            table.add(name, &adapter_of(&renderer), recipe.name, &timing);
+            let baseline = table
+                .cells
+                .iter()
+                .find(|cell| cell.contestant == BASELINE && cell.workload == recipe.name);
+            row.extend(baseline.map(|cell| {
+                format!("{} {:.3}", recipe.name, timing.frame.median / cell.spread.median)
+            }));
+        }
+        ratios.extend(
+            (!row.is_empty()).then(|| {
+                format!("{name}, as a share of the float quads' time: {}", row.join(", "))
+            }),
+        );
+    }
+    println!("{table}\n{}", ratios.join("\n"));
+    Ok(())
+}
+
+pub fn run_clean() -> Result {
+    for mut renderer in renderers(&[Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference]) {
+        let times = [Rotation::Nearest, Rotation::Clean]
+            .map(|rotation| time(&mut renderer, RECIPES[0], rotation));
+        if let [Some(nearest), Some(clean)] = times.map(|timing| Some(timing?.frame.median)) {
+            let (mode, adapter, ratio) = (renderer.mode(), adapter_of(&renderer), clean / nearest);
+            println!(
+                "{mode} ({adapter}), light: nearest {nearest:.2} ms, clean {clean:.2} ms, {ratio:.2} times"
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn run_scaling() -> Result {
+    for mut renderer in renderers(&[Mode::Gpu, Mode::Cpu]) {
+        let times = [100_000, 1_000_000]
+            .map(|count| time(&mut renderer, Recipe { count, ..RECIPES[2] }, Rotation::Nearest));
+        if let [Some(few), Some(many)] = times.map(|timing| Some(timing?.frame.median)) {
+            let (mode, adapter, bytes) = (
+                renderer.mode(),
+                adapter_of(&renderer),
+                renderer.stats().uploaded_bytes as f64 / 1e6,
+            );
+            println!(
+                "{mode} ({adapter}), 1920x1080: 100,000 in {few:.1} ms, 1,000,000 in {many:.1} ms, {:.1} times",
+                many / few
+            );
+            println!("    {bytes:.1} bytes uploaded a sprite");
+        }
+    }
+    Ok(())
+}

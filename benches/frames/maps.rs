@@ -1,0 +1,5 @@
+//! Benchmarks of maps.
+
+pub fn run() -> quarrel::Result {
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! Benchmarks of projectiles.
+
+pub fn run() -> quarrel::Result {
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Quarrel as a contestant.
+
+use std::time::{Duration, Instant};
+
+use quarrel::{Atlas, Canvas, Color, Frame, Image, Layer, Renderer, Result, Rotation, Scene};
+
+use crate::common::Contestant;
+use crate::common::art::Picture;
+use crate::common::workload::{BACKGROUND, Sprite, Workload};
+
+pub struct Quarrel<'a> {
+    renderer: &'a mut Renderer,
+    rotation: Rotation,
+    frames: Vec<Frame>,
+    scene: Scene,
+    canvas: Canvas,
+    recording: Duration,
+}
+
+fn color([r, g, b, a]: [u8; 4]) -> Color {
+    Color::rgba(r, g, b, a)
+}
+
+impl<'a> Quarrel<'a> {
+    pub fn new(
+        renderer: &'a mut Renderer,
+        workload: &Workload,
+        rotation: Rotation,
+    ) -> Result<Self> {
+        let atlas = Atlas::new();
+        let add = |picture: &Picture| {
+            let image = Image::new(
+                [picture.width, picture.height],
+                picture.pixels.iter().copied().map(color).collect(),
+            )?;
+            atlas.add_frame(&image.into(), 0.0)
+        };
+        let frames = workload.frames.iter().map(add).collect::<Result<_>>()?;
+        let mut scene = Scene::new(&atlas, workload.size)?;
+        scene.set_background(color(BACKGROUND));
+        scene.set_layer(0, Layer { y_sort: workload.y_sort, ..Layer::WORLD })?;
+        let mut contestant = Self {
+            renderer,
+            rotation,
+            frames,
+            scene,
+            canvas: Canvas::new(),
+            recording: Duration::ZERO,
+        };
+        // A renderer that cannot draw this workload exactly says so now.
+        contestant.frame(&workload.sprites)?;
+        Ok(contestant)
+    }
+
+    fn frame(&mut self, sprites: &[Sprite]) -> Result {
+        let start = Instant::now();
+        self.scene.clear();
+        for sprite in sprites {
+            self.scene.draw(
+                quarrel::Sprite::new(self.frames[usize::from(sprite.frame)])
+                    .at(sprite.at.map(f64::from))
+                    .angle(sprite.angle)
+                    .scale([f64::from(sprite.scale); 2])
+                    .flip_x(sprite.flip_x)
+                    .tint(color(sprite.tint))
+                    .rotation(self.rotation),
+            )?;
+        }
+        self.recording = start.elapsed();
+        self.renderer.draw(&self.scene, &mut self.canvas).map(drop)
+    }
+}
+
+impl Contestant for Quarrel<'_> {
+    fn draw(&mut self, sprites: &[Sprite]) {
+        self.frame(sprites).expect("the first frame was drawn");
+    }
+
+    fn picture(&mut self) -> Picture {
+        let image = self.canvas.read().expect("a frame was drawn");
+        Picture::from_rows(image.size().x, image.size().y, bytemuck::cast_slice(image.pixels()))
+    }
+
+    fn recording_time(&self) -> Option<Duration> {
+        Some(self.recording)
+    }
+}

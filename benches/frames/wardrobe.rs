@@ -1,0 +1,5 @@
+//! Benchmarks of wardrobe.
+
+pub fn run() -> quarrel::Result {
+    Ok(())
+}

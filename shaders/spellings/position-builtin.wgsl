@@ -1,0 +1,3 @@
+fn pixel_of(position: vec4<f32>, point: vec2<f32>) -> vec2<u32> {
+    return vec2<u32>(position.xy);
+}

@@ -1,0 +1,91 @@
+//! The frames of one art file, by index, name and tag.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::{Animation, Art, Error, Frame, Result, Slice};
+
+/// Finds the frames that one piece of [`Art`] put in an atlas. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Sheet(Arc<Contents>);
+
+#[derive(Debug)]
+struct Contents {
+    frames: Vec<Frame>,
+    names: HashMap<String, usize>,
+    animations: HashMap<String, Animation>,
+    slices: Vec<Slice>,
+}
+
+impl Sheet {
+    pub(crate) fn new(art: &Art, frames: &[Frame]) -> Result<Self> {
+        // In reverse, so that the first of two namesakes wins.
+        let names = art.frames.iter().enumerate().rev();
+        let names = names.filter_map(|(index, frame)| Some((frame.name.clone()?, index))).collect();
+        let animations = art
+            .tags
+            .iter()
+            .rev()
+            .map(|tag| Ok((tag.name.clone(), art.animation(tag)?.map(|index| frames[index]))));
+        let (animations, slices) = (animations.collect::<Result<_>>()?, art.slices.clone());
+        Ok(Self(Arc::new(Contents { frames: frames.to_vec(), names, animations, slices })))
+    }
+
+    /// Every frame, in the file's order.
+    pub fn frames(&self) -> &[Frame] {
+        &self.0.frames
+    }
+
+    /// The frame at an index.
+    pub fn frame(&self, index: usize) -> Result<Frame> {
+        self.frames().get(index).copied().ok_or_else(|| no_such_frame(index, self.frames().len()))
+    }
+
+    /// The frame that the file gives this name.
+    pub fn named(&self, name: &str) -> Result<Frame> {
+        self.frame(*look_up("frame", &self.0.names, name)?)
+    }
+
+    /// The animation that the file tags with this name.
+    pub fn animation(&self, tag: &str) -> Result<&Animation> {
+        look_up("tag", &self.0.animations, tag)
+    }
+
+    /// The slice of this name as it is in the frame at `index`, if there is one.
+    pub fn slice(&self, name: &str, index: usize) -> Option<&Slice> {
+        let keys = self.0.slices.iter().filter(|key| key.name == name && key.from_frame <= index);
+        keys.max_by_key(|key| key.from_frame)
+    }
+}
+
+impl Art {
+    /// A tag's animation, over indices into [`frames`](Self::frames).
+    pub fn animation(&self, tag: &crate::Tag) -> Result<Animation<usize>> {
+        let step = |&index: &usize| match self.frames.get(index) {
+            Some(frame) => Ok((index, frame.duration)),
+            None => Err(no_such_frame(index, self.frames.len())),
+        };
+        let steps: Result<Vec<_>> = tag.frames.iter().map(step).collect();
+        let animation = steps.and_then(|steps| Animation::new(steps, tag.direction, tag.repeat));
+        animation.map_err(|error| Error::invalid(format!("tag {:?}: {error}", tag.name)))
+    }
+}
+
+pub(crate) fn no_such_frame(index: usize, count: usize) -> Error {
+    Error::invalid(format!("there is no frame {index}: the sheet has {count}, counted from 0"))
+}
+
+/// The value of a name, or an error that lists some of the names there are.
+pub(crate) fn look_up<'a, T>(
+    what: &str,
+    values: &'a HashMap<String, T>,
+    name: &str,
+) -> Result<&'a T> {
+    values.get(name).ok_or_else(|| {
+        let mut known: Vec<_> = values.keys().collect();
+        known.sort();
+        let more = if known.len() > 8 { " and more" } else { "" };
+        known.truncate(8);
+        Error::invalid(format!("there is no {what} named {name:?}: there are {known:?}{more}"))
+    })
+}

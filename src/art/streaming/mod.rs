@@ -1,0 +1,1 @@
+//! Art that is loaded when it is first wanted.

@@ -1,0 +1,60 @@
+//! The CPU renderers.
+//!
+//! The fast one cuts the canvas into bands, one for each task. A band takes its sprites from the
+//! front to the back, eight pixels at a time, and skips what is already covered.
+
+mod band;
+mod chunks;
+mod coverage;
+mod extents;
+mod lanes;
+pub(crate) mod reference;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use crate::Rect;
+use crate::scene::order::{DrawList, Plane};
+use band::{Band, Scratch};
+use extents::Extents;
+
+/// The fast renderer's working memory, kept from frame to frame.
+pub(crate) struct Cpu {
+    level: Level,
+    extents: Extents,
+    bands: Vec<Scratch>,
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self { level: Level::new(), extents: Extents::default(), bands: Vec::new() }
+    }
+}
+
+impl Cpu {
+    /// Draws one plane into `pixels`, whose rows are `stride` words apart, on rayon's current pool.
+    pub fn draw(&mut self, list: &DrawList<'_>, plane: &Plane, pixels: &mut [u32], stride: usize) {
+        let (size, threads) = (list.area.size(), rayon::current_num_threads());
+        // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
+        let count = (size.y as usize).div_ceil(coverage::ROWS).next_multiple_of(threads);
+        let rows = (size.y as usize).div_ceil(count).max(8);
+        self.bands.resize_with(self.bands.len().max(count), Scratch::default);
+        self.extents.measure(list, plane);
+
+        let (level, extents) = (self.level, &self.extents);
+        let draw_band = |(index, (pixels, scratch)): (usize, (&mut [u32], &mut Scratch))| {
+            let corner = list.area.min + glam::IVec2::new(0, (index * rows) as i32);
+            let area = Rect::new(corner.x, corner.y, size.x, (pixels.len() / stride) as u32);
+            let band = Band { list, plane, extents, area, pixels, stride };
+            dispatch!(level, simd => band::draw(simd, band, scratch));
+        };
+        if threads == 1 {
+            pixels.chunks_mut(rows * stride).zip(&mut self.bands).enumerate().for_each(draw_band);
+        } else {
+            let bands = pixels.par_chunks_mut(rows * stride).zip(&mut self.bands);
+            bands.enumerate().with_max_len(1).for_each(draw_band);
+        }
+    }
+}

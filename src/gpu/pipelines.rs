@@ -1,0 +1,320 @@
+//! Builds each pipeline when it is first wanted, and keeps it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
+
+use super::canvas::FORMAT;
+use super::present::Target;
+use super::shaders::Shader;
+use super::spelling::Spelling;
+use crate::limits;
+use crate::math::records::{ADD, CLEAN, LAYERED, SHEER, STYLED};
+use crate::scene::order::DrawList;
+
+/// What a frame asks of the shaders beyond plain opaque sprites. It pays for nothing else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Features {
+    /// Palettes, flashes, outlines and figures.
+    pub styles: bool,
+    pub clean: bool,
+    pub shots: bool,
+    /// Anything that is not opaque. For quads, only additive sprites.
+    pub blends: bool,
+}
+
+impl Features {
+    pub fn of(list: &DrawList<'_>) -> Self {
+        Self {
+            styles: list.needs & (STYLED | LAYERED) != 0,
+            clean: list.needs & CLEAN != 0,
+            shots: !list.pools.is_empty(),
+            blends: list.needs & (SHEER | ADD) != 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    Quads {
+        shots: bool,
+    },
+    /// Quads that leave translucency to the blend unit. It is never used for a real frame.
+    HardwareAlpha,
+    Bin {
+        shots: bool,
+    },
+    Cover,
+    Blend,
+    Sweep,
+    Lists,
+    Present {
+        planes: u32,
+        target: Target,
+    },
+}
+
+impl Stage {
+    pub fn shader(self) -> Shader {
+        match self {
+            Self::Quads { .. } | Self::HardwareAlpha => Shader::Quads,
+            Self::Bin { .. } | Self::Cover | Self::Blend | Self::Sweep => Shader::Tiles,
+            Self::Lists => Shader::Lists,
+            Self::Present { .. } => Shader::Present,
+        }
+    }
+
+    /// Values for the shader's `override` constants.
+    pub fn overrides(self, styles: bool, clean: bool) -> Vec<(&'static str, f64)> {
+        if let Self::Present { planes, target } = self {
+            return vec![("PLANE_COUNT", planes.into()), ("ENCODES", target.encodes().into())];
+        }
+        let shots = matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true });
+        let mut values =
+            vec![("STYLES", styles.into()), ("CLEANING", clean.into()), ("SHOTS", shots.into())];
+        if self == Self::HardwareAlpha {
+            values.push(("HARDWARE_ALPHA", 1.0));
+        }
+        values
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    stage: Stage,
+    styles: bool,
+    clean: bool,
+    spelling: Spelling,
+}
+
+#[derive(Default)]
+struct Built {
+    modules: HashMap<(Shader, Spelling), wgpu::ShaderModule>,
+    render: HashMap<Key, wgpu::RenderPipeline>,
+    compute: HashMap<Key, wgpu::ComputePipeline>,
+}
+
+/// A device's layouts and pipelines. Clones share them, so a frame reuses what its check built.
+#[derive(Clone)]
+pub(crate) struct Pipelines {
+    pub device: Device,
+    pub queue: wgpu::Queue,
+    /// The view, the texels and the frames.
+    pub art_layout: BindGroupLayout,
+    /// Items, their details and their moment.
+    pub source_layout: BindGroupLayout,
+    /// The tiles' buffers, on a device with compute.
+    pub tiles_layout: Option<BindGroupLayout>,
+    pub below_layout: BindGroupLayout,
+    pub present_layout: BindGroupLayout,
+    built: Arc<Mutex<Built>>,
+}
+
+impl Pipelines {
+    pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
+        let limits = device.limits();
+        let computes = limits.max_storage_buffers_per_shader_stage >= 4
+            && limits.max_compute_invocations_per_workgroup >= super::tiles::WORKGROUP;
+        let drawing = ShaderStages::VERTEX_FRAGMENT;
+        let everywhere = if computes { drawing | ShaderStages::COMPUTE } else { drawing };
+        let layout = |label: &str, visibility: ShaderStages, types: &[BindingType]| {
+            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility,
+                ty,
+                count: None,
+            };
+            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some(label),
+                entries: &entries,
+            })
+        };
+
+        let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
+            ty,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
+        let uniform = |dynamic| buffer(wgpu::BufferBindingType::Uniform, dynamic);
+        let storage = buffer(wgpu::BufferBindingType::Storage { read_only: false }, false);
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
+        let table = texture(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2Array);
+        let picture = texture(
+            wgpu::TextureSampleType::Float { filterable: false },
+            wgpu::TextureViewDimension::D2,
+        );
+        let mut planes = [picture; limits::PLANES + 1];
+        planes[0] = uniform(false);
+        Self {
+            art_layout: layout("quarrel art", everywhere, &[uniform(true), table, table]),
+            source_layout: layout("quarrel source", everywhere, &[table, table, uniform(false)]),
+            tiles_layout: computes
+                .then(|| layout("quarrel tiles", ShaderStages::COMPUTE, &[storage; 4])),
+            below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
+            present_layout: layout("quarrel present", drawing, &planes),
+            device: device.clone(),
+            queue: queue.clone(),
+            built: Arc::default(),
+        }
+    }
+
+    /// Binds `resources` in order.
+    pub fn bind<const N: usize>(
+        &self,
+        layout: &BindGroupLayout,
+        resources: [wgpu::BindingResource<'_>; N],
+    ) -> wgpu::BindGroup {
+        let mut bindings = 0..;
+        let entries = resources.map(|resource| wgpu::BindGroupEntry {
+            binding: bindings.next().unwrap_or(0),
+            resource,
+        });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("quarrel"),
+            layout,
+            entries: &entries,
+        })
+    }
+
+    pub fn render(
+        &self,
+        stage: Stage,
+        features: Features,
+        spelling: Spelling,
+    ) -> wgpu::RenderPipeline {
+        let key = Key::new(stage, features, spelling);
+        let built = &mut *self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = || self.build_render(key, self.module(&mut built.modules, key));
+        built.render.entry(key).or_insert_with(build).clone()
+    }
+
+    pub fn compute(
+        &self,
+        stage: Stage,
+        features: Features,
+        spelling: Spelling,
+    ) -> wgpu::ComputePipeline {
+        let key = Key::new(stage, features, spelling);
+        let built = &mut *self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = || self.build_compute(key, self.module(&mut built.modules, key));
+        built.compute.entry(key).or_insert_with(build).clone()
+    }
+
+    fn module<'a>(
+        &self,
+        modules: &'a mut HashMap<(Shader, Spelling), wgpu::ShaderModule>,
+        key: Key,
+    ) -> &'a wgpu::ShaderModule {
+        let shader = key.stage.shader();
+        modules.entry((shader, key.spelling)).or_insert_with(|| {
+            let source = wgpu::ShaderSource::Wgsl(shader.source(key.spelling).into());
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some("quarrel"),
+                source,
+            })
+        })
+    }
+
+    fn layout(&self, shader: Shader) -> wgpu::PipelineLayout {
+        let (art, source) = (Some(&self.art_layout), Some(&self.source_layout));
+        let bind_group_layouts: &[_] = match shader {
+            Shader::Quads => &[art, source],
+            Shader::Tiles => &[art, source, self.tiles_layout.as_ref()],
+            Shader::Lists => &[art, source, Some(&self.below_layout)],
+            Shader::Present => &[Some(&self.present_layout)],
+        };
+        let descriptor = wgpu::PipelineLayoutDescriptor {
+            label: Some("quarrel"),
+            bind_group_layouts,
+            immediate_size: 0,
+        };
+        self.device.create_pipeline_layout(&descriptor)
+    }
+
+    fn build_render(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
+        let target = match key.stage {
+            Stage::Present { target, .. } => target,
+            _ => Target::new(FORMAT, [0, 0]),
+        };
+        let blend = match key.stage {
+            Stage::HardwareAlpha => Some(BlendState::ALPHA_BLENDING),
+            Stage::Lists => None,
+            _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        };
+        let constants = key.stage.overrides(key.styles, key.clean);
+        let options =
+            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(&format!("quarrel {:?}", key.stage)),
+            layout: Some(&self.layout(key.stage.shader())),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("vertex"),
+                compilation_options: options.clone(),
+                buffers: &[],
+            },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::TriangleStrip,
+                ..Default::default()
+            },
+            depth_stencil: target.depth_format.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: None,
+                depth_compare: None,
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: target.sample_count,
+                ..Default::default()
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some("fragment"),
+                compilation_options: options,
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: target.format,
+                    blend,
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
+    fn build_compute(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::ComputePipeline {
+        let entry_point = match key.stage {
+            Stage::Bin { .. } => "bin_items",
+            Stage::Cover => "cover_tiles",
+            Stage::Blend => "blend_tiles",
+            _ => "sweep_bins",
+        };
+        let constants = key.stage.overrides(key.styles, key.clean);
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(&format!("quarrel {:?}", key.stage)),
+            layout: Some(&self.layout(Shader::Tiles)),
+            module,
+            entry_point: Some(entry_point),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                ..Default::default()
+            },
+            cache: None,
+        })
+    }
+}
+
+impl Key {
+    fn new(stage: Stage, features: Features, spelling: Spelling) -> Self {
+        let Features { styles, clean, .. } =
+            if stage == Stage::Sweep { Features::default() } else { features };
+        Self { stage, styles, clean, spelling: spelling.within(stage.shader()) }
+    }
+}

@@ -1,0 +1,69 @@
+//! Puts each shader's source together.
+
+use std::fmt::Write;
+
+use super::spelling::Spelling;
+use super::{lists, table, tiles, views};
+use crate::math::records::{self, FrameEntry};
+use crate::math::{blend, clean, fixed, flight};
+use crate::scene::order::Overlay;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shader {
+    Quads,
+    Tiles,
+    /// Tiles without compute.
+    Lists,
+    Present,
+}
+
+impl std::fmt::Display for Shader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["quads", "tiles", "fragment tiles", "present"][*self as usize])
+    }
+}
+
+macro_rules! sources {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl")), "\n"),*) };
+}
+
+/// Every constant that Rust and WGSL share. It is written once, here.
+pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> {
+    const OTHERS: &[(&str, u32)] = &[
+        ("ALPHA", blend::ALPHA),
+        ("ANGLE_MASK", fixed::ANGLE_MASK),
+        ("QUARTER_TURN", fixed::QUARTER_TURN),
+        ("SCALE_ONE", fixed::SCALE_ONE),
+        ("FAR", flight::FAR),
+        ("FLAGS_SHIFT", FrameEntry::FLAGS_SHIFT),
+        ("PAGE_BITS", table::PAGE_BITS),
+        ("LIST_TILE_BITS", lists::TILE_BITS),
+        ("OVERLAY_SHADE", Overlay::Shade as u32),
+        ("OVERLAY_LIGHT", Overlay::Light as u32),
+    ];
+    [records::CONSTANTS, clean::CONSTANTS, views::CONSTANTS, tiles::CONSTANTS, OTHERS]
+        .into_iter()
+        .flatten()
+}
+
+impl Shader {
+    pub fn source(self, spelling: Spelling) -> String {
+        let mut source = String::new();
+        for (name, value) in constants() {
+            let _ = writeln!(source, "const {name}: u32 = {value:#x}u;");
+        }
+        source += sources!("fixed");
+        if self != Self::Present {
+            source += sources!("records", "blend", "clean", "sample");
+        }
+        source += match self {
+            Self::Quads => sources!("flight", "place", "screen", "quads"),
+            Self::Tiles => sources!("flight", "place", "bins", "tiles"),
+            Self::Lists => sources!("screen", "lists"),
+            Self::Present => sources!("screen", "present"),
+        };
+        let forms = spelling.forms().filter(|(axis, _)| axis.shaders.contains(&self));
+        source.extend(forms.map(|(_, form)| form.source));
+        source
+    }
+}

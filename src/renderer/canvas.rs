@@ -1,0 +1,88 @@
+//! Where a frame is drawn.
+
+use glam::UVec2;
+
+use crate::gpu::canvas::Textures;
+use crate::scene::raster::Layout;
+use crate::{Error, Image, Result};
+
+/// The last frame that a [`Renderer`](crate::Renderer) drew on it, as premultiplied sRGB bytes.
+/// These are the bytes that every renderer agrees on. It takes its size from each scene.
+#[derive(Default)]
+pub struct Canvas {
+    pub(super) layout: Layout,
+    /// Holds the frame if `in_memory`.
+    pub(super) words: Vec<u32>,
+    pub(super) in_memory: bool,
+    /// Holds the frame if `on_device`.
+    pub(super) textures: Option<Textures>,
+    pub(super) on_device: bool,
+}
+
+impl Canvas {
+    /// A canvas with nothing on it yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The size of the last frame.
+    pub fn size(&self) -> UVec2 {
+        self.layout.size
+    }
+
+    /// The frame as one `Rgba8Unorm` texture, for the caller's own shaders. The texture changes
+    /// when the scene's size does.
+    ///
+    /// There is none unless the frame was recorded on a device, nor under a gliding camera, nor
+    /// past 4096 pixels or the device's limit: [`present`](crate::Renderer::present) such a frame
+    /// into a texture instead.
+    pub fn texture(&self) -> Option<&wgpu::TextureView> {
+        match &self.textures.as_ref().filter(|_| self.on_device)?.pieces[..] {
+            [piece] if piece.area == piece.shown => piece.planes.first(),
+            _ => None,
+        }
+    }
+
+    /// The canvas's bytes, still premultiplied. An encoder that draws them must have been submitted.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read(&mut self) -> Result<Image> {
+        pollster::block_on(self.screenshot(self.size()))
+    }
+
+    /// What presenting puts on a transparent screen of `size` pixels, still premultiplied. At the
+    /// canvas's own size it is [`read`](Self::read). On the web it waits without blocking.
+    pub async fn screenshot(&mut self, size: impl Into<UVec2>) -> Result<Image> {
+        self.fetch().await?;
+        self.layout.image(&self.words, size.into())
+    }
+
+    /// Enlarges the frame into a window's pixels, converting each premultiplied word with `finish`.
+    #[cfg(feature = "window")]
+    pub(crate) fn blit(&self, size: UVec2, screen: &mut [u32], finish: impl Fn(u32) -> u32) {
+        self.layout.present(&self.words, size, screen, finish);
+    }
+
+    /// Lets go of the device, and keeps the frame if it can still be read.
+    #[cfg(feature = "window")]
+    pub(crate) fn keep_in_memory(&mut self) {
+        self.in_memory |=
+            cfg!(not(target_family = "wasm")) && pollster::block_on(self.fetch()).is_ok();
+        (self.textures, self.on_device) = (None, false);
+    }
+
+    async fn fetch(&mut self) -> Result {
+        if !self.in_memory {
+            let textures = self.textures.as_ref().filter(|_| self.on_device);
+            let textures =
+                textures.ok_or_else(|| Error::invalid("nothing has been drawn on this canvas"))?;
+            textures.read(&self.layout, &mut self.words, None).await?;
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Canvas {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Canvas({}x{})", self.size().x, self.size().y)
+    }
+}

@@ -1,0 +1,125 @@
+//! Drawing without a window: the renderer finds its own device, and waits for each frame.
+
+use super::adapters::{self, Trouble};
+use crate::gpu::is_software;
+use crate::{Canvas, Error, Image, Mode, Renderer, Result, Scene, Stats};
+
+#[derive(Default)]
+pub(super) struct Headless {
+    /// `None` until a mode needs one. The error is why there is none.
+    adapter: Option<Result<wgpu::Adapter, String>>,
+    /// Set once the adapter has been opened.
+    trouble: Option<Trouble>,
+    /// Whether the adapter has been found to be a software driver.
+    software: bool,
+    canvas: Canvas,
+}
+
+impl Renderer {
+    /// A renderer that opens the best adapter, if `mode` has a use for one. wgpu's environment
+    /// variables, such as `WGPU_BACKEND`, apply. If its device is lost it opens another.
+    ///
+    /// Only [`Mode::Quads`] and [`Mode::Tiles`] fail for want of an adapter.
+    pub fn new(mode: Mode) -> Result<Self> {
+        Self::headless(None, mode)
+    }
+
+    /// Like [`new`](Self::new), on one of the [`adapters`](crate::adapters()).
+    pub fn on_adapter(adapter: &wgpu::Adapter, mode: Mode) -> Result<Self> {
+        Self::headless(Some(adapter.clone()), mode)
+    }
+
+    fn headless(adapter: Option<wgpu::Adapter>, mode: Mode) -> Result<Self> {
+        let headless = Some(Headless { adapter: adapter.map(Ok), ..Headless::default() });
+        let mut renderer =
+            Self { headless, ..Self::without_device(mode, "no mode has needed one") };
+        renderer.open_device();
+        match (&renderer.gpu, mode) {
+            (Err(why), Mode::Quads | Mode::Tiles) => {
+                Err(Error::device(format!("{mode} needs a GPU, but {why}")))
+            }
+            _ => Ok(renderer),
+        }
+    }
+
+    /// Opens a device if the mode needs one and there is no sound one.
+    fn open_device(&mut self) {
+        let Some(headless) = &mut self.headless else { return };
+        if matches!(self.mode, Mode::Cpu | Mode::Reference)
+            || headless.trouble.as_ref().is_some_and(|trouble| trouble.check().is_ok())
+        {
+            return;
+        }
+        let find = || {
+            pollster::block_on(adapters::best_adapter(&adapters::instance(), None))
+                .map_err(|error| error.to_string())
+        };
+        match headless.adapter.get_or_insert_with(find) {
+            Err(why) => {
+                self.gpu.as_mut().err().into_iter().for_each(|reason| reason.clone_from(why))
+            }
+            Ok(_) if self.mode == Mode::Auto && headless.software => {}
+            Ok(adapter) if self.mode == Mode::Auto && is_software(&adapter.get_info()) => {
+                (self.gpu, headless.software) = (Err(super::SOFTWARE.into()), true);
+            }
+            Ok(adapter) => {
+                let opened = pollster::block_on(adapters::open(adapter));
+                headless.trouble =
+                    Some(opened.as_ref().map(|(.., trouble)| trouble.clone()).unwrap_or_default());
+                match opened {
+                    Ok((device, queue, _)) => self.replace_device(&device, &queue),
+                    Err(error) => self.drop_device(&error),
+                }
+            }
+        }
+    }
+
+    /// Draws `scene` on `canvas` in a submission of its own, and waits until it is done.
+    pub fn draw(&mut self, scene: &Scene, canvas: &mut Canvas) -> Result<&Stats> {
+        self.draw_and_wait(scene, canvas, false)?;
+        Ok(&self.stats)
+    }
+
+    /// Draws `scene` and gives the picture with straight alpha, as a PNG holds it. A picture has no
+    /// room between its pixels, so a gliding camera is taken as an ordinary one.
+    pub fn render(&mut self, scene: &Scene) -> Result<Image> {
+        let mut canvas = self
+            .headless
+            .as_mut()
+            .map(|headless| std::mem::take(&mut headless.canvas))
+            .unwrap_or_default();
+        let picture = self.draw_and_wait(scene, &mut canvas, true).and_then(|()| canvas.read());
+        if let Some(headless) = &mut self.headless {
+            headless.canvas = canvas;
+        }
+        picture.map(Image::unpremultiplied)
+    }
+
+    fn draw_and_wait(&mut self, scene: &Scene, canvas: &mut Canvas, flat: bool) -> Result {
+        let mut attempt = |renderer: &mut Self| {
+            renderer.open_device();
+            let painted = renderer.paint(scene, canvas, None, flat);
+            let waited = renderer
+                .device()
+                .filter(|_| !canvas.in_memory || painted.is_err())
+                .map(|device| device.poll(wgpu::PollType::wait_indefinitely()));
+            let trouble = renderer
+                .headless
+                .as_ref()
+                .and_then(|headless| headless.trouble.as_ref())
+                .filter(|_| !matches!(renderer.mode, Mode::Cpu | Mode::Reference));
+            (
+                trouble.map_or(Ok(()), Trouble::check),
+                painted.and(waited.transpose().map(drop).map_err(Error::device)),
+            )
+        };
+        match attempt(self) {
+            (Ok(()), drawn) => drawn,
+            (Err(trouble), _) => {
+                log::warn!("opening the device again: {trouble}");
+                let (trouble, drawn) = attempt(self);
+                trouble.and(drawn)
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The ways to draw, and what is said of a frame afterwards.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+
+/// Which renderer draws. They all give the same bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// The fastest exact way on this machine. It works with no GPU at all.
+    #[default]
+    Auto,
+    /// The fastest exact GPU path for each frame. The CPU draws, and logs why, only if there is none.
+    Gpu,
+    /// Instanced quads, or an error that says why they cannot draw the frame exactly.
+    Quads,
+    /// Tiles, in compute shaders if the device has them, or an error that says why not.
+    Tiles,
+    /// The vectorised, threaded CPU renderer. It runs on rayon's current pool.
+    Cpu,
+    /// The plain scalar CPU renderer that defines the right answer.
+    Reference,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 6] =
+        [Self::Auto, Self::Gpu, Self::Quads, Self::Tiles, Self::Cpu, Self::Reference];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["auto", "gpu", "quads", "tiles", "cpu", "reference"][self as usize]
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let known = Self::ALL.map(Self::name).join(", ");
+            Error::invalid(format!("{text:?} is not a renderer: there are {known}"))
+        })
+    }
+}
+
+/// How the last frame was drawn.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The renderer that drew: never [`Mode::Auto`] or [`Mode::Gpu`].
+    pub renderer: Mode,
+    /// Why it was that one.
+    pub reason: String,
+    /// Draws, or for compute tiles, batches.
+    pub draw_calls: u32,
+    /// Bytes sent to the GPU.
+    pub uploaded_bytes: u64,
+}

@@ -1,0 +1,83 @@
+//! What part of the world each layer shows.
+
+use glam::{DVec2, IVec2};
+
+use crate::Result;
+use crate::math::quantize;
+
+/// The view of the world.
+///
+/// ```
+/// use quarrel::Camera;
+/// let camera = Camera::at([100.0, 50.0]);
+/// assert_eq!(camera.to_world([10.0, 10.0]), [110.0, 60.0].into());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Camera {
+    /// The world position of the canvas's top-left corner.
+    pub position: DVec2,
+    /// Whether an enlarged canvas scrolls by screen pixels. Art stays on its own grid either way.
+    pub glide: bool,
+}
+
+impl Camera {
+    /// A camera that moves by whole canvas pixels.
+    pub fn at(position: impl Into<DVec2>) -> Self {
+        Self { position: position.into(), glide: false }
+    }
+
+    /// A camera that moves by screen pixels. Mark its hero with [`followed`](crate::Sprite::followed).
+    pub fn gliding(position: impl Into<DVec2>) -> Self {
+        Self { position: position.into(), glide: true }
+    }
+
+    /// The world position that is shown at a point on the canvas.
+    pub fn to_world(self, canvas: impl Into<DVec2>) -> DVec2 {
+        canvas.into() + self.shown()
+    }
+
+    /// The point on the canvas at which a world position is shown.
+    pub fn to_canvas(self, world: impl Into<DVec2>) -> DVec2 {
+        world.into() - self.shown()
+    }
+
+    fn shown(self) -> DVec2 {
+        if self.glide { self.position } else { self.position.map(|x| quantize::half_up(x).into()) }
+    }
+
+    /// The whole pixels that are subtracted from positions on `layer`, and the fraction left over.
+    pub(crate) fn split(self, layer: Layer) -> Result<(IVec2, DVec2)> {
+        let position = self.position * layer.camera_factor;
+        let whole = quantize::pixel("the camera's position times its layer's factor", position)?;
+        Ok((whole, position - whole.as_dvec2()))
+    }
+}
+
+/// How one layer follows the camera and orders its sprites.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layer {
+    /// 1 is the world and 0 is the screen. Other values give parallax.
+    pub camera_factor: DVec2,
+    /// Whether sprites lower on the screen are drawn later.
+    pub y_sort: bool,
+}
+
+impl Layer {
+    /// Moves with the world and draws in the order of submission. Layers start like this.
+    pub const WORLD: Self = Self::parallax(1.0);
+    /// Stays still, as a HUD does.
+    pub const SCREEN: Self = Self::parallax(0.0);
+    /// Moves with the world and sorts by y.
+    pub const Y_SORTED: Self = Self { y_sort: true, ..Self::WORLD };
+
+    /// Moves by `factor` times the camera's movement.
+    pub const fn parallax(factor: f64) -> Self {
+        Self { camera_factor: DVec2::splat(factor), y_sort: false }
+    }
+}
+
+impl Default for Layer {
+    fn default() -> Self {
+        Self::WORLD
+    }
+}

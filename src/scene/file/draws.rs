@@ -1,0 +1,166 @@
+//! The scene file's draws.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::keys::Keys;
+use super::sheets;
+use crate::art::sheet::look_up;
+use crate::{
+    Atlas, Blend, Color, Error, Frame, Look, Palette, Pool, Rect, Result, Rotation, Scene, Sheet,
+    Shot, Sprite, limits,
+};
+
+pub(super) const FLIPS: [(&str, [bool; 2]); 3] =
+    [("x", [true, false]), ("y", [false, true]), ("xy", [true, true])];
+pub(super) const BLENDS: [(&str, Blend); 3] =
+    [("normal", Blend::Normal), ("add", Blend::Add), ("multiply", Blend::Multiply)];
+const ROTATIONS: [(&str, Rotation); 2] =
+    [("nearest", Rotation::Nearest), ("clean", Rotation::Clean)];
+/// Well within what a pool can hold. Projectiles with more looks than this go on in a second pool.
+const LOOKS: usize = 8192;
+
+pub(super) enum Draw {
+    Sprite(Sprite, Option<Rect>),
+    Pool(Box<Pool>, i32),
+}
+
+impl Draw {
+    #[inline]
+    pub fn record(&self, scene: &mut Scene, time: f64) -> Result {
+        scene.set_clip(None);
+        match self {
+            Self::Sprite(sprite, clip) => {
+                scene.set_clip(*clip);
+                scene.draw(*sprite)
+            }
+            Self::Pool(pool, layer) => scene.draw_pool(pool, time, *layer),
+        }
+    }
+}
+
+pub(super) struct Reader {
+    atlas: Atlas,
+    sheets: HashMap<String, Sheet>,
+    palettes: HashMap<String, Palette>,
+    /// The last pool's looks.
+    looks: HashMap<LookKey, Look>,
+    pub sources: Vec<PathBuf>,
+    pub draws: Vec<(usize, Draw)>,
+}
+
+/// What tells one projectile's look from another's.
+type LookKey = (Frame, u32, [u64; 4], Option<Palette>, [Color; 2]);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum FrameName {
+    Index(usize),
+    Name(String),
+}
+
+impl Reader {
+    /// Loads what the draws may name.
+    pub fn new(atlas: &Atlas, path: &Path, keys: &mut Keys<'_>) -> Result<Self> {
+        let (folder, mut sources) = (path.parent().unwrap_or(Path::new("")), vec![path.to_owned()]);
+        let sheets =
+            keys.each("sheets", |_, keys| sheets::sheet(atlas, folder, &mut sources, keys))?;
+        let palettes = keys.each("palettes", |_, keys| sheets::palette(atlas, keys))?;
+        Ok(Self {
+            atlas: atlas.clone(),
+            sheets: sheets.into_iter().collect(),
+            palettes: palettes.into_iter().collect(),
+            looks: HashMap::new(),
+            sources,
+            draws: Vec::new(),
+        })
+    }
+
+    pub fn read(&mut self, index: usize, keys: &mut Keys<'_>) -> Result {
+        let layer = keys.take("layer", "a whole number")?.unwrap_or(0);
+        if keys.has("projectile") {
+            return self.projectile(index, layer, keys);
+        }
+        let draw = if keys.has("sprite") {
+            self.sprite(layer, keys)?
+        } else {
+            let found = keys.names();
+            return Err(Error::invalid(format!(
+                "a draw needs \"sprite\" or \"projectile\", and this has {found:?}"
+            )));
+        };
+        self.draws.push((index, draw));
+        Ok(())
+    }
+
+    fn sprite(&self, layer: i32, keys: &mut Keys<'_>) -> Result<Draw> {
+        let sprite = self
+            .appearance("sprite", keys)?
+            .layer(layer)
+            .at(keys.point("at")?.unwrap_or_default())
+            .offset(keys.point("offset")?.unwrap_or_default())
+            .angle(keys.number("angle")?.unwrap_or_default())
+            .tint(keys.color("tint")?.unwrap_or(Color::WHITE))
+            .sort_offset(keys.number("sort_offset")?.unwrap_or_default());
+        let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
+        Ok(Draw::Sprite(sprite, clip.map(|(x, y, width, height)| Rect::new(x, y, width, height))))
+    }
+
+    /// What a sprite and a projectile's look have in common. `kind` is the key that names the sheet.
+    fn appearance(&self, kind: &str, keys: &mut Keys<'_>) -> Result<Sprite> {
+        let sheet =
+            look_up("sheet", &self.sheets, &keys.require::<String>(kind, "a sheet's name")?)?;
+        let frame = match keys
+            .take("frame", "an index from 0, or a name")?
+            .unwrap_or(FrameName::Index(0))
+        {
+            FrameName::Index(index) => sheet.frame(index)?,
+            FrameName::Name(name) => sheet.named(&name)?,
+        };
+        let palette = keys.take::<String>("palette", "a palette's name")?;
+        let [flip_x, flip_y] = keys.word("flip", &FLIPS)?.unwrap_or_default();
+        let sprite = Sprite::new(frame)
+            .scale(keys.factors("scale")?.unwrap_or(glam::DVec2::ONE))
+            .flip_x(flip_x)
+            .flip_y(flip_y)
+            .blend(keys.word("blend", &BLENDS)?.unwrap_or_default())
+            .rotation(keys.word("rotation", &ROTATIONS)?.unwrap_or_default())
+            .clip(keys.flag("clip")?.unwrap_or_default())
+            .palette(
+                palette
+                    .map(|name| look_up("palette", &self.palettes, &name).copied())
+                    .transpose()?,
+            )
+            .flash(keys.color("flash")?.unwrap_or_default())
+            .outline(keys.color("outline")?.unwrap_or_default());
+        Ok(Sprite { pivot: keys.point("pivot")?, ..sprite })
+    }
+
+    fn projectile(&mut self, index: usize, layer: i32, keys: &mut Keys<'_>) -> Result {
+        let sprite = self.appearance("projectile", keys)?;
+        let goes_on = matches!(self.draws.last(), Some((_, Draw::Pool(_, last))) if *last == layer);
+        if !goes_on || self.looks.len() == LOOKS {
+            self.draws
+                .push((index, Draw::Pool(Box::new(Pool::new(&self.atlas, limits::SHOTS)?), layer)));
+            self.looks.clear();
+        }
+        let Some((_, Draw::Pool(pool, _))) = self.draws.last_mut() else { return Ok(()) };
+        let pivot = sprite.pivot.unwrap_or(glam::DVec2::NAN);
+        let numbers = [sprite.scale.x, sprite.scale.y, pivot.x, pivot.y].map(f64::to_bits);
+        let key =
+            (sprite.frame, sprite.flags, numbers, sprite.palette, [sprite.flash, sprite.outline]);
+        let look = self.looks.get(&key).copied().map_or_else(|| pool.add_look(sprite), Ok)?;
+        self.looks.insert(key, look);
+
+        let shot = Shot::new(look)
+            .at(keys.point("from")?.unwrap_or_default())
+            .velocity(keys.point("velocity")?.unwrap_or_default())
+            .acceleration(keys.point("acceleration")?.unwrap_or_default())
+            .angle(keys.number("angle")?.unwrap_or_default())
+            .tint(keys.color("tint")?.unwrap_or(Color::WHITE));
+        let shot = Shot { life: keys.number("life")?, spin: keys.number("spin")?, ..shot };
+        pool.append(keys.number("born")?.unwrap_or_default(), shot).map(drop)
+    }
+}

@@ -1,0 +1,119 @@
+//! A JSON object whose keys are taken one by one, so that every error names its key.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::{Color, Error, Result};
+
+pub(super) struct Keys<'a>(BTreeMap<String, &'a RawValue>);
+
+impl<'a> Keys<'a> {
+    pub fn parse(json: &'a str) -> Result<Self> {
+        serde_json::from_str(json).map(Self).map_err(Error::invalid)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// `expected` completes the phrase "it must be …".
+    pub fn take<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<Option<T>> {
+        let Some(raw) = self.0.remove(key) else { return Ok(None) };
+        serde_json::from_str(raw.get()).map_err(|_| {
+            let value: String = raw.get().chars().take(60).collect();
+            Error::invalid(format!("\"{key}\" is {value}, but it must be {expected}"))
+        })
+    }
+
+    pub fn require<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<T> {
+        self.take(key, expected)?
+            .ok_or_else(|| Error::invalid(format!("\"{key}\" is missing: it must be {expected}")))
+    }
+
+    pub fn number(&mut self, key: &str) -> Result<Option<f64>> {
+        self.take(key, "a number")
+    }
+
+    pub fn flag(&mut self, key: &str) -> Result<Option<bool>> {
+        self.take(key, "true or false")
+    }
+
+    pub fn point(&mut self, key: &str) -> Result<Option<DVec2>> {
+        Ok(self.take::<[f64; 2]>(key, "two numbers, [x, y]")?.map(DVec2::from))
+    }
+
+    /// Two numbers, or one for both.
+    pub fn factors(&mut self, key: &str) -> Result<Option<DVec2>> {
+        match self.0.get(key).is_some_and(|raw| raw.get().starts_with('[')) {
+            true => self.point(key),
+            false => Ok(self.take(key, "a number, or two as [x, y]")?.map(DVec2::splat)),
+        }
+    }
+
+    pub fn color(&mut self, key: &str) -> Result<Option<Color>> {
+        let text: Option<String> = self.take(key, "a colour such as \"#ff8000\"")?;
+        text.map(|text| text.parse().map_err(|error| within(format_args!("\"{key}\""), error)))
+            .transpose()
+    }
+
+    /// One of several words, in any letter case.
+    pub fn word<T: Copy>(&mut self, key: &str, words: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(text) = self.take::<String>(key, "a word in quotes")? else { return Ok(None) };
+        match words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&text)) {
+            Some(&(_, value)) => Ok(Some(value)),
+            None => {
+                let words: Vec<_> = words.iter().map(|(word, _)| word).collect();
+                Err(Error::invalid(format!(
+                    "\"{key}\" is {text:?}, but it must be one of {words:?}"
+                )))
+            }
+        }
+    }
+
+    /// Reads each named object under `key` with `read`.
+    pub fn each<T>(
+        &mut self,
+        key: &str,
+        mut read: impl FnMut(&str, &mut Keys<'a>) -> Result<T>,
+    ) -> Result<Vec<(String, T)>> {
+        let objects: BTreeMap<String, &RawValue> = self.take(key, "an object")?.unwrap_or_default();
+        let entries = objects.into_iter().map(|(name, raw)| {
+            let value = Self::read(raw, |keys| read(&name, keys));
+            let value =
+                value.map_err(|error| within(format_args!("{name:?} in \"{key}\""), error))?;
+            Ok((name, value))
+        });
+        entries.collect()
+    }
+
+    /// Reads one object with `read`, which must take every key.
+    pub fn read<T>(raw: &'a RawValue, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut keys =
+            Self::parse(raw.get()).map_err(|_| Error::invalid("it must be an object in braces"))?;
+        let value = read(&mut keys)?;
+        keys.finish().map(|()| value)
+    }
+
+    pub fn finish(&self) -> Result {
+        self.0
+            .keys()
+            .next()
+            .map_or(Ok(()), |key| Err(Error::invalid(format!("unknown key {key:?}"))))
+    }
+
+    /// The keys that have not been taken.
+    pub fn names(&self) -> Vec<&String> {
+        self.0.keys().collect()
+    }
+}
+
+/// Says where in the file an error was met.
+pub(super) fn within(place: impl std::fmt::Display, error: Error) -> Error {
+    match error {
+        Error::OutOfRange(message) => Error::OutOfRange(format!("{place}: {message}")),
+        error => Error::Invalid(format!("{place}: {error}")),
+    }
+}

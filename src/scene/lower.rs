@@ -1,0 +1,165 @@
+//! Lowers a sprite to an instance and its details.
+
+use glam::{DVec2, IVec2};
+
+use super::recording::{Depth, Source, needs_of};
+use super::sprite::{Appearance, check_palette, check_span};
+use crate::math::fixed::SCALE_ONE;
+use crate::math::quantize;
+use crate::math::records::*;
+use crate::{Palette, Rect, Result, Scene, Sprite, limits};
+
+/// The part of a draw that does not depend on its art.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// Canvas pixels.
+    pub position: IVec2,
+    pub angle: u32,
+    pub tint: u32,
+    pub depth: Depth,
+    pub source: Source,
+    pub id: Option<u64>,
+}
+
+impl Scene {
+    /// Draws a sprite. One that lies off the canvas is checked and dropped.
+    ///
+    /// After an error the scene is as it was.
+    #[inline(always)]
+    pub fn draw(&mut self, sprite: Sprite) -> Result {
+        let spot = self.locate(&sprite)?;
+        if !sprite.is_plain() || self.clip.is_some() {
+            return self.draw_detailed(&spot, &sprite);
+        }
+        let area = self.area();
+        let entry = *self.recording.see(sprite.frame.0)?;
+        if reaches(spot.position, entry.reach, area) {
+            self.recording.ready(sprite.frame.0.slot, sprite.flags)?;
+            self.emit(&spot, sprite.flags, sprite.frame.0.slot, &entry, 1.0)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn draw_detailed(&mut self, spot: &Spot, sprite: &Sprite) -> Result {
+        let entry = *self.recording.see(sprite.frame.0)?;
+        let palette = self.palette_word(sprite.palette)?;
+        check_palette(palette, entry.flags())?;
+        match sprite.appearance(palette)? {
+            Some(appearance) if self.can_show(spot, &appearance, &entry)? => {
+                self.recording.ready(sprite.frame.0.slot, sprite.flags)?;
+                self.emit_detailed(spot, appearance, &entry)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn locate(&mut self, sprite: &Sprite) -> Result<Spot> {
+        let at = quantize::pixel("the position", sprite.at)?;
+        let offset = quantize::pixel("the offset", sprite.offset)?;
+        let angle = quantize::angle("the angle", sprite.angle)?;
+        let sort_offset = quantize::within("the sort offset", sprite.sort_offset, limits::WORLD)?;
+        let layer = self.enter_layer(sprite.layer)?;
+        let y =
+            if layer.y_sort { at.y * 64 + quantize::nearest(sort_offset * 64.0) as i32 } else { 0 };
+        let mut source = Source::Sprites;
+        if sprite.followed && self.camera.glide {
+            self.recording.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
+            source = Source::Followed;
+        }
+        Ok(Spot {
+            position: at - layer.camera + offset,
+            angle,
+            tint: sprite.tint.word(),
+            depth: Depth::new(sprite.layer, y),
+            source,
+            id: sprite.id,
+        })
+    }
+
+    #[inline]
+    pub(super) fn palette_word(&mut self, palette: Option<Palette>) -> Result<u32> {
+        palette.map_or(Ok(0), |palette| Ok(self.recording.see(palette.key)?.address))
+    }
+
+    /// Checks the sprite's size, and says whether any of it may be seen.
+    #[inline]
+    pub(super) fn can_show(
+        &self,
+        spot: &Spot,
+        appearance: &Appearance,
+        entry: &FrameEntry,
+    ) -> Result<bool> {
+        check_span(entry, &appearance.shape)?;
+        let shown = self.shown();
+        Ok(!shown.is_empty() && reaches(spot.position, entry.reach_with(&appearance.shape), shown))
+    }
+
+    /// Records the sprite with its shape, style and window.
+    #[inline]
+    pub(super) fn emit_detailed(
+        &mut self,
+        spot: &Spot,
+        mut appearance: Appearance,
+        entry: &FrameEntry,
+    ) -> Result {
+        let (shape, shown) = (appearance.shape, self.shown());
+        if self.clip.is_some()
+            && !shown.grown(-(entry.reach_with(&shape) as i32)).contains(spot.position)
+        {
+            appearance.flags |= WINDOWED;
+        }
+        // The first detail names the frame, and a figure's entry has no room for it.
+        if appearance.flags & DETAILED == LAYERED {
+            appearance.flags |= SHAPED;
+        }
+        let detailed = appearance.flags & DETAILED != 0;
+        let index = if detailed { self.recording.next_detail()? } else { shape.frame };
+        let [x, y] = shape.scale.map(|scale| scale as f32 / SCALE_ONE as f32);
+        self.emit(spot, appearance.flags, index, entry, x * y)?;
+
+        appearance.write(&mut self.recording.details);
+        if appearance.flags & WINDOWED != 0 {
+            let (low, high) = (signed_pair(shown.min), signed_pair(shown.max));
+            self.recording.details.push(bytemuck::cast(Window {
+                low,
+                high,
+                unused: 0,
+                frame: shape.frame,
+            }));
+        }
+        Ok(())
+    }
+
+    /// `growth` is the pixels for each texel.
+    #[inline(always)]
+    fn emit(
+        &mut self,
+        spot: &Spot,
+        flags: u32,
+        index: u32,
+        entry: &FrameEntry,
+        growth: f32,
+    ) -> Result {
+        let Spot { position, angle, tint, depth, source, id } = *spot;
+        let recording = &mut self.recording;
+        recording.push(Pose { position, angle, flags, index, tint }, depth, source)?;
+        recording.needs |= needs_of(flags | entry.flags(), tint);
+        let texels = unpair(entry.size).element_product();
+        recording.area +=
+            u64::from(if growth == 1.0 { texels } else { (texels as f32 * growth) as u32 });
+        if let Some(id) = id {
+            recording.ids.push((recording.instances.len() as u32 - 1, id));
+        }
+        Ok(())
+    }
+}
+
+/// Whether anything within `reach` pixels of `position` lies in `area`.
+#[inline(always)]
+fn reaches(position: IVec2, reach: u32, area: Rect) -> bool {
+    let from_corner = (position - area.min + reach as i32).as_uvec2();
+    let size = (area.max - area.min).as_uvec2() + 2 * reach;
+    (from_corner.x < size.x) & (from_corner.y < size.y)
+}

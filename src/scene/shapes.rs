@@ -1,0 +1,1 @@
+//! Lines, boxes, circles and panels.

@@ -1,0 +1,148 @@
+//! What shots look like. Many shots share one look, so a shot need only name it.
+
+use std::sync::Arc;
+
+use super::slots::fresh_stamp;
+use crate::art::store::Key;
+use crate::math::fixed::ANGLE_MASK;
+use crate::math::flight::Kind;
+use crate::math::quantize::{self, TICKS};
+use crate::math::records::*;
+use crate::scene::sprite::{Appearance, check_palette, check_span};
+use crate::{Animation, Error, Frame, Pool, Result, Sprite};
+
+/// The most equal steps that an animation is cut into.
+const STEPS: i64 = 1024;
+/// A shot names its kind's row in 16 bits.
+const ROWS: usize = 1 << 16;
+
+/// The art of some of a [`Pool`]'s shots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Look {
+    index: u32,
+    stamp: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct LookInfo {
+    stamp: u64,
+    /// The row of its kind for shots that face their heading. The kind for spinning ones is next.
+    pub row: u32,
+    pub angle: u32,
+    pub facing: u32,
+    pub tint: u32,
+    pub flags: u32,
+    pub shape: Shape,
+    pub frames: Arc<[Key]>,
+    pub palette: Option<Key>,
+    /// The tick from which no shot of this look is alive: with an opaque tint, and with another.
+    pub last_death: [i64; 2],
+}
+
+impl Pool {
+    /// Adds a look. It takes the sprite's frame, pivot, scale, flips, angle, tint, blend, rotation,
+    /// palette, flash and outline. The pool keeps that art in the atlas.
+    pub fn add_look(&mut self, sprite: impl Into<Sprite>) -> Result<Look> {
+        let sprite = sprite.into();
+        self.insert_look(&sprite, &[sprite.frame], 0, 0)
+    }
+
+    /// Like [`add_look`](Self::add_look), with frames that play from each shot's birth.
+    pub fn add_animated_look(
+        &mut self,
+        sprite: impl Into<Sprite>,
+        animation: &Animation,
+    ) -> Result<Look> {
+        let (frames, seconds) = animation.even_steps(STEPS);
+        // Rounded up, so that the very start of a step shows that step.
+        let rate = ((1_u64 << 40) as f64 / (seconds * TICKS)).ceil() as u32;
+        let looping = if animation.duration().is_none() { LOOPING } else { 0 };
+        self.insert_look(&sprite.into(), &frames, rate, looping)
+    }
+
+    fn insert_look(
+        &mut self,
+        sprite: &Sprite,
+        steps: &[Frame],
+        rate: u32,
+        looping: u32,
+    ) -> Result<Look> {
+        let row = self.view.details().len();
+        if row + 2 > ROWS {
+            let what = "the size of the pool's looks, at 3 for a still look,";
+            return Err(Error::out_of_range(what, row + 2, format_args!("at most {ROWS}")));
+        }
+        let angle = quantize::angle("the angle", sprite.angle)?;
+        let palette = sprite.palette.map(|palette| palette.key);
+        let palette_word =
+            palette.map_or(Ok(0), |key| self.pins.pin(key).map(|entry| entry.address))?;
+        let appearance = sprite.appearance(palette_word)?;
+        let Appearance { flags, shape, style } = appearance.unwrap_or(Appearance {
+            // A zero scale draws nothing. Neither does adding light with the empty tint below.
+            flags: ADD,
+            shape: Shape::plain(0),
+            style: Style::default(),
+        });
+        let mut frames: Vec<Key> = steps.iter().map(|frame| frame.0).collect();
+        frames.sort_by_key(|key| (key.slot, key.tag));
+        frames.dedup();
+        for &key in &frames {
+            let entry = self.pins.pin(key)?;
+            check_palette(palette_word, entry.flags())?;
+            check_span(&entry, &shape)?;
+        }
+
+        let flags = flags | SHAPED;
+        let details = Arc::make_mut(&mut self.view.details);
+        for mode in [HEADED, 0] {
+            let (flags, first) = (flags | looping | mode, row as u32 + 2);
+            details.push(bytemuck::cast(Kind { flags, first, steps: steps.len() as u32, rate }));
+        }
+        for frame in steps.iter().map(|frame| frame.0.slot) {
+            let (shape, style) = (Shape { frame, ..shape }, Style { frame, ..style });
+            Appearance { flags, shape, style }.write(details);
+        }
+        let stamp = fresh_stamp();
+        self.view.details_stamp = stamp;
+
+        let facing = self.pins.atlas().read().facing(steps[0].0.slot);
+        self.looks.push(LookInfo {
+            stamp,
+            row: row as u32,
+            angle,
+            facing: flipped(quantize::angle("the facing", facing)?, flags),
+            tint: if appearance.is_some() { sprite.tint.word() } else { 0 },
+            flags,
+            shape,
+            frames: frames.into(),
+            palette,
+            last_death: [i64::MIN; 2],
+        });
+        Ok(Look { index: self.looks.len() as u32 - 1, stamp })
+    }
+
+    pub(super) fn look_info(&self, look: Look) -> Result<&LookInfo> {
+        let info = self.looks.get(look.index as usize).filter(|info| info.stamp == look.stamp);
+        info.ok_or_else(|| Error::invalid(format!("look {} belongs to another pool", look.index)))
+    }
+
+    /// The index of the look whose kind is at `row`.
+    pub(super) fn look_at_row(&self, row: u32) -> usize {
+        self.looks.partition_point(|info| info.row <= row) - 1
+    }
+
+    pub(super) fn look_handle(&self, index: usize) -> Look {
+        Look { index: index as u32, stamp: self.looks[index].stamp }
+    }
+}
+
+/// Where art that points along `facing` points once it is flipped.
+fn flipped(mut facing: u32, flags: u32) -> u32 {
+    if flags & FLIP_X != 0 {
+        facing = (ANGLE_MASK / 2 + 1).wrapping_sub(facing);
+    }
+    if flags & FLIP_Y != 0 {
+        facing = facing.wrapping_neg();
+    }
+    facing & ANGLE_MASK
+}

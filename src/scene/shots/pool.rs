@@ -1,0 +1,292 @@
+//! The pool: which shot is in which slot.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec2, IVec2};
+
+use super::looks::LookInfo;
+use super::shot::{life_ticks, longest_life_ticks, set_motion};
+use super::slots::{PoolView, fresh_stamp};
+use crate::art::pins::Pins;
+use crate::math::blend::modulate;
+use crate::math::fixed::ANGLE_MASK;
+use crate::math::flight::Flight;
+use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
+use crate::math::records::HEADED;
+use crate::{Atlas, Color, Error, Result, Shot, ShotState, limits};
+
+/// Names one shot. It stops naming anything once the shot is removed or its slot is reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShotId {
+    slot: u32,
+    serial: u32,
+    /// Tells pools apart. Clones share it, and count serials alike, so a replay gives the same ids.
+    family: u32,
+}
+
+impl ShotId {
+    /// Its slot, which is below the pool's capacity: an index for the game's own data on the shot.
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
+/// Projectiles that cost nothing while they fly: renderers work out where each one is from the time.
+///
+/// The pool has no clock. Every call is told the time, in seconds, so any moment can be drawn or
+/// asked about. A clone shares its memory until either changes, which makes rollback cheap.
+///
+/// ```
+/// # use quarrel::*;
+/// # let atlas = Atlas::new();
+/// # let arrow = atlas.add(&Image::from_fn([9, 3], |_| Color::WHITE)?.into())?.frame(0)?;
+/// # let mut scene = Scene::new(&atlas, [320, 180])?;
+/// let mut pool = Pool::new(&atlas, 10_000)?;
+/// let look = pool.add_look(arrow)?;
+/// let lob = Shot::new(look).at([10.0, 150.0]).velocity([120.0, -200.0]).acceleration([0.0, 300.0]);
+/// let id = pool.spawn(0.0, lob.life(2.0))?;
+/// assert_eq!(pool.state(id, 1.0).unwrap().position, [130.0, 100.0].into());
+/// scene.draw_pool(&pool, 1.0, 0)?;
+/// # Ok::<(), quarrel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Pool {
+    pub(crate) view: PoolView,
+    pub(super) looks: Vec<LookInfo>,
+    pub(super) pins: Pins,
+    capacity: usize,
+    family: u32,
+    last_serial: u32,
+    /// Taken slots by time of death. An entry whose shot has changed since is skipped.
+    deaths: BinaryHeap<Reverse<(i64, u32)>>,
+    /// The lowest is reused first, which keeps the living together.
+    free: BinaryHeap<Reverse<u32>>,
+    is_free: Vec<bool>,
+}
+
+impl Pool {
+    /// An empty pool for at most `capacity` shots at a time. It takes memory only as it fills.
+    pub fn new(atlas: &Atlas, capacity: usize) -> Result<Self> {
+        if capacity > limits::SHOTS {
+            let allowed = format_args!("at most {}", limits::SHOTS);
+            return Err(Error::out_of_range("the pool's capacity", capacity, allowed));
+        }
+        Ok(Self {
+            view: PoolView::new(),
+            looks: Vec::new(),
+            pins: Pins::new(atlas),
+            capacity,
+            family: fresh_stamp() as u32,
+            last_serial: 0,
+            deaths: BinaryHeap::new(),
+            free: BinaryHeap::new(),
+            is_free: Vec::new(),
+        })
+    }
+
+    /// The atlas that its looks come from.
+    pub fn atlas(&self) -> &Atlas {
+        self.pins.atlas()
+    }
+
+    /// The most shots that it can hold.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// How many more shots can be spawned at `now`.
+    pub fn room(&mut self, now: f64) -> Result<usize> {
+        let now = quantize::ticks("the time", now)?;
+        while let Some(&Reverse((death, slot))) = self.deaths.peek().filter(|next| next.0.0 <= now)
+        {
+            self.deaths.pop();
+            if self.view.flight(slot).death() == death {
+                self.release(slot);
+            }
+        }
+        Ok(self.capacity - self.view.len() as usize + self.free.len())
+    }
+
+    /// Fires a shot at `now`. It takes the lowest slot whose shot has died by then.
+    pub fn spawn(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
+        let flight = shot.flight(now, self.look_info(shot.look)?)?;
+        self.room(now)?;
+        self.insert(flight)
+    }
+
+    /// Fires a shot without reusing the slot of one that has died.
+    #[cfg(feature = "scene-file")]
+    pub(crate) fn append(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
+        self.insert(shot.flight(now, self.look_info(shot.look)?)?)
+    }
+
+    fn insert(&mut self, flight: Flight) -> Result<ShotId> {
+        let slot = self.free.pop().map_or(self.view.len(), |Reverse(slot)| slot);
+        if slot as usize == self.capacity {
+            let allowed = format_args!("at most the pool's capacity of {}", self.capacity);
+            return Err(Error::out_of_range("the number of shots", self.capacity + 1, allowed));
+        }
+        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
+        self.write(slot, flight, self.last_serial);
+        Ok(self.id_at(slot))
+    }
+
+    /// Takes a shot away, at all times. Says whether it was there.
+    pub fn remove(&mut self, id: ShotId) -> bool {
+        let present = self.flight(id).is_some();
+        if present {
+            self.view.set(id.slot, Flight::default(), 0);
+            self.release(id.slot);
+        }
+        present
+    }
+
+    /// Takes every shot away. The looks stay.
+    pub fn clear(&mut self) {
+        self.view.clear();
+        self.deaths.clear();
+        self.free.clear();
+        self.is_free.clear();
+        self.looks.iter_mut().for_each(|look| look.last_death = [i64::MIN; 2]);
+    }
+
+    /// Starts a new arc from where the shot is at `now`. Its spin, animation and time of death go
+    /// on. With no velocity it keeps its heading, as an arrow does in a wall.
+    ///
+    /// Times before `now` no longer show it: clone the pool to keep its past.
+    pub fn redirect(
+        &mut self,
+        id: ShotId,
+        now: f64,
+        velocity: impl Into<DVec2>,
+        acceleration: impl Into<DVec2>,
+    ) -> Result {
+        let (mut flight, age) = self.restarted(id, now)?;
+        set_motion(&mut flight, velocity.into(), acceleration.into())?;
+        flight.life = (self.view.flight(id.slot).life - age).min(longest_life_ticks(&flight));
+        self.write(id.slot, flight, id.serial);
+        Ok(())
+    }
+
+    /// Makes a living shot vanish `life` seconds after `now`.
+    pub fn set_life(&mut self, id: ShotId, now: f64, life: f64) -> Result {
+        let (mut flight, age) = self.living(id, now)?;
+        life_ticks(&Flight::default(), life)?;
+        flight.life = life_ticks(&flight, f64::from(age) / TICKS + life)?;
+        self.write(id.slot, flight, id.serial);
+        Ok(())
+    }
+
+    /// Changes a shot's tint, at all times.
+    pub fn set_tint(&mut self, id: ShotId, tint: Color) -> Result {
+        let mut flight = *self.flight(id).ok_or_else(|| gone(id))?;
+        flight.tint =
+            modulate(tint.word(), self.looks[self.look_at_row(flight.era_kind >> 16)].tint);
+        self.write(id.slot, flight, id.serial);
+        Ok(())
+    }
+
+    /// What the shot is doing at `time`, exactly as it is drawn, or `None` if it is not alive then.
+    pub fn state(&self, id: ShotId, time: f64) -> Option<ShotState> {
+        let (flight, age) = self.living(id, time).ok()?;
+        Some(self.state_of(&flight, age))
+    }
+
+    /// Every shot that is alive at `time`, in slot order.
+    pub fn shots(&self, time: f64) -> impl Iterator<Item = (ShotId, ShotState)> {
+        let now = quantize::ticks("the time", time).unwrap_or(i64::MAX / 2);
+        self.view.slots_alive(now).filter_map(move |slot| {
+            let flight = self.view.flight(slot);
+            Some((self.id_at(slot), self.state_of(flight, flight.age(now)?)))
+        })
+    }
+
+    pub(crate) fn id_at(&self, slot: u32) -> ShotId {
+        ShotId { slot, serial: self.view.serial(slot), family: self.family }
+    }
+
+    fn flight(&self, id: ShotId) -> Option<&Flight> {
+        (self.id_at(id.slot) == id).then(|| self.view.flight(id.slot))
+    }
+
+    fn living(&self, id: ShotId, time: f64) -> Result<(Flight, u32)> {
+        let now = quantize::ticks("the time", time)?;
+        let flight = self.flight(id).ok_or_else(|| gone(id))?;
+        let age = flight.age(now).ok_or_else(|| {
+            Error::invalid(format!("the shot in slot {} is not alive at {time} seconds", id.slot))
+        })?;
+        Ok((*flight, age))
+    }
+
+    fn state_of(&self, flight: &Flight, age: u32) -> ShotState {
+        let angle = flight.angle_at(age, &flight.kind(self.view.details()));
+        ShotState {
+            look: self.look_handle(self.look_at_row(flight.era_kind >> 16)),
+            position: flight.position_at(age).as_dvec2() / 4_294_967_296.0,
+            velocity: flight.velocity_at(age).as_dvec2() / 4096.0,
+            acceleration: IVec2::from(flight.acceleration).as_dvec2() / 65536.0,
+            angle: f64::from(angle) / STEPS_PER_RADIAN,
+            life: f64::from(flight.life - age) / TICKS,
+        }
+    }
+
+    /// The shot born anew at `now`, with the place, turn and frame that it has then, and its age.
+    fn restarted(&self, id: ShotId, now: f64) -> Result<(Flight, u32)> {
+        let (old, age) = self.living(id, now)?;
+        let (kind, position) = (old.kind(self.view.details()), old.position_at(age));
+        quantize::both_within(
+            "the shot's position",
+            position.as_dvec2() / 4_294_967_296.0,
+            limits::WORLD,
+        )?;
+        let mut flight = Flight { origin: (position >> 24_i32).as_ivec2().into(), ..old };
+        flight.set_birth(old.birth() + i64::from(age));
+        let mut angle = old.angle_at(age, &kind);
+        if kind.flags & HEADED != 0 {
+            (angle, flight.spin) = (old.angle_phase & ANGLE_MASK, old.heading_at(age) as i32);
+        }
+        flight.angle_phase = angle | old.phase_at(age, &kind).saturating_add(1 << 19) & !ANGLE_MASK;
+        Ok((flight, age))
+    }
+
+    fn write(&mut self, slot: u32, flight: Flight, serial: u32) {
+        let fresh = serial != self.view.serial(slot);
+        let mut queued = !fresh && self.view.flight(slot).death() == flight.death();
+        self.is_free.resize(self.is_free.len().max(slot as usize + 1), false);
+        if std::mem::take(&mut self.is_free[slot as usize]) && !fresh {
+            // A shot that had been counted as dead is being changed at an earlier time.
+            self.free.retain(|free| free.0 != slot);
+            queued = false;
+        }
+        self.view.set(slot, flight, serial);
+        if !queued {
+            self.deaths.push(Reverse((flight.death(), slot)));
+        }
+        if self.deaths.len() > 2 * self.is_free.len() + 64 {
+            let taken = (0..self.view.len()).filter(|&slot| !self.is_free[slot as usize]);
+            self.deaths.clear();
+            self.deaths.extend(taken.map(|slot| Reverse((self.view.flight(slot).death(), slot))));
+        }
+
+        let look = self.look_at_row(flight.era_kind >> 16);
+        let last_death = &mut self.looks[look].last_death[usize::from(flight.tint >> 24 != 255)];
+        *last_death = flight.death().max(*last_death);
+    }
+
+    fn release(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.is_free[slot as usize], true) {
+            self.free.push(Reverse(slot));
+        }
+    }
+}
+
+fn gone(id: ShotId) -> Error {
+    Error::invalid(format!("the shot of slot {} is gone, or belongs to another pool", id.slot))
+}
+
+impl std::fmt::Debug for Pool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Pool({} of {} slots used)", self.view.len(), self.capacity)
+    }
+}

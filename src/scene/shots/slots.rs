@@ -1,0 +1,110 @@
+//! A pool's shots, in chunks that are shared until one is written.
+//!
+//! So a scene can hold a million shots for the price of a pointer, and a pool is cheap to clone.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::math::flight::Flight;
+use crate::math::records::Row;
+
+/// Slots in a chunk.
+pub(crate) const CHUNK: usize = 256;
+
+/// A number that no other write in the process has had. Equal stamps mean equal contents.
+pub(super) fn fresh_stamp() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+#[derive(Clone)]
+pub(crate) struct Chunk {
+    pub flights: [Flight; CHUNK],
+    /// The serial number of the shot in each slot, or 0.
+    serials: [u32; CHUNK],
+    pub stamp: u64,
+    /// No shot here is alive from this tick on.
+    last_death: i64,
+}
+
+/// What a renderer needs of a pool.
+#[derive(Clone)]
+pub(crate) struct PoolView {
+    /// Shared by a pool and its clones, so that a rollback uploads only what differs.
+    pub family: Arc<()>,
+    chunks: Arc<Vec<Arc<Chunk>>>,
+    /// The slots that have ever been used.
+    len: u32,
+    pub stamp: u64,
+    pub(super) details: Arc<Vec<Row>>,
+    pub details_stamp: u64,
+}
+
+impl PoolView {
+    pub(super) fn new() -> Self {
+        let (family, chunks, details) = Default::default();
+        Self { family, chunks, len: 0, stamp: 0, details, details_stamp: 0 }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    pub fn chunks(&self) -> &[Arc<Chunk>] {
+        &self.chunks
+    }
+
+    #[inline(always)]
+    pub fn details(&self) -> &[Row] {
+        &self.details
+    }
+
+    #[inline(always)]
+    pub fn flight(&self, slot: u32) -> &Flight {
+        &self.chunks[slot as usize / CHUNK].flights[slot as usize % CHUNK]
+    }
+
+    /// The serial number of the slot's shot, or 0.
+    #[inline]
+    pub fn serial(&self, slot: u32) -> u32 {
+        self.chunks
+            .get(slot as usize / CHUNK)
+            .map_or(0, |chunk| chunk.serials[slot as usize % CHUNK])
+    }
+
+    /// Slots outside this range hold nothing that is alive at `now`.
+    pub fn slots_alive(&self, now: i64) -> Range<u32> {
+        let alive = |chunk: &Arc<Chunk>| chunk.last_death > now;
+        let end = self.chunks.iter().rposition(alive).map_or(0, |last| last + 1);
+        let start = self.chunks[..end].iter().position(alive).unwrap_or(0);
+        (start * CHUNK) as u32..((end * CHUNK) as u32).min(self.len)
+    }
+
+    /// Writes a slot that has been used, or the next one.
+    pub(super) fn set(&mut self, slot: u32, flight: Flight, serial: u32) {
+        let chunks = Arc::make_mut(&mut self.chunks);
+        if slot as usize == chunks.len() * CHUNK {
+            let flights = [Flight::default(); CHUNK];
+            chunks.push(Arc::new(Chunk {
+                flights,
+                serials: [0; CHUNK],
+                stamp: 0,
+                last_death: i64::MIN,
+            }));
+        }
+        self.len = self.len.max(slot + 1);
+        self.stamp = fresh_stamp();
+        let chunk = Arc::make_mut(&mut chunks[slot as usize / CHUNK]);
+        chunk.flights[slot as usize % CHUNK] = flight;
+        chunk.serials[slot as usize % CHUNK] = serial;
+        chunk.stamp = self.stamp;
+        if flight.life != 0 {
+            chunk.last_death = chunk.last_death.max(flight.death());
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.chunks, self.len, self.stamp) = (Arc::default(), 0, fresh_stamp());
+    }
+}

@@ -1,0 +1,228 @@
+//! One input model for keys, the mouse and touch, in canvas coordinates.
+
+use std::path::PathBuf;
+
+use glam::DVec2;
+
+/// A key, by its place on the keyboard. Android's Back is [`Key::Escape`].
+pub use winit::keyboard::KeyCode as Key;
+
+/// Seconds that a first finger waits for a second before it counts as the primary button.
+const SECOND_FINGER: f64 = 0.12;
+
+/// Anything that can be held down. A [`Key`] converts into one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Button {
+    /// The left mouse button, or one finger.
+    Primary,
+    /// The right mouse button, or two fingers.
+    Secondary,
+    /// The middle mouse button.
+    Middle,
+    /// A key.
+    Key(Key),
+}
+
+impl From<Key> for Button {
+    fn from(key: Key) -> Self {
+        Self::Key(key)
+    }
+}
+
+/// Something that the player did. Positions are in canvas pixels.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A key or a mouse button went down.
+    Down(Button),
+    /// It came up.
+    Up(Button),
+    /// The mouse moved here.
+    Pointer(DVec2),
+    /// The wheel turned by this many lines, away from the player.
+    Wheel(f64),
+    /// The finger of this number touched here, or moved here.
+    Touch(u64, DVec2),
+    /// The finger was lifted.
+    Lift(u64),
+    /// A file was dropped on the window.
+    File(PathBuf),
+    /// Focus or a touch was taken away, so nothing is held any more.
+    Cancel,
+}
+
+/// What is held now, and what has happened since the last update. A tap that begins and ends
+/// between two updates still counts as pressed and released.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    held: Vec<Button>,
+    pressed: Vec<Button>,
+    released: Vec<Button>,
+    pointer: DVec2,
+    wheel: f64,
+    files: Vec<PathBuf>,
+    /// In the order in which they touched.
+    fingers: Vec<u64>,
+    /// How long a first finger has been waiting to see whether a second follows.
+    undecided: Option<f64>,
+}
+
+impl Input {
+    /// Whether it is down now.
+    pub fn held(&self, button: impl Into<Button>) -> bool {
+        self.held.contains(&button.into())
+    }
+
+    /// Whether it went down since the last update.
+    pub fn pressed(&self, button: impl Into<Button>) -> bool {
+        self.pressed.contains(&button.into())
+    }
+
+    /// Whether it came up since the last update.
+    pub fn released(&self, button: impl Into<Button>) -> bool {
+        self.released.contains(&button.into())
+    }
+
+    /// The arrow keys and WASD together: -1, 0 or 1 along each axis.
+    pub fn direction(&self) -> DVec2 {
+        let either = |a: Key, b: Key| f64::from(self.held(a) || self.held(b));
+        let x = either(Key::ArrowRight, Key::KeyD) - either(Key::ArrowLeft, Key::KeyA);
+        DVec2::new(x, either(Key::ArrowDown, Key::KeyS) - either(Key::ArrowUp, Key::KeyW))
+    }
+
+    /// Where the mouse or the first finger last was. In the letterbox it lies outside the canvas.
+    pub fn pointer(&self) -> DVec2 {
+        self.pointer
+    }
+
+    /// Lines that the wheel has turned since the last update, away from the player.
+    pub fn wheel(&self) -> f64 {
+        self.wheel
+    }
+
+    /// Files dropped on the window since the last update.
+    pub fn dropped_files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    pub(super) fn apply(&mut self, event: Event) {
+        match event {
+            Event::Down(button) => self.press(button),
+            Event::Up(button) => self.release(button),
+            Event::Pointer(at) => self.pointer = at,
+            Event::Wheel(lines) => self.wheel += lines,
+            Event::File(path) => self.files.push(path),
+            Event::Touch(finger, at) => self.touch(finger, at),
+            Event::Lift(finger) => self.lift(finger),
+            Event::Cancel => {
+                self.released.append(&mut self.held);
+                self.fingers.clear();
+                self.undecided = None;
+            }
+        }
+    }
+
+    /// Forgets what one update of `step` seconds has seen.
+    pub(super) fn advance(&mut self, step: f64) {
+        self.pressed.clear();
+        self.released.clear();
+        self.files.clear();
+        self.wheel = 0.0;
+        self.undecided = self.undecided.map(|waited| waited + step);
+        if self.undecided.take_if(|waited| *waited >= SECOND_FINGER).is_some() {
+            self.press(Button::Primary);
+        }
+    }
+
+    fn press(&mut self, button: Button) {
+        if !self.held(button) {
+            self.held.push(button);
+            self.pressed.push(button);
+        }
+    }
+
+    fn release(&mut self, button: Button) {
+        if self.held(button) {
+            self.held.retain(|held| *held != button);
+            self.released.push(button);
+        }
+    }
+
+    fn touch(&mut self, finger: u64, at: DVec2) {
+        if !self.fingers.contains(&finger) {
+            self.fingers.push(finger);
+            self.undecided = (self.fingers.len() == 1).then_some(0.0);
+            if self.fingers.len() == 2 {
+                self.press(Button::Secondary);
+            }
+        }
+        if self.fingers[0] == finger {
+            self.pointer = at;
+        }
+    }
+
+    fn lift(&mut self, finger: u64) {
+        self.fingers.retain(|down| *down != finger);
+        if self.fingers.len() < 2 {
+            self.release(Button::Secondary);
+        }
+        if self.fingers.is_empty() {
+            if self.undecided.take().is_some() {
+                self.press(Button::Primary);
+            }
+            self.release(Button::Primary);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Feeds each event before an update of its own, and gives what was pressed.
+    fn presses(events: &[Option<Event>]) -> (Vec<Button>, Input) {
+        let (mut input, mut pressed) = (Input::default(), Vec::new());
+        for event in events {
+            event.iter().for_each(|event| input.apply(event.clone()));
+            pressed.extend(&input.pressed);
+            input.advance(0.05);
+        }
+        (pressed, input)
+    }
+
+    fn touch(finger: u64) -> Option<Event> {
+        Some(Event::Touch(finger, DVec2::splat(finger as f64)))
+    }
+
+    #[test]
+    fn one_finger_taps_and_holds_the_primary_button() {
+        assert_eq!(presses(&[touch(3), Some(Event::Lift(3))]).0, [Button::Primary]);
+        let (pressed, input) = presses(&[touch(3), None, None, None]);
+        assert_eq!((pressed, input.held(Button::Primary)), (vec![Button::Primary], true));
+        assert_eq!(input.pointer(), DVec2::splat(3.0));
+    }
+
+    #[test]
+    fn two_fingers_tap_only_the_secondary_button() {
+        let (pressed, input) =
+            presses(&[touch(1), touch(2), Some(Event::Lift(1)), None, None, Some(Event::Lift(2))]);
+        assert_eq!((pressed, input.held), (vec![Button::Secondary], vec![]));
+    }
+
+    #[test]
+    fn a_tap_between_updates_is_seen_once_and_lost_focus_lets_go() {
+        let mut input = Input::default();
+        for event in [
+            Event::Down(Key::Space.into()),
+            Event::Up(Key::Space.into()),
+            Event::Down(Key::KeyA.into()),
+        ] {
+            input.apply(event);
+        }
+        assert!(input.pressed(Key::Space) && input.released(Key::Space) && !input.held(Key::Space));
+        input.advance(0.01);
+        assert!(!input.pressed(Key::Space) && input.direction() == DVec2::NEG_X);
+        input.apply(Event::Cancel);
+        assert!(input.released(Key::KeyA) && input.direction() == DVec2::ZERO);
+    }
+}

@@ -1,0 +1,3 @@
+//! The doctor.
+
+fn main() {}

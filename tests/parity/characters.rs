@@ -1,0 +1,5 @@
+//! Named scenes of characters.
+
+use crate::Case;
+
+pub const CASES: &[Case] = &[];

@@ -1,0 +1,5 @@
+//! Named scenes of projectiles.
+
+use crate::Case;
+
+pub const CASES: &[Case] = &[];

@@ -1,0 +1,5 @@
+//! Named scenes of world.
+
+use crate::Case;
+
+pub const CASES: &[Case] = &[];
