@@ -9,6 +9,7 @@ mod gif;
 mod raster;
 #[cfg(any(feature = "aseprite", feature = "atlas-json"))]
 mod timeline;
+pub(crate) mod typeface;
 
 use std::path::{Path, PathBuf};
 
