@@ -36,6 +36,19 @@ pub(crate) fn is_software(adapter: &wgpu::AdapterInfo) -> bool {
     adapter.device_type == wgpu::DeviceType::Cpu
 }
 
+/// Whether compute tiles should be faster than quads on a frame that both can draw.
+pub(crate) fn tiles_pay(list: &DrawList<'_>, software: bool) -> bool {
+    let pixels = u64::from(list.area.size().element_product());
+    if software {
+        // A software rasteriser takes about as long over one quad as tiles do over 500 pixels.
+        let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
+        segments.map(|segment| segment.items.len() as u64).sum::<u64>() * 500 + list.touched
+            > pixels
+    } else {
+        list.touched > 16 * pixels
+    }
+}
+
 /// One way to draw a frame on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Program {
