@@ -3,6 +3,10 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// So that unit tests can share the integration tests' scenes.
+#[cfg(test)]
+extern crate self as quarrel;
+
 mod art;
 mod cpu;
 mod doctor;

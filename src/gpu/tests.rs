@@ -1,1 +1,76 @@
+//! Holds the Rust records and constants against the WGSL, as naga reads it.
 
+use std::mem::offset_of;
+
+use super::present::Showing;
+use super::resident::Moment;
+use super::shaders::{Shader, constants};
+use super::views::View;
+use crate::Spelling;
+use crate::math::flight::{Flight, Kind};
+use crate::math::records::{FrameEntry, Instance, Part, Shape, Style, Window};
+
+fn parse(shader: Shader) -> naga::Module {
+    let source = shader.source(Spelling::default());
+    naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)))
+}
+
+fn layout_in<'a>(module: &'a naga::Module, name: &str) -> (Vec<(&'a str, usize)>, usize) {
+    let (_, found) =
+        module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+    let naga::TypeInner::Struct { members, span } = &found.inner else {
+        panic!("{name} is not a struct")
+    };
+    (
+        members
+            .iter()
+            .map(|member| (member.name.as_deref().unwrap(), member.offset as usize))
+            .collect(),
+        *span as usize,
+    )
+}
+
+macro_rules! assert_layouts {
+    ($module:expr; $($name:ident { $($field:ident),* })*) => {$(
+        let rust = (vec![$((stringify!($field), offset_of!($name, $field))),*], size_of::<$name>());
+        assert_eq!(layout_in($module, stringify!($name)), rust, stringify!($name));
+    )*};
+}
+
+#[test]
+fn records_are_laid_out_alike_in_rust_and_wgsl() {
+    let (tiles, present) = (parse(Shader::Tiles), parse(Shader::Present));
+    assert_layouts! { &tiles;
+        Instance { x_index, y_index, angle_flags, tint }
+        Shape { scale, pivot, frame }
+        Style { palette, flash, outline, frame }
+        Window { low, high, unused, frame }
+        FrameEntry { address, size, trim, pivot, full_size, parts, hints, reach }
+        Part { address, size, offset, palette }
+        Flight { origin, velocity, acceleration, born, era_kind, life, angle_phase, spin, tint }
+        Kind { flags, first, steps, rate }
+        Moment { now, camera }
+        View { corner, size, first, count, slot, depth, background, flags, columns, rows }
+    }
+    assert_layouts! { &present; Showing { bounds, target_size, inverse, unused, planes } }
+    assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 48));
+}
+
+#[test]
+fn every_shader_sees_the_rust_constants() {
+    for module in [Shader::Quads, Shader::Tiles, Shader::Lists, Shader::Present].map(parse) {
+        for &(name, value) in constants() {
+            let (_, constant) = module
+                .constants
+                .iter()
+                .find(|(_, constant)| constant.name.as_deref() == Some(name))
+                .expect(name);
+            assert_eq!(
+                module.global_expressions[constant.init],
+                naga::Expression::Literal(naga::Literal::U32(value)),
+                "{name}"
+            );
+        }
+    }
+}

@@ -78,6 +78,11 @@ impl Input {
         self.pressed.contains(&button.into())
     }
 
+    /// Whether anything went down since the last update.
+    pub fn any_pressed(&self) -> bool {
+        !self.pressed.is_empty()
+    }
+
     /// Whether it came up since the last update.
     pub fn released(&self, button: impl Into<Button>) -> bool {
         self.released.contains(&button.into())

@@ -1,7 +1,9 @@
 //! `quarrel demo`: the stages, and the shell that switches between them.
 
 mod archery;
+mod comparison;
 mod creator;
+mod shell;
 mod storm;
 mod town;
 mod turning;
@@ -9,7 +11,10 @@ mod variants;
 
 use std::path::{Path, PathBuf};
 
-use quarrel::{Atlas, Host, Mode, Result, Scene, Spelling, UVec2};
+use quarrel::{
+    Atlas, Error, Host, Image, Mode, Player, Renderer, Result, Scene, Spelling, UVec2, Window,
+};
+use shell::Shell;
 
 /// The canvas of every stage.
 pub const SIZE: UVec2 = UVec2::new(480, 270);
@@ -48,16 +53,95 @@ pub trait Stage {
     fn status(&self) -> String;
 }
 
+type Start = fn(&Setup<'_>) -> Result<Box<dyn Stage>>;
+
+const STAGES: [(&str, Start); 6] = [
+    ("archery", archery::new),
+    ("storm", storm::new),
+    ("turning", turning::new),
+    ("creator", creator::new),
+    ("town", town::new),
+    ("variants", variants::new),
+];
+
+/// Steps that the demo plays by itself when there is no display and nothing else was asked for.
+const OFFSCREEN_FRAMES: u32 = 240;
+
 #[derive(clap::Args, Default)]
 pub struct Options {
+    /// The stage to start on
+    #[arg(value_parser = STAGES.map(|stage| stage.0), ignore_case = true)]
     stage: Option<String>,
+    /// An image or Aseprite file for the turning stage
     file: Option<PathBuf>,
+    /// auto, gpu, quads, tiles, cpu or reference
     #[arg(long, default_value_t, value_name = "R")]
     renderer: Mode,
+    /// Force a spelling of the shaders, such as choice=select,shifts=signed
     #[arg(long, value_name = "SPELLING")]
     variant: Option<Spelling>,
+    /// Play by itself for N fixed steps, and exit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Save the last frame
+    #[arg(long, value_name = "OUT.png")]
+    screenshot: Option<PathBuf>,
 }
 
-pub fn run(_: &Options) -> Result {
-    Ok(())
+impl Options {
+    fn player(&self, frames: Option<u32>) -> Result<Player<Shell>> {
+        let name = self.stage.as_deref().unwrap_or(STAGES[0].0);
+        let index = STAGES.iter().position(|stage| stage.0.eq_ignore_ascii_case(name)).unwrap_or(0);
+        if let Some(file) = self.file.as_ref().filter(|_| STAGES[index].0 != "turning") {
+            return Err(Error::Invalid(format!(
+                "only the turning stage takes a file, such as {}",
+                file.display()
+            )));
+        }
+        Ok(Player::new(
+            Scene::new(&Atlas::new(), SIZE)?,
+            Shell::new(index, self.file.clone(), frames)?,
+        ))
+    }
+}
+
+pub fn run(options: &Options) -> Result {
+    options
+        .screenshot
+        .iter()
+        .try_for_each(|path| crate::spare_inputs(path, options.file.as_slice()))?;
+    let window = Window::new("Quarrel")
+        .mode(options.renderer)
+        .spelling(options.variant)
+        .lockstep(options.frames.is_some());
+    match (window.run(options.player(options.frames)?), &options.screenshot) {
+        (Ok(mut last), Some(path)) => last.read()?.unpremultiplied().save(path),
+        (Err(Error::NoDisplay(_)), path) => {
+            let numbered = |number: u32| PathBuf::from(format!("quarrel-demo-{number}.png"));
+            let path = path
+                .clone()
+                .or_else(|| (1..).map(numbered).find(|path| !path.exists()))
+                .unwrap_or_default();
+            play_offscreen(options)?.save(&path)?;
+            crate::say(format_args!(
+                "There is no display, so the demo played offscreen. Its last frame is {}",
+                path.display()
+            ))
+        }
+        (outcome, _) => outcome.map(drop),
+    }
+}
+
+fn play_offscreen(options: &Options) -> Result<Image> {
+    let frames = options.frames.unwrap_or(OFFSCREEN_FRAMES);
+    let (mut player, mut renderer) =
+        (options.player(Some(frames))?, Renderer::new(options.renderer)?);
+    renderer.set_spelling(options.variant);
+    // Every step is recorded, since drawing is what asks for streamed art.
+    for _ in 1..frames {
+        player.update(None)?;
+        player.draw()?;
+    }
+    player.update(None)?;
+    renderer.render(player.draw()?)
 }

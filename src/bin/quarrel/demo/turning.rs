@@ -1,7 +1,135 @@
-//! The turning stage.
+//! Art turning slowly, by the nearest texel on the left and cleanly on the right.
 
-use super::{Setup, Stage};
+use std::path::Path;
 
-pub fn new(_: &Setup<'_>) -> quarrel::Result<Box<dyn Stage>> {
-    Err(quarrel::Error::Invalid("this stage is not written yet".into()))
+use quarrel::*;
+
+use super::{HUD, SIZE, Setup, Stage, asset};
+
+/// Radians a second.
+const SPEED: f64 = 0.35;
+/// Canvas pixels of each half that art may take.
+const ROOM: UVec2 = UVec2::new(SIZE.x / 2 - 8, SIZE.y - 50);
+const SIDES: [(&str, Rotation); 2] = [("nearest", Rotation::Nearest), ("clean", Rotation::Clean)];
+
+struct Turning {
+    atlas: Atlas,
+    font: Font,
+    /// The art has an atlas of its own, since it is drawn small and then enlarged.
+    art: Sheet,
+    small: Scene,
+    renderer: Renderer,
+    name: String,
+    /// The first frame on show.
+    first: usize,
+    zoom: u32,
+    angle: f64,
+    paused: bool,
+}
+
+pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+    let items = asset!("items.png")?.cut(Grid::new([16, 16]))?;
+    let small = Scene::new(&Atlas::new(), ROOM)?;
+    let mut stage = Turning {
+        atlas: setup.atlas.clone(),
+        font: Font::builtin(setup.atlas)?,
+        art: small.atlas().add(&items)?,
+        small,
+        renderer: Renderer::new(Mode::Cpu)?,
+        name: "items".to_owned(),
+        first: 0,
+        zoom: 3,
+        angle: 0.0,
+        paused: false,
+    };
+    setup.file.map_or(Ok(()), |path| stage.open(path))?;
+    Ok(Box::new(stage))
+}
+
+impl Turning {
+    fn open(&mut self, path: &Path) -> Result {
+        let small = Scene::new(&Atlas::new(), ROOM)?;
+        self.art = small.atlas().load(path)?;
+        (self.small, self.first) = (small, 0);
+        self.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.zoom = (ROOM.min_element() / self.cell()?).clamp(1, 4);
+        Ok(())
+    }
+
+    /// The side of a square that holds the first frame on show at any angle.
+    fn cell(&self) -> Result<u32> {
+        Ok(self.small.atlas().size(self.art.frame(self.first)?)?.as_dvec2().length().ceil() as u32
+            + 1)
+    }
+
+    /// As many frames as fit, at one pixel to a texel.
+    fn picture(&mut self, rotation: Rotation) -> Result<Image> {
+        let (size, cell) = (ROOM / self.zoom, self.cell()?);
+        let count = (size / cell)
+            .max(UVec2::ONE)
+            .min(UVec2::splat((self.art.frames().len() as f64).sqrt().ceil() as u32));
+        self.small.clear();
+        self.small.set_size(size)?;
+        let frames =
+            self.art.frames().iter().cycle().skip(self.first).take(self.art.frames().len());
+        for (place, &frame) in Rect::new(0, 0, count.x, count.y).pixels().zip(frames) {
+            let at = (place.as_dvec2() + 0.5) * size.as_dvec2() / count.as_dvec2();
+            let middle = self.small.atlas().size(frame)?.as_dvec2() / 2.0;
+            self.small.draw(
+                Sprite::new(frame).at(at).pivot(middle).angle(self.angle).rotation(rotation),
+            )?;
+        }
+        self.renderer.render(&self.small)
+    }
+}
+
+impl Stage for Turning {
+    fn update(&mut self, host: &Host, _: bool) -> Result {
+        let input = host.input();
+        for path in input.dropped_files() {
+            self.name =
+                self.open(path).map_or_else(|error| error.to_string(), |()| self.name.clone());
+        }
+        self.paused ^= input.pressed(Key::Space) || input.pressed(Button::Primary);
+        self.angle += SPEED * host.step() * if self.paused { input.direction().x } else { 1.0 };
+        let change =
+            |more: Key, less: Key| i32::from(input.pressed(more)) - i32::from(input.pressed(less));
+        self.zoom =
+            self.zoom.saturating_add_signed(change(Key::ArrowUp, Key::ArrowDown)).clamp(1, 8);
+        self.first = (self.first
+            + usize::from(input.pressed(Key::KeyN) || input.pressed(Button::Secondary)))
+            % self.art.frames().len();
+        Ok(())
+    }
+
+    fn draw(&mut self, scene: &mut Scene, _: &Host) -> Result {
+        scene.set_background(Color::hex(0x56687e));
+        for ((label, rotation), half) in SIDES.into_iter().zip([0.25, 0.75]) {
+            let (x, picture) = (f64::from(SIZE.x) * half, self.picture(rotation)?);
+            let enlarged = self.atlas.add_frame(&picture.into(), 0.0)?;
+            scene.draw(
+                Sprite::new(enlarged)
+                    .at([x, f64::from(SIZE.y / 2 + 8)])
+                    .scale([f64::from(self.zoom); 2]),
+            )?;
+            // The scene keeps it until it is cleared.
+            self.atlas.remove(enlarged)?;
+            scene.draw_text(
+                Text::new(&self.font, label)
+                    .at([x, 18.0])
+                    .align(Align::Center)
+                    .layer(HUD)
+                    .shadow(Color::hex(0x1c1428)),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn help(&self) -> &'static str {
+        "Space pause  arrows turn, zoom  N next  or drop a file"
+    }
+
+    fn status(&self) -> String {
+        format!("{}   {:.0} degrees", self.name, self.angle.to_degrees().rem_euclid(360.0))
+    }
 }

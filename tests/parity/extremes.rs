@@ -1,0 +1,136 @@
+//! Scenes at the edges of the renderers' capacities.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use quarrel::*;
+
+use crate::Case;
+
+pub const CASES: &[Case] = &[
+    ("a sweep of 65536 angles", sweep),
+    ("a million sprites on one tile", pile),
+    ("seventy thousand translucent sprites on one tile", glowing_pile),
+    ("one sprite over every tile of a canvas in pieces", blanket),
+    ("a frame that spans pages", huge_frame),
+    ("sprites at the limits of scale and reach", far_reaching),
+    ("figures of the most parts with outlines", heavy_figures),
+    ("an empty scene", || Scene::new(&Atlas::new(), [5, 3])),
+];
+
+fn noise(size: [u32; 2], holes: u8, scene: &Scene) -> Result<Frame> {
+    let mut rng = Rng::with_seed(size[0].into());
+    let image = Image::from_fn(size, |_| {
+        Color::hex(rng.u32(..)).with_alpha(if rng.u8(..) < holes { 0 } else { 255 })
+    })?;
+    scene.atlas().add_frame(&image.into(), 0.0)
+}
+
+fn opaque(size: [u32; 2]) -> Result<Scene> {
+    let mut scene = Scene::new(&Atlas::new(), size)?;
+    scene.set_background(Color::hex(0x203040));
+    Ok(scene)
+}
+
+/// No sprite overlaps another, so a wrong pixel at any angle shows.
+fn sweep() -> Result<Scene> {
+    let mut scene = opaque([256 * 7, 256 * 7])?;
+    let frame = noise([5, 3], 0, &scene)?;
+    for step in 0..65_536 {
+        let at = IVec2::new(step % 256, step / 256) * 7 + 3;
+        scene.draw(Sprite::new(frame).at(at).angle(f64::from(step) * TAU / 65_536.0))?;
+    }
+    Ok(scene)
+}
+
+/// Some pixels are covered only by the very first sprites, so every batch must be walked.
+fn pile() -> Result<Scene> {
+    let mut scene = opaque([16, 16])?;
+    let dot = noise([1, 1], 0, &scene)?;
+    for index in 0..1_000_000 {
+        let pixel = index / 4000;
+        scene.draw(
+            Sprite::new(dot)
+                .at([f64::from(pixel % 16), f64::from(pixel / 16)])
+                .tint(Color::hex(index * 977)),
+        )?;
+    }
+    Ok(scene)
+}
+
+fn glowing_pile() -> Result<Scene> {
+    let mut scene = opaque([16, 16])?;
+    let (dot, mut rng) = (noise([1, 1], 0, &scene)?, Rng::with_seed(3));
+    for index in 0..70_000 {
+        let (pixel, tint) = (index / 280, Color::hex(rng.u32(..)).with_alpha(rng.u8(..9)));
+        scene
+            .draw(Sprite::new(dot).at([f64::from(pixel % 16), f64::from(pixel / 16)]).tint(tint))?;
+    }
+    Ok(scene)
+}
+
+/// Wider than the least texture that a device offers, and taller than the tiles draw at once.
+fn blanket() -> Result<Scene> {
+    let mut scene = opaque([2100, 1200])?;
+    let frame = noise([90, 70], 60, &scene)?;
+    scene.draw(Sprite::new(frame).at([1000.0, 600.0]).scale([40.0, 40.0]).angle(0.3))?;
+    for x in 0..50 {
+        scene.draw(
+            Sprite::new(frame)
+                .at([2100.0 - f64::from(x) * 3.0, 1200.0 - f64::from(x) * 24.0])
+                .angle(x),
+        )?;
+    }
+    Ok(scene)
+}
+
+fn huge_frame() -> Result<Scene> {
+    let mut scene = opaque([300, 200])?;
+    let (huge, after) = (noise([4096, 1030], 30, &scene)?, noise([9, 9], 30, &scene)?);
+    scene.draw(Sprite::new(huge).at([150.0, 100.0]).scale([0.07, 0.15]).angle(0.1))?;
+    scene.draw(Sprite::new(huge).at([100.0, 100.0]).pivot([4096.0, 1030.0]).angle(-0.2))?;
+    scene.draw(Sprite::new(after).at([200.0, 150.0]).angle(1.0))?;
+    Ok(scene)
+}
+
+fn far_reaching() -> Result<Scene> {
+    let mut scene = opaque([200, 150])?;
+    let (beam, block, mut rng) =
+        (noise([4096, 2], 0, &scene)?, noise([4, 4], 40, &scene)?, Rng::with_seed(4));
+    scene.draw(
+        Sprite::new(block).at([100.0, 70.0]).scale([limits::SCALE, limits::SCALE]).angle(1.0),
+    )?;
+    for _ in 0..60 {
+        let (angle, near) = (rng.f64() * TAU, DVec2::new(rng.f64() * 200.0, rng.f64() * 150.0));
+        let back = |pixels: f64| near - DVec2::from_angle(angle) * pixels;
+        scene.draw(
+            Sprite::new(beam).pivot([0.0, 1.0]).scale([16.0, 2.0]).angle(angle).at(back(65_500.0)),
+        )?;
+        scene.draw(
+            Sprite::new(block)
+                .pivot([-16_000.0, 2.0])
+                .scale([4.0, 4.0])
+                .angle(angle)
+                .at(back(64_000.0)),
+        )?;
+        scene.draw(
+            Sprite::new(block).pivot([1.5, 1.5]).scale([0.000_25, 9000.0]).angle(angle).at(near),
+        )?;
+    }
+    Ok(scene)
+}
+
+fn heavy_figures() -> Result<Scene> {
+    let mut scene = opaque([40, 40])?;
+    let frame = noise([12, 12], 252, &scene)?;
+    let parts: Vec<Part> = (0..limits::PARTS as i32)
+        .map(|index| Part { offset: IVec2::new(index % 3, index % 2), ..frame.into() })
+        .collect();
+    for index in 0..40 {
+        scene.draw_figure(
+            Sprite::new(frame).at([20.0, 20.0]).angle(index).outline(Color::hex(index * 99_991)),
+            &parts,
+        )?;
+    }
+    Ok(scene)
+}
