@@ -4,20 +4,22 @@
 mod aseprite;
 #[cfg(feature = "atlas-json")]
 mod atlas_json;
+#[cfg(feature = "bmfont")]
+pub(crate) mod bmfont;
 #[cfg(feature = "gif")]
 mod gif;
+pub(crate) mod linked;
 mod raster;
 #[cfg(any(feature = "aseprite", feature = "atlas-json"))]
 mod timeline;
 pub(crate) mod typeface;
+#[cfg(any(feature = "bmfont", feature = "tiled"))]
+pub(crate) mod xml;
 
 use std::path::{Path, PathBuf};
 
-use super::files;
 use crate::{Art, Error, Image, Result, limits};
-
-/// Fetches another file that art names. `None` means that there is no such file.
-type Fetch<'a> = dyn FnMut(&Path) -> Result<Option<Vec<u8>>> + 'a;
+use linked::Fetch;
 
 impl Art {
     /// Reads a PNG, a BMP, a GIF, an Aseprite file, or atlas JSON with all of its pages.
@@ -34,26 +36,14 @@ impl Art {
 
     /// Like [`open`](Self::open), with the path of every file that was read, `path` first.
     pub(crate) fn open_with_sources(path: impl AsRef<Path>) -> Result<(Self, Vec<PathBuf>)> {
-        let path = path.as_ref();
-        let mut sources = vec![path.to_owned()];
-        let mut fetch = |other: &Path| {
-            // Reading a pipe or a device that a file names might never end.
-            if !other.is_file() {
-                return Ok(None);
-            }
-            if !sources.iter().any(|source| source == other) {
-                sources.push(other.to_owned());
-            }
-            files::read_with(other, |bytes| Ok(Some(bytes.to_vec())))
-        };
-        let art = files::read_with(path, |bytes| read(bytes, Some((path, &mut fetch))))?;
-        Ok((art, sources))
+        linked::on_disk(path.as_ref(), |bytes, path, fetch| read(bytes, Some((path, fetch))))
     }
 
     /// Like [`open`](Self::open), for files that are in memory. `file` is asked for `name`, and
     /// then for each page of an atlas. It answers `None` for a name that it does not have.
     ///
-    /// A page's name is joined to the folder in `name`, with `/` between the parts.
+    /// A page's name is joined to the folder in `name`, with `/` between the parts and each `..`
+    /// resolved.
     ///
     /// ```
     /// # #[cfg(feature = "atlas-json")] {
@@ -71,15 +61,9 @@ impl Art {
     /// ```
     pub fn open_with<B: AsRef<[u8]>>(
         name: &str,
-        mut file: impl FnMut(&str) -> Option<B>,
+        file: impl FnMut(&str) -> Option<B>,
     ) -> Result<Self> {
-        let path = Path::new(name);
-        let bytes = file(name).ok_or_else(|| missing(path))?;
-        let mut fetch = |other: &Path| {
-            let bytes = file(&other.to_string_lossy().replace('\\', "/"));
-            Ok(bytes.map(|bytes| bytes.as_ref().to_vec()))
-        };
-        read(bytes.as_ref(), Some((path, &mut fetch))).map_err(|error| error.in_file(path))
+        linked::in_memory(name, file, |bytes, path, fetch| read(bytes, Some((path, fetch))))
     }
 
     /// Like [`open`](Self::open), for the bytes of a file that names no other: any but atlas JSON.
@@ -138,12 +122,7 @@ impl Format {
     }
 }
 
-fn missing(path: &Path) -> Error {
-    Error::from(std::io::Error::new(std::io::ErrorKind::NotFound, "there is no such file"))
-        .in_file(path)
-}
-
-fn at_most(what: &str, value: u64, most: u64) -> Result {
+pub(crate) fn at_most(what: &str, value: u64, most: u64) -> Result {
     if value > most {
         return Err(Error::out_of_range(what, value, format_args!("at most {most}")));
     }
@@ -151,7 +130,16 @@ fn at_most(what: &str, value: u64, most: u64) -> Result {
 }
 
 /// The number of texels in a rectangle of this size.
-#[cfg(any(feature = "aseprite", feature = "atlas-json", feature = "gif"))]
+#[cfg(any(feature = "aseprite", feature = "atlas-json", feature = "bmfont", feature = "gif"))]
 fn texels(size: glam::UVec2) -> u64 {
     u64::from(size.x) * u64::from(size.y)
+}
+
+/// Says where in the file an error was met.
+#[cfg(any(feature = "bmfont", feature = "scene-file", feature = "tiled"))]
+pub(crate) fn within(place: impl std::fmt::Display, error: Error) -> Error {
+    match error {
+        Error::OutOfRange(message) => Error::OutOfRange(format!("{place}: {message}")),
+        error => Error::Invalid(format!("{place}: {error}")),
+    }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::keys::Keys;
+use super::maps::{MapDraw, Maps};
 use super::sheets;
+use super::texts::{Fonts, TextDraw};
 use crate::art::sheet::look_up;
 use crate::{
     Atlas, Blend, Color, Error, Frame, Look, Palette, Pool, Rect, Result, Rotation, Scene, Sheet,
@@ -25,6 +27,8 @@ const LOOKS: usize = 8192;
 pub(super) enum Draw {
     Sprite(Sprite, Option<Rect>),
     Pool(Box<Pool>, i32),
+    Text(Box<TextDraw>, Option<Rect>),
+    Map(Box<MapDraw>, Option<Rect>),
 }
 
 impl Draw {
@@ -37,6 +41,14 @@ impl Draw {
                 scene.draw(*sprite)
             }
             Self::Pool(pool, layer) => scene.draw_pool(pool, time, *layer),
+            Self::Text(text, clip) => {
+                scene.set_clip(*clip);
+                text.record(scene)
+            }
+            Self::Map(map, clip) => {
+                scene.set_clip(*clip);
+                map.record(scene, time)
+            }
         }
     }
 }
@@ -45,6 +57,8 @@ pub(super) struct Reader {
     atlas: Atlas,
     sheets: HashMap<String, Sheet>,
     palettes: HashMap<String, Palette>,
+    fonts: Fonts,
+    maps: Maps,
     /// The last pool's looks.
     looks: HashMap<LookKey, Look>,
     pub sources: Vec<PathBuf>,
@@ -72,6 +86,8 @@ impl Reader {
             atlas: atlas.clone(),
             sheets: sheets.into_iter().collect(),
             palettes: palettes.into_iter().collect(),
+            fonts: Fonts::read(atlas, folder, &mut sources, keys)?,
+            maps: Maps::new(atlas, folder),
             looks: HashMap::new(),
             sources,
             draws: Vec::new(),
@@ -83,29 +99,33 @@ impl Reader {
         if keys.has("projectile") {
             return self.projectile(index, layer, keys);
         }
+        let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
+        let clip = clip.map(|(x, y, width, height)| Rect::new(x, y, width, height));
         let draw = if keys.has("sprite") {
-            self.sprite(layer, keys)?
+            Draw::Sprite(self.sprite(layer, keys)?, clip)
+        } else if keys.has("text") {
+            Draw::Text(Box::new(self.fonts.text(layer, keys)?), clip)
+        } else if keys.has("map") {
+            Draw::Map(Box::new(self.maps.draw(layer, &mut self.sources, keys)?), clip)
         } else {
             let found = keys.names();
             return Err(Error::invalid(format!(
-                "a draw needs \"sprite\" or \"projectile\", and this has {found:?}"
+                "a draw needs \"sprite\", \"projectile\", \"text\" or \"map\", and this has {found:?}"
             )));
         };
         self.draws.push((index, draw));
         Ok(())
     }
 
-    fn sprite(&self, layer: i32, keys: &mut Keys<'_>) -> Result<Draw> {
-        let sprite = self
+    fn sprite(&self, layer: i32, keys: &mut Keys<'_>) -> Result<Sprite> {
+        Ok(self
             .appearance("sprite", keys)?
             .layer(layer)
             .at(keys.point("at")?.unwrap_or_default())
             .offset(keys.point("offset")?.unwrap_or_default())
             .angle(keys.number("angle")?.unwrap_or_default())
             .tint(keys.color("tint")?.unwrap_or(Color::WHITE))
-            .sort_offset(keys.number("sort_offset")?.unwrap_or_default());
-        let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
-        Ok(Draw::Sprite(sprite, clip.map(|(x, y, width, height)| Rect::new(x, y, width, height))))
+            .sort_offset(keys.number("sort_offset")?.unwrap_or_default()))
     }
 
     /// What a sprite and a projectile's look have in common. `kind` is the key that names the sheet.

@@ -1,11 +1,13 @@
 //! A JSON object whose keys are taken one by one, so that every error names its key.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::art::formats::within;
 use crate::{Color, Error, Result};
 
 pub(super) struct Keys<'a>(BTreeMap<String, &'a RawValue>);
@@ -31,6 +33,11 @@ impl<'a> Keys<'a> {
     pub fn require<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<T> {
         self.take(key, expected)?
             .ok_or_else(|| Error::invalid(format!("\"{key}\" is missing: it must be {expected}")))
+    }
+
+    /// A path from `folder`, with either kind of slash.
+    pub fn require_path(&mut self, key: &str, folder: &Path) -> Result<PathBuf> {
+        Ok(folder.join(self.require::<String>(key, "a file's name")?.replace('\\', "/")))
     }
 
     pub fn number(&mut self, key: &str) -> Result<Option<f64>> {
@@ -107,13 +114,5 @@ impl<'a> Keys<'a> {
     /// The keys that have not been taken.
     pub fn names(&self) -> Vec<&String> {
         self.0.keys().collect()
-    }
-}
-
-/// Says where in the file an error was met.
-pub(super) fn within(place: impl std::fmt::Display, error: Error) -> Error {
-    match error {
-        Error::OutOfRange(message) => Error::OutOfRange(format!("{place}: {message}")),
-        error => Error::Invalid(format!("{place}: {error}")),
     }
 }

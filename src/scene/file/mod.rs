@@ -2,17 +2,20 @@
 
 mod draws;
 mod keys;
+mod maps;
 mod save;
 mod sheets;
+mod texts;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
 
 use crate::art::files;
+use crate::art::formats::within;
 use crate::{Atlas, Camera, Error, Layer, Result, Scene};
 use draws::{Draw, Reader};
-use keys::{Keys, within};
+use keys::Keys;
 
 const VERSION: u64 = 1;
 
@@ -78,7 +81,7 @@ impl SceneFile {
         Ok(Self { path: path.to_owned(), sources, scene, time, draws })
     }
 
-    /// Every file that was read: the scene file and its art.
+    /// Every file that was read: the scene file, and its art, fonts and maps.
     pub fn sources(&self) -> &[PathBuf] {
         &self.sources
     }

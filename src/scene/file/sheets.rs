@@ -14,7 +14,7 @@ pub(super) fn sheet(
     keys: &mut Keys<'_>,
 ) -> Result<Sheet> {
     let (path, png) = (
-        keys.take::<PathBuf>("path", "a file's name")?,
+        keys.has("path").then(|| keys.require_path("path", folder)).transpose()?,
         keys.take::<String>("png", "a PNG in Base64")?,
     );
     let cell: Option<[u32; 2]> = keys.take("grid", "two whole numbers, [width, height]")?;
@@ -26,7 +26,7 @@ pub(super) fn sheet(
 
     let mut art = match (path, png) {
         (Some(path), None) => {
-            let (art, read) = Art::open_with_sources(folder.join(path))?;
+            let (art, read) = Art::open_with_sources(path)?;
             sources.extend(read);
             art
         }

@@ -6,18 +6,18 @@ use super::font::{Font, Ink};
 const TAB: i64 = 4;
 
 /// Moves along one line.
-pub(super) struct Pen<'a> {
+pub(super) struct Cursor<'a> {
     font: &'a Font,
     x: i64,
     previous: Option<char>,
 }
 
-impl<'a> Pen<'a> {
+impl<'a> Cursor<'a> {
     pub fn new(font: &'a Font) -> Self {
         Self { font, x: 0, previous: None }
     }
 
-    /// Steps over a character. Gives its ink, if it has any, and where the pen stood for it.
+    /// Steps over a character. Gives its ink, if it has any, and where the cursor stood for it.
     pub fn write(&mut self, character: char) -> Option<(Ink, i64)> {
         if character == '\t' {
             let stop = TAB * i64::from(self.font.letter(' ').advance.max(1));
@@ -75,33 +75,33 @@ pub(super) fn lines<'a>(
 
 /// The first line, and the text after it.
 fn first_line<'a>(font: &Font, text: &'a str, most: i64) -> (Line<'a>, &'a str) {
-    let mut pen = Pen::new(font);
+    let mut cursor = Cursor::new(font);
     // The line up to its last letter, and the last place where it could have ended.
     let (mut written, mut last_break) = (Line { text: "", width: 0 }, None);
     let mut may_break = false;
     for (index, character) in text.char_indices() {
         let (before, rest) = text.split_at(index);
         if let Some(rest) = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r'])) {
-            return (ended(before, &pen, written, most), rest);
+            return (ended(before, &cursor, written, most), rest);
         }
-        pen.write(character);
+        cursor.write(character);
         if is_space(character) {
             may_break = true;
         } else if !is_invisible(character) {
             if may_break && !written.text.is_empty() {
                 last_break = Some((written, rest));
             }
-            if pen.width() > most && !written.text.is_empty() {
+            if cursor.width() > most && !written.text.is_empty() {
                 return last_break.unwrap_or((written, rest));
             }
             may_break = character == '-' && !may_break && !written.text.is_empty();
-            written = Line { text: &text[..index + character.len_utf8()], width: pen.width() };
+            written = Line { text: &text[..index + character.len_utf8()], width: cursor.width() };
         }
     }
-    (ended(text, &pen, written, most), "")
+    (ended(text, &cursor, written, most), "")
 }
 
 /// Spaces at the end of a line count, as a text cursor needs, unless they overflow.
-fn ended<'a>(text: &'a str, pen: &Pen<'_>, written: Line<'a>, most: i64) -> Line<'a> {
-    if pen.width() <= most { Line { text, width: pen.width() } } else { written }
+fn ended<'a>(text: &'a str, cursor: &Cursor<'_>, written: Line<'a>, most: i64) -> Line<'a> {
+    if cursor.width() <= most { Line { text, width: cursor.width() } } else { written }
 }

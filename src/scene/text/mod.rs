@@ -1,5 +1,7 @@
 //! Bitmap text.
 
+#[cfg(feature = "bmfont")]
+mod bmfont;
 mod font;
 mod layout;
 
@@ -11,7 +13,7 @@ use crate::math::quantize;
 use crate::{Color, Error, Frame, Result, Scene, Sprite, limits};
 pub use font::Font;
 use font::Ink;
-use layout::{Line, Pen};
+use layout::{Cursor, Line};
 
 /// Which part of each line of a [`Text`] lies at its position's x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -184,8 +186,9 @@ impl Scene {
                 Align::Center => -line.width / 2,
                 Align::Right => -line.width,
             };
-            let (top, mut pen) = (row * i64::from(text.font.line_height()), Pen::new(text.font));
-            for (ink, x) in line.text.chars().filter_map(|character| pen.write(character)) {
+            let (top, mut cursor) =
+                (row * i64::from(text.font.line_height()), Cursor::new(text.font));
+            for (ink, x) in line.text.chars().filter_map(|character| cursor.write(character)) {
                 let (frame, start) = pick(ink);
                 let corner = I64Vec2::new(left + x, top) + ink.offset.as_i64vec2() + start + shift;
                 let offset = offset + corner.as_dvec2() * scale;

@@ -1,1 +1,249 @@
-//! Maps of tiles.
+//! Tilemaps.
+
+mod cells;
+mod draw;
+mod kind;
+mod model;
+mod object;
+#[cfg(feature = "tiled")]
+mod tiled;
+
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use crate::art::sheet::look_up;
+use crate::math::quantize;
+use crate::{Atlas, Error, Frame, Rect, Result, Sheet, limits};
+use cells::Cells;
+use kind::Kind;
+pub use model::{MapLayer, MapSettings, Tile, TileKind};
+pub use object::{MapObject, ObjectShape, Properties, Property};
+
+/// Objects that are culled together.
+const RUN: usize = 64;
+
+/// Layers of tiles on an endless grid, with objects and images among them. It takes memory only
+/// where it has tiles, and drawing it costs only what can be seen. A clone shares each layer's
+/// contents until it changes them.
+///
+/// ```
+/// # use quarrel::*;
+/// # let atlas = Atlas::new();
+/// # let sheet = atlas.add(&Image::from_fn([16, 16], |_| Color::WHITE)?.into())?;
+/// let mut map = Tilemap::new(&atlas, [16, 16])?;
+/// let grass = map.add_sheet(&sheet)?;
+/// let ground = map.add_layer(MapLayer::new("ground"));
+/// for cell in Rect::new(0, 0, 20, 12).pixels() {
+///     map.set(ground, cell, Tile::new(grass))?;
+/// }
+/// let mut scene = Scene::new(&atlas, [320, 180])?;
+/// scene.draw_map(&map, [0.0, 0.0], 0.0)?;
+/// # Ok::<(), quarrel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tilemap {
+    atlas: Atlas,
+    cell_size: IVec2,
+    bounds: Rect,
+    settings: MapSettings,
+    /// By id. A Tiled map may leave gaps.
+    kinds: Arc<Vec<Option<Box<Kind>>>>,
+    layers: Vec<MapLayer>,
+    /// In step with `layers`.
+    contents: Vec<Arc<Contents>>,
+    own_frames: Vec<Frame>,
+}
+
+#[derive(Clone, Default)]
+struct Contents {
+    cells: Cells,
+    /// The pixels that any of its tiles may cover, from the bottom-left corner of its cell.
+    reach: Rect,
+    objects: Vec<MapObject>,
+    /// The pixels that each [`RUN`] of objects may cover.
+    runs: Vec<Rect>,
+}
+
+impl Tilemap {
+    /// An empty map whose art is in `atlas`, with cells of this many pixels.
+    pub fn new(atlas: &Atlas, cell_size: impl Into<UVec2>) -> Result<Self> {
+        let size = cell_size.into();
+        if size.min_element() == 0 || size.max_element() > limits::FRAME_SIDE {
+            let allowed = format_args!("from 1 to {} a side", limits::FRAME_SIDE);
+            return Err(Error::out_of_range("the size of the map's cells", size, allowed));
+        }
+        Ok(Self {
+            atlas: atlas.clone(),
+            cell_size: size.as_ivec2(),
+            bounds: Rect::default(),
+            settings: MapSettings::default(),
+            kinds: Arc::default(),
+            layers: Vec::new(),
+            contents: Vec::new(),
+            own_frames: Vec::new(),
+        })
+    }
+
+    /// Pixels along each side of a cell.
+    pub fn cell_size(&self) -> UVec2 {
+        self.cell_size.as_uvec2()
+    }
+
+    /// The cell that holds a point, which is in pixels from a layer's origin.
+    pub fn cell_at(&self, point: impl Into<DVec2>) -> IVec2 {
+        (point.into() / self.cell_size.as_dvec2()).floor().as_ivec2()
+    }
+
+    /// The cells that its file gives it, and any that have been given a tile since.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// What holds for all of it.
+    pub fn settings(&self) -> &MapSettings {
+        &self.settings
+    }
+
+    /// What holds for all of it, to change.
+    pub fn settings_mut(&mut self) -> &mut MapSettings {
+        &mut self.settings
+    }
+
+    /// The frames that reading its file added to the atlas. [Remove](Atlas::remove) them to unload it.
+    pub fn own_frames(&self) -> &[Frame] {
+        &self.own_frames
+    }
+
+    /// Makes each of a sheet's frames a kind of tile, and gives the first one's id. Ids count from 0.
+    pub fn add_sheet(&mut self, sheet: &Sheet) -> Result<u32> {
+        let still = |&frame: &Frame| Kind::new(&self.atlas, frame.into(), self.cell_size);
+        let kinds = sheet.frames().iter().map(still).collect::<Result<_>>()?;
+        self.append(kinds)
+    }
+
+    /// Adds one kind of tile, such as an [`Animation`](crate::Animation), and gives its id.
+    pub fn add_kind(&mut self, kind: impl Into<TileKind>) -> Result<u32> {
+        self.append(vec![Kind::new(&self.atlas, kind.into(), self.cell_size)?])
+    }
+
+    fn append(&mut self, kinds: Vec<Kind>) -> Result<u32> {
+        let (first, total) = (self.kinds.len(), self.kinds.len() + kinds.len());
+        if total > limits::FRAMES {
+            let allowed = format_args!("at most {}", limits::FRAMES);
+            return Err(Error::out_of_range("the map's number of kinds of tile", total, allowed));
+        }
+        Arc::make_mut(&mut self.kinds).extend(kinds.into_iter().map(|kind| Some(Box::new(kind))));
+        Ok(first as u32)
+    }
+
+    /// What the tiles of this id look like and mean.
+    pub fn kind(&self, id: u32) -> Option<&TileKind> {
+        self.known(id).ok().map(Kind::description)
+    }
+
+    #[inline]
+    fn known(&self, id: u32) -> Result<&Kind> {
+        let kind = self.kinds.get(id as usize).and_then(Option::as_deref);
+        kind.ok_or_else(|| Error::invalid(format!("the map has no kind of tile with the id {id}")))
+    }
+
+    /// Adds an empty layer above the others, and gives its index.
+    pub fn add_layer(&mut self, layer: MapLayer) -> usize {
+        self.layers.push(layer);
+        self.contents.push(Arc::default());
+        self.layers.len() - 1
+    }
+
+    /// Its layers, from the back to the front. A group comes before its members.
+    pub fn layers(&self) -> &[MapLayer] {
+        &self.layers
+    }
+
+    /// Its layers, to change.
+    pub fn layers_mut(&mut self) -> &mut [MapLayer] {
+        &mut self.layers
+    }
+
+    /// The index of the first layer of this name.
+    pub fn find_layer(&self, name: &str) -> Result<usize> {
+        self.layers.iter().position(|layer| layer.name == name).map_or_else(
+            || {
+                let names = self.layers.iter().map(|layer| (layer.name.clone(), 0));
+                look_up("map layer", &names.collect(), name).copied()
+            },
+            Ok,
+        )
+    }
+
+    /// Pixels from the map's origin to a layer's: its offset and those of its groups.
+    pub fn layer_origin(&self, layer: usize) -> DVec2 {
+        self.lineage(layer).map(|layer| layer.offset).sum()
+    }
+
+    /// A layer, its group, that one's group and so on.
+    fn lineage(&self, layer: usize) -> impl Iterator<Item = &MapLayer> {
+        let group = |&index: &usize| self.layers.get(index)?.group.filter(|&group| group < index);
+        std::iter::successors(Some(layer), group).filter_map(|index| self.layers.get(index))
+    }
+
+    /// The tile in a cell of a layer.
+    pub fn get(&self, layer: usize, cell: impl Into<IVec2>) -> Option<Tile> {
+        self.contents.get(layer)?.cells.get(cell.into())
+    }
+
+    /// Puts a tile in a cell of a layer, or with `None`, empties the cell.
+    pub fn set(
+        &mut self,
+        layer: usize,
+        cell: impl Into<IVec2>,
+        tile: impl Into<Option<Tile>>,
+    ) -> Result {
+        let (cell, tile) = (cell.into(), tile.into());
+        let corner = cell.as_dvec2() * self.cell_size.as_dvec2();
+        quantize::both_within("the cell's position in pixels", corner, limits::WORLD)?;
+        let reach = tile.map(|tile| self.known(tile.id)).transpose()?.map(Kind::reach);
+        let contents = self.contents_mut(layer)?;
+        contents.cells.write(cell, &[tile.map_or(0, Tile::word)]);
+        if let Some(reach) = reach {
+            contents.reach = contents.reach.union(reach);
+            self.bounds = self.bounds.union(Rect::new(cell.x, cell.y, 1, 1));
+        }
+        Ok(())
+    }
+
+    /// A layer's objects, in the order of drawing.
+    pub fn objects(&self, layer: usize) -> &[MapObject] {
+        self.contents.get(layer).map_or(&[], |contents| &contents.objects)
+    }
+
+    /// Replaces a layer's objects. Those that cannot be seen cost least if neighbours in the list
+    /// are near each other, as they are when sorted by y.
+    pub fn set_objects(&mut self, layer: usize, objects: Vec<MapObject>) -> Result {
+        let covered = |area: Rect, object: &MapObject| match object.shape {
+            ObjectShape::Tile(tile) => Ok(area.union(self.known(tile.id)?.covered_by(object)?)),
+            _ => Ok(area),
+        };
+        let runs = objects.chunks(RUN).map(|run| run.iter().try_fold(Rect::default(), covered));
+        let runs = runs.collect::<Result<_>>()?;
+        let contents = self.contents_mut(layer)?;
+        (contents.objects, contents.runs) = (objects, runs);
+        Ok(())
+    }
+
+    fn contents_mut(&mut self, layer: usize) -> Result<&mut Contents> {
+        let count = self.contents.len();
+        self.contents.get_mut(layer).map(Arc::make_mut).ok_or_else(|| {
+            Error::invalid(format!(
+                "there is no layer {layer}: the map has {count}, counted from 0"
+            ))
+        })
+    }
+}
+
+impl std::fmt::Debug for Tilemap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let size = self.bounds.size();
+        write!(f, "Tilemap({}x{}, {} layers)", size.x, size.y, self.layers.len())
+    }
+}

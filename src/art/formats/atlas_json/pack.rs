@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::schema::{self, Document, Texture};
-use crate::art::formats::{Fetch, at_most, missing};
+use crate::art::formats::at_most;
+use crate::art::formats::linked::{self, Fetch, missing};
 use crate::{Error, Image, Result, limits};
 
 /// Files read for one pack: a JSON file and an image for each of 1,024 pages.
@@ -40,10 +41,8 @@ impl Part {
         self.pages.iter().flat_map(|page| &page.frames.0).map(|(name, _)| name.as_deref())
     }
 
-    /// A path that this file gives, with either kind of slash.
     fn resolve(&self, name: &str) -> PathBuf {
-        let name = name.replace('\\', "/");
-        self.path.with_file_name(name.trim_start_matches("./"))
+        linked::resolve(&self.path, name)
     }
 }
 

@@ -1,1 +1,0 @@
-//! Lines, boxes, circles and panels.

@@ -1,0 +1,108 @@
+//! Nine-slice panels.
+
+use std::array;
+
+use glam::{IVec2, UVec2};
+
+use crate::art::sheet::{look_up, no_such_frame};
+use crate::{Art, Atlas, Color, Error, Frame, Image, Rect, Result, Scene, Sprite};
+
+/// A picture that fills a rectangle of any size: its corners stay as they are, and its edges and
+/// centre repeat. No texel is ever stretched. Make one and copy it.
+///
+/// ```
+/// # use quarrel::*;
+/// # let (atlas, image) = (Atlas::new(), Image::from_fn([24, 24], |_| Color::WHITE)?);
+/// let panel = Panel::new(&atlas, &image, [8, 8, 8, 8])?;
+/// let mut scene = Scene::new(&atlas, [320, 180])?;
+/// scene.draw_panel(panel.layer(9), Rect::new(10, 120, 300, 50))?;
+/// # Ok::<(), quarrel::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Panel {
+    /// Row by row.
+    pieces: [Frame; 9],
+    /// The sizes of the top-left and the bottom-right corner.
+    corners: [IVec2; 2],
+    tint: Color,
+    layer: i32,
+}
+
+impl Panel {
+    /// Cuts an image this many texels from its left, top, right and bottom, and adds the pieces.
+    pub fn new(atlas: &Atlas, image: &Image, insets: [u32; 4]) -> Result<Self> {
+        let [left, top, right, bottom] = insets;
+        let (first, last) = (UVec2::new(left, top), UVec2::new(right, bottom));
+        if first.saturating_add(last).cmpge(image.size()).any() {
+            return Err(Error::invalid(format!(
+                "insets of {insets:?} leave no centre in {image:?}"
+            )));
+        }
+        let corners = [first.as_ivec2(), last.as_ivec2()];
+        let mut art = Art::default();
+        for (index, area) in nine(image.bounds(), corners).into_iter().enumerate() {
+            let repeat = [index % 3 == 1, index / 3 == 1];
+            art.frames.push(super::repeated(&image.crop(area), repeat)?.into());
+        }
+        let sheet = atlas.add(&art.with_pivot([0.0, 0.0]))?;
+        let pieces = array::from_fn(|index| sheet.frames()[index]);
+        Ok(Self { pieces, corners, tint: Color::WHITE, layer: 0 })
+    }
+
+    /// The panel that a nine-slice of Aseprite's describes, in the first frame that has it.
+    pub fn from_slice(atlas: &Atlas, art: &Art, name: &str) -> Result<Self> {
+        let by_name = art.slices.iter().rev().map(|slice| (slice.name.clone(), slice)).collect();
+        let slice = *look_up("slice", &by_name, name)?;
+        let center = slice.center.filter(|&center| center.intersection(slice.bounds) == center);
+        let center = center.ok_or_else(|| {
+            Error::invalid(format!("the slice {name:?} has no centre within it: make it a 9-slice"))
+        })?;
+        let frame = art.frames.get(slice.from_frame);
+        let frame = frame.ok_or_else(|| no_such_frame(slice.from_frame, art.frames.len()))?;
+        let corner = slice.bounds.min.saturating_sub(frame.offset.as_ivec2());
+        let texel = |at: IVec2| frame.image.get(corner.saturating_add(at)).unwrap_or_default();
+        let first = Rect { min: slice.bounds.min, max: center.min }.size();
+        let last = Rect { min: center.max, max: slice.bounds.max }.size();
+        let image = Image::from_fn(slice.bounds.size(), texel)?;
+        Self::new(atlas, &image, [first.x, first.y, last.x, last.y])
+    }
+
+    /// Multiplies colour and alpha.
+    pub fn tint(self, tint: Color) -> Self {
+        Self { tint, ..self }
+    }
+
+    /// Lower layers are drawn first. In a y-sorted layer a panel sorts as one thing, by its top.
+    pub fn layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
+    }
+}
+
+/// Cuts `area` into nine, row by row. Corners that do not fit share the room in proportion.
+fn nine(area: Rect, corners: [IVec2; 2]) -> [Rect; 9] {
+    let [first, last] = corners.map(|corner| corner.as_i64vec2());
+    let room = area.size().as_i64vec2().min(first + last);
+    let first = (room * first + (first + last) / 2) / (first + last).max(glam::I64Vec2::ONE);
+    let cuts =
+        [area.min, area.min + first.as_ivec2(), area.max - (room - first).as_ivec2(), area.max];
+    array::from_fn(|index| {
+        let corner = |next: usize| IVec2::new(cuts[index % 3 + next].x, cuts[index / 3 + next].y);
+        Rect { min: corner(0), max: corner(1) }
+    })
+}
+
+impl Scene {
+    /// Draws a panel over exactly the pixels of `area`. If that is too small for the corners, their
+    /// outer parts are shown.
+    pub fn draw_panel(&mut self, panel: Panel, area: Rect) -> Result {
+        for (index, piece) in nine(area, panel.corners).into_iter().enumerate() {
+            let is_last = [index % 3 == 2, index / 3 == 2];
+            let last = area.max.saturating_sub(panel.corners[1]);
+            let origin = IVec2::select(is_last.into(), last, piece.min);
+            let sprite = Sprite::new(panel.pieces[index]).tint(panel.tint).layer(panel.layer);
+            self.draw_repeated(sprite.at(area.min), origin, piece)?;
+        }
+        Ok(())
+    }
+}

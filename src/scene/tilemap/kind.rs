@@ -1,0 +1,159 @@
+//! Turns a tile into a sprite.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{BVec2, DVec2, IVec2, Vec2Swizzles};
+
+use crate::math::quantize;
+use crate::{Animation, Atlas, Frame, MapObject, Rect, Result, Sprite, Tile, TileKind, limits};
+
+/// A kind of tile, with what drawing needs to know of its frames.
+#[derive(Clone)]
+pub(super) struct Kind {
+    first: Picture,
+    /// `None` if the first picture is the only one.
+    animation: Option<Animation<Picture>>,
+    reach: Rect,
+    description: TileKind,
+}
+
+#[derive(Clone, Copy)]
+struct Picture {
+    frame: Frame,
+    size: DVec2,
+    pivot: DVec2,
+}
+
+/// A picture after a tile's transposition and flips.
+struct Laid {
+    sprite: Sprite,
+    tile: Tile,
+    size: DVec2,
+}
+
+impl Laid {
+    #[inline(always)]
+    fn new(picture: Picture, tile: Tile) -> Self {
+        let sprite = Sprite::new(picture.frame);
+        // A transposition is a vertical flip followed by a quarter turn.
+        let (sprite, size) = match tile.transposed {
+            true => {
+                let sprite = sprite.flip_x(tile.flip_y).flip_y(!tile.flip_x).angle(FRAC_PI_2);
+                (sprite, picture.size.yx())
+            }
+            false => (sprite.flip_x(tile.flip_x).flip_y(tile.flip_y), picture.size),
+        };
+        Self { sprite, tile, size }
+    }
+
+    #[inline(always)]
+    fn transpose(&self, point: DVec2) -> DVec2 {
+        if self.tile.transposed { point.yx() } else { point }
+    }
+
+    #[inline(always)]
+    fn flip(&self, point: DVec2) -> DVec2 {
+        DVec2::select(BVec2::new(self.tile.flip_x, self.tile.flip_y), self.size - point, point)
+    }
+}
+
+impl Kind {
+    pub fn new(atlas: &Atlas, description: TileKind, cell_size: IVec2) -> Result<Self> {
+        let TileKind { animation, offset, anchor, fills_cell, .. } = &description;
+        quantize::both_within("the tile's offset", offset.as_dvec2(), limits::FRAME_SIDE.into())?;
+        quantize::both_within("the tile's anchor", *anchor, 1.0)?;
+        let picture = |frame| {
+            Ok(Picture { frame, size: atlas.size(frame)?.as_dvec2(), pivot: atlas.pivot(frame)? })
+        };
+        let pictures = animation.frames().map(picture).collect::<Result<Vec<_>>>()?;
+        let reach = |picture: &Picture| match fills_cell {
+            true => {
+                let longest = f64::from(cell_size.max_element());
+                Rect::default().grown(fitted_radius(picture, *offset, DVec2::splat(longest)))
+            }
+            // Square, so that it holds the transposed tile too.
+            false => {
+                let side = picture.size.max_element() as u32;
+                Rect::new(offset.x, offset.y - side as i32, side, side)
+            }
+        };
+        let mut in_order = pictures.iter().copied();
+        let first = pictures[0];
+        Ok(Self {
+            first,
+            animation: (pictures.len() > 1)
+                .then(|| animation.map(|_| in_order.next().unwrap_or(first))),
+            reach: pictures.iter().map(reach).fold(Rect::default(), Rect::union),
+            description,
+        })
+    }
+
+    pub fn description(&self) -> &TileKind {
+        &self.description
+    }
+
+    /// The pixels that it may cover, from the bottom-left corner of its cell.
+    pub fn reach(&self) -> Rect {
+        self.reach
+    }
+
+    /// Checks an object that shows this tile, and gives the pixels that it may cover.
+    pub fn covered_by(&self, object: &MapObject) -> Result<Rect> {
+        let position = quantize::pixel("an object's position", object.position)?;
+        quantize::both_within("an object's size", object.size, limits::SPAN.into())?;
+        quantize::angle("an object's angle", object.angle)?;
+        let radius = |picture: Picture| {
+            fitted_radius(&picture, self.description.offset, size_of(object, picture.size))
+        };
+        let animated = self.animation.as_ref().and_then(|all| all.frames().map(radius).max());
+        Ok(Rect::new(position.x, position.y, 1, 1).grown(animated.unwrap_or(radius(self.first))))
+    }
+
+    #[inline(always)]
+    fn picture(&self, time: f64) -> Picture {
+        self.animation.as_ref().map_or(self.first, |animation| animation.at(time))
+    }
+
+    /// The sprite for a cell whose bottom-left corner is at the origin.
+    #[inline(always)]
+    pub fn in_cell(&self, tile: Tile, time: f64, cell_size: IVec2) -> Sprite {
+        let picture = self.picture(time);
+        let laid = Laid::new(picture, tile);
+        if self.description.fills_cell {
+            return self.fitted(&laid, cell_size.as_dvec2(), DVec2::Y);
+        }
+        // With the frame's own pivot, the sprite is one that needs no details. A pivot on a
+        // texel's centre belongs to that texel's pixel, and rounding is half up.
+        let pivot = laid.flip(laid.transpose(picture.pivot)) - 0.25;
+        laid.sprite.offset(self.description.offset.as_dvec2() + pivot - DVec2::Y * laid.size)
+    }
+
+    /// The sprite for an object whose position is the origin. It sorts by its unturned bottom.
+    pub fn as_object(&self, tile: Tile, time: f64, object: &MapObject) -> Sprite {
+        let laid = Laid::new(self.picture(time), tile);
+        let (size, anchor) = (size_of(object, laid.size), self.description.anchor);
+        let sprite = self.fitted(&laid, size, anchor);
+        sprite.angle(sprite.angle + object.angle).sort_offset(size.y * (1.0 - anchor.y))
+    }
+
+    /// Scaled into a box of `size`, whose point `anchor` is the pivot.
+    fn fitted(&self, laid: &Laid, size: DVec2, anchor: DVec2) -> Sprite {
+        let mut scale = size / laid.size.max(DVec2::ONE);
+        if self.description.keeps_proportions {
+            scale = DVec2::splat(scale.min_element());
+        }
+        let from_middle = (anchor - 0.5) * size / scale;
+        let pivot = laid.size / 2.0 + from_middle - self.description.offset.as_dvec2();
+        laid.sprite.scale(laid.transpose(scale)).pivot(laid.transpose(laid.flip(pivot)))
+    }
+}
+
+fn size_of(object: &MapObject, own: DVec2) -> DVec2 {
+    DVec2::select(object.size.cmpeq(DVec2::ZERO), own, object.size)
+}
+
+/// Pixels from the pivot beyond which a picture that is scaled to `size` draws nothing.
+fn fitted_radius(picture: &Picture, offset: IVec2, size: DVec2) -> i32 {
+    let scale = size.abs().max_element() / picture.size.min_element().max(1.0);
+    ((size.length() + (offset.as_dvec2().length() + 0.5) * scale) as i32).saturating_add(2)
+}

@@ -1,0 +1,81 @@
+//! What a map hands to the game: objects and custom properties.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+
+use crate::{Color, Tile};
+
+/// A spawn point, a trigger, a path or a loose tile. Only tiles are drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MapObject {
+    /// The number by which [`Property::Object`] names it.
+    pub id: u32,
+    /// Its name, which need not be unique.
+    pub name: String,
+    /// A word of the game's choosing.
+    pub class: String,
+    /// Pixels from its layer's origin to its top-left corner, or to a tile's
+    /// [anchor](crate::TileKind::anchor).
+    pub position: DVec2,
+    /// Pixels. A tile is scaled to this unless it is zero.
+    pub size: DVec2,
+    /// Radians clockwise about its position.
+    pub angle: f64,
+    /// Whether a tile is left undrawn.
+    pub hidden: bool,
+    /// What it is.
+    pub shape: ObjectShape,
+    /// The game's own data.
+    pub properties: Properties,
+}
+
+/// What a [`MapObject`] is.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ObjectShape {
+    /// Its box.
+    #[default]
+    Rectangle,
+    /// The ellipse that fills its box.
+    Ellipse,
+    /// Its box with the shorter sides rounded.
+    Capsule,
+    /// Its position.
+    Point,
+    /// A closed line through points that are measured from its position.
+    Polygon(Vec<DVec2>),
+    /// An open one.
+    Polyline(Vec<DVec2>),
+    /// Words in its box.
+    Text(String),
+    /// A tile in its box.
+    Tile(Tile),
+}
+
+/// Custom properties by name.
+pub type Properties = BTreeMap<String, Property>;
+
+/// The value of a custom property.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Property {
+    /// A tick box.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// Any number.
+    Float(f64),
+    /// Text, or the name of an enum's value.
+    String(String),
+    /// A colour. One that is not set is transparent.
+    Color(Color),
+    /// A path as its file gives it.
+    File(String),
+    /// An object's id, or 0 for none.
+    Object(u32),
+    /// The members of a custom class that differ from its defaults.
+    Class(Properties),
+    /// Values in order.
+    List(Vec<Property>),
+}
