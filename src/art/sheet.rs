@@ -6,19 +6,21 @@ use std::sync::Arc;
 use crate::{Animation, Art, Error, Frame, Result, Slice};
 
 /// Finds the frames that one piece of [`Art`] put in an atlas. It is cheap to clone.
+///
+/// A `Sheet<usize>`, from [`Streamer::contents`](crate::Streamer::contents), finds their indices.
 #[derive(Clone, Debug)]
-pub struct Sheet(Arc<Contents>);
+pub struct Sheet<T = Frame>(Arc<Contents<T>>);
 
 #[derive(Debug)]
-struct Contents {
-    frames: Vec<Frame>,
+struct Contents<T> {
+    frames: Vec<T>,
     names: HashMap<String, usize>,
-    animations: HashMap<String, Animation>,
+    animations: HashMap<String, Animation<T>>,
     slices: Vec<Slice>,
 }
 
-impl Sheet {
-    pub(crate) fn new(art: &Art, frames: &[Frame]) -> Result<Self> {
+impl<T: Copy> Sheet<T> {
+    pub(crate) fn new(art: &Art, frames: &[T]) -> Result<Self> {
         // In reverse, so that the first of two namesakes wins.
         let names = art.frames.iter().enumerate().rev();
         let names = names.filter_map(|(index, frame)| Some((frame.name.clone()?, index))).collect();
@@ -32,22 +34,22 @@ impl Sheet {
     }
 
     /// Every frame, in the file's order.
-    pub fn frames(&self) -> &[Frame] {
+    pub fn frames(&self) -> &[T] {
         &self.0.frames
     }
 
     /// The frame at an index.
-    pub fn frame(&self, index: usize) -> Result<Frame> {
+    pub fn frame(&self, index: usize) -> Result<T> {
         self.frames().get(index).copied().ok_or_else(|| no_such_frame(index, self.frames().len()))
     }
 
     /// The frame that the file gives this name.
-    pub fn named(&self, name: &str) -> Result<Frame> {
+    pub fn named(&self, name: &str) -> Result<T> {
         self.frame(*look_up("frame", &self.0.names, name)?)
     }
 
     /// The animation that the file tags with this name.
-    pub fn animation(&self, tag: &str) -> Result<&Animation> {
+    pub fn animation(&self, tag: &str) -> Result<&Animation<T>> {
         look_up("tag", &self.0.animations, tag)
     }
 

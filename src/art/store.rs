@@ -28,6 +28,10 @@ struct Slot {
     pins: u32,
     /// Counts replacements.
     version: u32,
+    /// The store's clock when it was last pinned.
+    drawn: u64,
+    /// Whether its owner can work it out again, so that a streamer may remove it.
+    spare: bool,
     words: Vec<Range<u32>>,
     /// Radians.
     facing: f64,
@@ -42,9 +46,11 @@ pub(crate) struct Store {
     free_slots: Vec<u32>,
     heap: RangeAllocator<u32>,
     used_words: usize,
+    /// Counts the updates of streamers.
+    clock: u64,
 }
 
-fn unique() -> u32 {
+pub(super) fn unique() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed).max(1)
 }
@@ -59,6 +65,7 @@ impl Default for Store {
             free_slots: Vec::new(),
             heap: RangeAllocator::new(1..limits::TEXELS as u32),
             used_words: 0,
+            clock: 0,
         };
         store.texels.write(0, &[0]);
         store
@@ -108,9 +115,33 @@ impl Store {
             self.slots.len() as u32 - 1
         });
         let key = Key { slot, tag: unique() };
-        self.slots[slot as usize].tag = key.tag;
+        let held = &mut self.slots[slot as usize];
+        (held.tag, held.drawn, held.spare) = (key.tag, self.clock, false);
         self.fill(slot, range, entry, facing);
         Ok(key)
+    }
+
+    /// Stores words that a streamer may remove while nothing pins them.
+    pub fn insert_spare(&mut self, words: &[u32]) -> Result<Key> {
+        let key = self.insert(words, FrameEntry::default(), 0.0)?;
+        self.slots[key.slot as usize].spare = true;
+        Ok(key)
+    }
+
+    pub fn spares(&self) -> impl Iterator<Item = Key> {
+        let spares = (0..).zip(&self.slots).filter(|(_, held)| held.spare && held.tag != 0);
+        spares.map(|(slot, held)| Key { slot, tag: held.tag })
+    }
+
+    /// Advances the clock, and gives its new time.
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    /// The clock's time when the slot was last drawn, or the end of time while it is in use.
+    pub fn last_drawn(&self, slot: u32) -> u64 {
+        if self.is_pinned(slot) { u64::MAX } else { self.slots[slot as usize].drawn }
     }
 
     /// Like [`insert`](Self::insert), in place of what `key` names.
@@ -145,6 +176,7 @@ impl Store {
 
     pub fn pin(&mut self, slot: u32) {
         self.slots[slot as usize].pins += 1;
+        self.slots[slot as usize].drawn = self.clock;
     }
 
     pub fn unpin(&mut self, slot: u32) {

@@ -2,15 +2,16 @@
 //!
 //! A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader. So a
 //! figure's are worked out on first use, shared by all who look the same, and dropped once unused.
-//! Its colours still come from the shared sheets.
+//! A streamer that is short of room may drop them sooner. Its colours still come from the shared sheets.
 
 use std::collections::HashMap;
 
 use glam::UVec2;
 
 use crate::art::hints::hints;
+use crate::art::pins::Pins;
 use crate::art::store::{Key, Store};
-use crate::math::records::{FrameEntry, Row};
+use crate::math::records::Row;
 use crate::math::sample::stacked;
 use crate::{Atlas, Part, Rect, Result};
 
@@ -18,7 +19,8 @@ use crate::{Atlas, Part, Rect, Result};
 const KEPT: u32 = 64;
 
 pub(super) struct FigureHints {
-    atlas: Atlas,
+    /// The hints that the present recording uses.
+    pins: Pins,
     /// For each look: where its hints are, and the recordings since they were used.
     known: HashMap<Vec<[u32; 6]>, (Key, u32)>,
     look: Vec<[u32; 6]>,
@@ -26,7 +28,7 @@ pub(super) struct FigureHints {
 
 impl FigureHints {
     pub fn new(atlas: &Atlas) -> Self {
-        Self { atlas: atlas.clone(), known: HashMap::new(), look: Vec::new() }
+        Self { pins: Pins::new(atlas), known: HashMap::new(), look: Vec::new() }
     }
 
     /// The address of the hints of `parts`, which lower to `rows` and together are `size` texels.
@@ -36,7 +38,7 @@ impl FigureHints {
         rows: &[Row],
         size: UVec2,
     ) -> Result<u32> {
-        let store = self.atlas.read();
+        let store = self.pins.atlas().read();
         self.look.clear();
         self.look.extend(parts.map(|Part { frame, offset, mirrored, palette }| {
             let palette = palette.map_or(0, |palette| palette.key.tag);
@@ -49,19 +51,23 @@ impl FigureHints {
                 palette,
             ]
         }));
-        if let Some((key, age)) = self.known.get_mut(&self.look) {
-            *age = 0;
-            return Ok(store.entry(*key)?.address);
+        if let Some((key, age)) = self.known.get_mut(&self.look)
+            && let Ok(&entry) = store.entry(*key)
+        {
+            drop(store);
+            if std::mem::take(age) != 0 {
+                self.pins.pin(*key)?;
+            }
+            return Ok(entry.address);
         }
 
         let texel = |at: glam::IVec2| stacked(rows, &store.tables(&[]), at.as_uvec2());
         let texels: Vec<u32> = Rect::new(0, 0, size.x, size.y).pixels().map(texel).collect();
         drop(store);
         let words = hints(&texels, size);
-        let mut store = self.atlas.write();
-        let key = store.insert(&words, FrameEntry::default(), 0.0)?;
+        let key = self.pins.atlas().write().insert_spare(&words)?;
         self.known.insert(self.look.clone(), (key, 0));
-        Ok(store.entry(key)?.address)
+        Ok(self.pins.pin(key)?.address)
     }
 
     /// Counts the end of a recording.
@@ -70,10 +76,15 @@ impl FigureHints {
     }
 
     fn drop_older_than(&mut self, most: u32) {
-        let store: &mut Store = &mut self.atlas.write();
+        self.pins.release();
+        let store: &mut Store = &mut self.pins.atlas().write();
         self.known.retain(|_, (key, age)| {
             *age += 1;
-            *age <= most || store.remove(*key).is_err()
+            if *age > most {
+                // It may have gone already.
+                _ = store.remove(*key);
+            }
+            *age <= most
         });
     }
 }

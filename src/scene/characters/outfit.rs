@@ -1,0 +1,208 @@
+//! What a character wears, and the code that it travels as.
+//!
+//! A code has one field for each slot number, joined by `-`. A field is an option's number, or 0
+//! for nothing, and then `.` and a dye's number if there is one. Empty fields at the end are left
+//! out, so a code written before a slot was added leaves that slot empty.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::wardrobe::{Dye, Item, position};
+use crate::{Error, Result, Wardrobe};
+
+/// The longest code: two ten-digit numbers and two marks for each slot.
+const CODE_BYTES: usize = Wardrobe::SLOTS * 22;
+
+/// An option and a dye for each slot of a [`Wardrobe`]. It is displayed as its code, such as
+/// `2.1-1-3-0-4.2`, which [`Wardrobe::outfit`] reads back.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Outfit {
+    pub(super) wardrobe: Wardrobe,
+    choices: Arc<[Choice]>,
+}
+
+/// Indices into a slot's options and dyes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Choice {
+    item: Option<usize>,
+    dye: Option<usize>,
+}
+
+impl Wardrobe {
+    /// The first option of each required slot, undyed, and nothing else.
+    pub fn plain_outfit(&self) -> Outfit {
+        self.outfit_from(|slot| Choice {
+            item: self.0.slots[slot].required.then_some(0),
+            dye: None,
+        })
+    }
+
+    /// Any outfit, with every choice as likely as another. A seed gives the same outfit on every
+    /// platform until the wardrobe changes: to keep one, keep its code.
+    pub fn random_outfit(&self, seed: u64) -> Outfit {
+        let mut random = fastrand::Rng::with_seed(seed);
+        self.outfit_from(|index| {
+            let slot = &self.0.slots[index];
+            let item = random.u32(u32::from(slot.required)..=slot.items.len() as u32);
+            let dye = random.u32(0..=self.0.dyes(index).len() as u32);
+            Choice { item: (item as usize).checked_sub(1), dye: (dye as usize).checked_sub(1) }
+        })
+    }
+
+    /// The outfit that a code stands for. The code may come from anyone: it is an error unless every
+    /// number in it is known and every required slot is filled.
+    pub fn outfit(&self, code: &str) -> Result<Outfit> {
+        let code = code.trim();
+        if code.len() > CODE_BYTES {
+            let allowed = format_args!("at most {CODE_BYTES}");
+            return Err(Error::out_of_range("the code's length in bytes", code.len(), allowed));
+        }
+        let mut outfit = self.outfit_from(|_| Choice::default());
+        let read =
+            (1..).zip(code.split('-')).try_for_each(|(slot, field)| outfit.read(slot, field));
+        let bare = |&index: &usize| self.0.slots[index].required && outfit.item(index).is_none();
+        let read = read.and_then(|()| match (0..self.0.slots.len()).find(bare) {
+            Some(index) => Err(format!("slot {:?} may not be empty", self.0.slots[index].name)),
+            None => Ok(()),
+        });
+        read.map(|()| outfit).map_err(|cause| {
+            let start: String = code.chars().take(60).collect();
+            let more = if start.len() < code.len() { "..." } else { "" };
+            Error::invalid(format!("{start:?}{more} is not a code of this wardrobe: {cause}"))
+        })
+    }
+
+    fn outfit_from(&self, choose: impl FnMut(usize) -> Choice) -> Outfit {
+        Outfit { wardrobe: self.clone(), choices: (0..self.0.slots.len()).map(choose).collect() }
+    }
+}
+
+impl Outfit {
+    /// The option that is worn in a slot.
+    pub fn option(&self, slot: &str) -> Result<Option<&str>> {
+        Ok(self.item(self.wardrobe.slot(slot)?).map(|item| item.name.as_str()))
+    }
+
+    /// The dye that a slot shows.
+    pub fn dye(&self, slot: &str) -> Result<Option<&str>> {
+        Ok(self.shown_dye(self.wardrobe.slot(slot)?).map(|dye| dye.name.as_str()))
+    }
+
+    /// Puts on one of a slot's options, or with `None`, empties a slot that is not required.
+    pub fn wear<'a>(&mut self, slot: &str, option: impl Into<Option<&'a str>>) -> Result {
+        let index = self.wardrobe.slot(slot)?;
+        let slot = &self.wardrobe.0.slots[index];
+        let names = slot.items.iter().map(|item| &*item.name);
+        let item = option.into().map(|name| position("option", names, name)).transpose()?;
+        if item.is_none() && slot.required {
+            return Err(Error::invalid(format!("slot {:?} may not be empty", slot.name)));
+        }
+        self.choice(index).item = item;
+        Ok(())
+    }
+
+    /// Dyes a slot, or with `None`, shows it as it was drawn.
+    pub fn set_dye<'a>(&mut self, slot: &str, dye: impl Into<Option<&'a str>>) -> Result {
+        let index = self.wardrobe.slot(slot)?;
+        let names = self.wardrobe.0.dyes(index).iter().map(|dye| &*dye.name);
+        let dye = dye.into().map(|name| position("dye", names, name)).transpose()?;
+        self.choice(index).dye = dye;
+        Ok(())
+    }
+
+    /// Moves round a slot's options. Unless the slot is required, nothing is one of the stops.
+    pub fn step_option(&mut self, slot: &str, steps: i32) -> Result {
+        let index = self.wardrobe.slot(slot)?;
+        let slot = &self.wardrobe.0.slots[index];
+        let item = step(self.choices[index].item, steps, slot.items.len(), !slot.required);
+        self.choice(index).item = item;
+        Ok(())
+    }
+
+    /// Moves round a slot's dyes. Undyed is one of the stops.
+    pub fn step_dye(&mut self, slot: &str, steps: i32) -> Result {
+        let index = self.wardrobe.slot(slot)?;
+        let dye = step(self.choices[index].dye, steps, self.wardrobe.0.dyes(index).len(), true);
+        self.choice(index).dye = dye;
+        Ok(())
+    }
+
+    /// [Preloads](crate::Streamer::preload) the sheets of all its animations.
+    pub fn preload(&self) -> Result {
+        let items = (0..self.choices.len()).filter_map(|slot| self.item(slot));
+        let mut pieces = items.flat_map(|item| &item.pieces);
+        pieces.try_for_each(|piece| self.wardrobe.0.streamer.preload(piece.sheet))
+    }
+
+    pub(super) fn item(&self, slot: usize) -> Option<&Item> {
+        self.choices[slot].item.map(|item| &self.wardrobe.0.slots[slot].items[item])
+    }
+
+    pub(super) fn shown_dye(&self, slot: usize) -> Option<&Dye> {
+        let slot = self.wardrobe.0.slots[slot].dyed_like;
+        self.choices[slot].dye.map(|dye| &self.wardrobe.0.dyes(slot)[dye])
+    }
+
+    fn choice(&mut self, slot: usize) -> &mut Choice {
+        &mut Arc::make_mut(&mut self.choices)[slot]
+    }
+
+    /// Takes in the field of the slot with this number.
+    fn read(&mut self, number: u32, field: &str) -> Result<(), String> {
+        let whole = |digits: &str| match digits.parse::<u32>() {
+            Ok(value) if !digits.starts_with('+') => Ok(value),
+            _ => Err(format!("field {number} is not a number, or two with a dot between")),
+        };
+        let (item, dye) = field.split_once('.').unwrap_or((field, "0"));
+        let (item, dye) = (whole(item)?, whole(dye)?);
+        if (item, dye) == (0, 0) {
+            return Ok(());
+        }
+        let contents = &self.wardrobe.0;
+        let index = contents.slots.iter().position(|slot| slot.number == number);
+        let index = index.ok_or_else(|| format!("there is no slot {number}"))?;
+        let slot = &contents.slots[index];
+        let known = |what: &str, wanted: u32, found: Option<usize>| match found {
+            None if wanted != 0 => Err(format!("slot {:?} has no {what} {wanted}", slot.name)),
+            found => Ok(found),
+        };
+        let choice = Choice {
+            item: known("option", item, slot.items.iter().position(|one| one.number == item))?,
+            dye: known("dye", dye, contents.dyes(index).iter().position(|one| one.number == dye))?,
+        };
+        *self.choice(index) = choice;
+        Ok(())
+    }
+}
+
+/// With `or_none`, `None` comes after the last of `count`.
+fn step(from: Option<usize>, steps: i32, count: usize, or_none: bool) -> Option<usize> {
+    let stops = count as i64 + i64::from(or_none);
+    let to = (from.unwrap_or(count) as i64 + i64::from(steps)).rem_euclid(stops) as usize;
+    (to < count).then_some(to)
+}
+
+impl fmt::Display for Outfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (contents, mut fields) = (&self.wardrobe.0, [(0, 0); Wardrobe::SLOTS]);
+        for (index, slot) in contents.slots.iter().enumerate() {
+            let dye = self.choices[index].dye.map_or(0, |dye| contents.dyes(index)[dye].number);
+            fields[slot.number as usize - 1] =
+                (self.item(index).map_or(0, |item| item.number), dye);
+        }
+        let last = fields.iter().rposition(|&field| field != (0, 0)).unwrap_or(0);
+        for (index, (item, dye)) in fields[..=last].iter().enumerate() {
+            write!(f, "{}{item}", if index == 0 { "" } else { "-" })?;
+            if *dye != 0 {
+                write!(f, ".{dye}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Outfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Outfit({self})")
+    }
+}
