@@ -1,1 +1,0 @@
-//! Aiming shots that fall.
