@@ -138,7 +138,7 @@ impl Source {
 }
 
 struct ResidentPool {
-    family: Weak<()>,
+    family: Weak<u32>,
     /// Whether this frame has drawn it. A clone that is drawn too gets its own copy.
     taken: bool,
     source: Source,

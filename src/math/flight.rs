@@ -64,6 +64,12 @@ impl Flight {
         self.birth() + i64::from(self.life)
     }
 
+    /// The tick from which its slot may be reused.
+    #[inline(always)]
+    pub fn free_from(&self) -> i64 {
+        if self.life == 0 { i64::MIN } else { self.death() }
+    }
+
     /// Ticks since its birth, if it is alive at `now`.
     #[inline(always)]
     pub fn age(&self, now: i64) -> Option<u32> {

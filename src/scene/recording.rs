@@ -6,7 +6,7 @@ use super::shots::PoolView;
 use crate::art::pins::Pins;
 use crate::art::store::Key;
 use crate::math::records::*;
-use crate::{Atlas, Error, Result, limits};
+use crate::{Atlas, Error, Result, ShotId, limits};
 
 /// Sorts draws: the layer in the high half, and 64ths of a pixel of y in the low half.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +67,8 @@ pub(crate) struct Recording {
     pub pools: Vec<PoolDraw>,
     /// The instances that have an id, in order.
     pub ids: Vec<(u32, u64)>,
+    /// The instances that are shots of a y-sorted or clipped pool, in order.
+    pub shot_ids: Vec<(u32, ShotId)>,
     /// The flags of all draws together. Here [`SHEER`] leaves out additive draws.
     pub needs: u32,
     /// About how many pixels the draws touch.
@@ -100,6 +102,7 @@ impl Recording {
             runs: Vec::new(),
             pools: Vec::new(),
             ids: Vec::new(),
+            shot_ids: Vec::new(),
             needs: 0,
             area: 0,
             shuffled: false,
@@ -115,6 +118,7 @@ impl Recording {
         self.runs.clear();
         self.pools.clear();
         self.ids.clear();
+        self.shot_ids.clear();
         (self.needs, self.area, self.shuffled, self.followed_fraction) = (0, 0, false, None);
         for key in self.pins.keys() {
             self.seen[key.slot as usize].tag = 0;

@@ -84,6 +84,8 @@ impl Scene {
             let appearance = Appearance { flags: pose.flags, shape, style };
             if self.can_show(&spot, &appearance, &entry)? {
                 self.emit_detailed(&spot, appearance, &entry)?;
+                let instance = self.recording.instances.len() as u32 - 1;
+                self.recording.shot_ids.push((instance, view.id_at(slot)));
             }
         }
         Ok(())

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::UVec2;
+
 use super::slots::fresh_stamp;
 use crate::art::store::Key;
-use crate::math::fixed::ANGLE_MASK;
+use crate::math::fixed::{ANGLE_MASK, direction, heading};
 use crate::math::flight::Kind;
 use crate::math::quantize::{self, TICKS};
 use crate::math::records::*;
@@ -110,7 +112,7 @@ impl Pool {
             stamp,
             row: row as u32,
             angle,
-            facing: flipped(quantize::angle("the facing", facing)?, flags),
+            facing: flipped(stretched(quantize::angle("the facing", facing)?, &shape), flags),
             tint: if appearance.is_some() { sprite.tint.word() } else { 0 },
             flags,
             shape,
@@ -134,6 +136,13 @@ impl Pool {
     pub(super) fn look_handle(&self, index: usize) -> Look {
         Look { index: index as u32, stamp: self.looks[index].stamp }
     }
+}
+
+/// Where art that points along `facing` points once it is scaled.
+fn stretched(facing: u32, shape: &Shape) -> u32 {
+    let scale = UVec2::from(shape.scale).as_i64vec2();
+    let way = direction(facing).as_i64vec2() * scale / scale.max_element();
+    if scale.x == scale.y { facing } else { heading(way.as_ivec2()) }
 }
 
 /// Where art that points along `facing` points once it is flipped.

@@ -2,11 +2,14 @@
 
 mod draw;
 mod looks;
+mod patterns;
 mod pool;
 mod shot;
 mod slots;
+mod vacancies;
 
 pub use looks::Look;
-pub use pool::{Pool, ShotId};
+pub use pool::Pool;
 pub use shot::{Shot, ShotState};
+pub use slots::ShotId;
 pub(crate) use slots::{CHUNK, PoolView};

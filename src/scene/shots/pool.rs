@@ -1,36 +1,18 @@
 //! The pool: which shot is in which slot.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::{DVec2, IVec2};
 
 use super::looks::LookInfo;
 use super::shot::{life_ticks, longest_life_ticks, set_motion};
-use super::slots::{PoolView, fresh_stamp};
+use super::slots::PoolView;
+use super::vacancies::Vacancies;
 use crate::art::pins::Pins;
 use crate::math::blend::modulate;
 use crate::math::fixed::ANGLE_MASK;
 use crate::math::flight::Flight;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
 use crate::math::records::HEADED;
-use crate::{Atlas, Color, Error, Result, Shot, ShotState, limits};
-
-/// Names one shot. It stops naming anything once the shot is removed or its slot is reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ShotId {
-    slot: u32,
-    serial: u32,
-    /// Tells pools apart. Clones share it, and count serials alike, so a replay gives the same ids.
-    family: u32,
-}
-
-impl ShotId {
-    /// Its slot, which is below the pool's capacity: an index for the game's own data on the shot.
-    pub fn slot(self) -> usize {
-        self.slot as usize
-    }
-}
+use crate::{Atlas, Color, Error, Result, Shot, ShotId, ShotState, limits};
 
 /// Projectiles that cost nothing while they fly: renderers work out where each one is from the time.
 ///
@@ -56,13 +38,8 @@ pub struct Pool {
     pub(super) looks: Vec<LookInfo>,
     pub(super) pins: Pins,
     capacity: usize,
-    family: u32,
     last_serial: u32,
-    /// Taken slots by time of death. An entry whose shot has changed since is skipped.
-    deaths: BinaryHeap<Reverse<(i64, u32)>>,
-    /// The lowest is reused first, which keeps the living together.
-    free: BinaryHeap<Reverse<u32>>,
-    is_free: Vec<bool>,
+    vacancies: Vacancies,
 }
 
 impl Pool {
@@ -77,11 +54,8 @@ impl Pool {
             looks: Vec::new(),
             pins: Pins::new(atlas),
             capacity,
-            family: fresh_stamp() as u32,
             last_serial: 0,
-            deaths: BinaryHeap::new(),
-            free: BinaryHeap::new(),
-            is_free: Vec::new(),
+            vacancies: Vacancies::default(),
         })
     }
 
@@ -96,40 +70,70 @@ impl Pool {
     }
 
     /// How many more shots can be spawned at `now`.
-    pub fn room(&mut self, now: f64) -> Result<usize> {
-        let now = quantize::ticks("the time", now)?;
-        while let Some(&Reverse((death, slot))) = self.deaths.peek().filter(|next| next.0.0 <= now)
-        {
-            self.deaths.pop();
-            if self.view.flight(slot).death() == death {
-                self.release(slot);
-            }
-        }
-        Ok(self.capacity - self.view.len() as usize + self.free.len())
+    pub fn room(&self, now: f64) -> Result<usize> {
+        Ok(self.room_up_to(usize::MAX, quantize::ticks("the time", now)?))
     }
 
     /// Fires a shot at `now`. It takes the lowest slot whose shot has died by then.
     pub fn spawn(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
+        let tick = quantize::ticks("the time", now)?;
         let flight = shot.flight(now, self.look_info(shot.look)?)?;
-        self.room(now)?;
-        self.insert(flight)
+        let slot = self.vacancies.lowest(&self.view, tick);
+        self.insert(slot, flight)
+    }
+
+    /// Fires all the shots at `now`, or after an error, none of them. To fire as many as fit,
+    /// `take` the pool's [`room`](Self::room).
+    pub fn spawn_all(
+        &mut self,
+        now: f64,
+        shots: impl IntoIterator<Item = Shot>,
+    ) -> Result<Vec<ShotId>> {
+        let tick = quantize::ticks("the time", now)?;
+        let shots = shots.into_iter().take(self.capacity + 1);
+        let flights = shots.map(|shot| shot.flight(now, self.look_info(shot.look)?));
+        let flights = flights.collect::<Result<Vec<_>>>()?;
+        let room = self.room_up_to(flights.len(), tick);
+        if room < flights.len() {
+            return Err(self.too_many(self.capacity - room + flights.len()));
+        }
+        let insert = |flight| {
+            let slot = self.vacancies.lowest(&self.view, tick);
+            self.insert(slot, flight)
+        };
+        flights.into_iter().map(insert).collect()
     }
 
     /// Fires a shot without reusing the slot of one that has died.
     #[cfg(feature = "scene-file")]
     pub(crate) fn append(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
-        self.insert(shot.flight(now, self.look_info(shot.look)?)?)
+        self.insert(self.view.len(), shot.flight(now, self.look_info(shot.look)?)?)
     }
 
-    fn insert(&mut self, flight: Flight) -> Result<ShotId> {
-        let slot = self.free.pop().map_or(self.view.len(), |Reverse(slot)| slot);
+    /// Counts the free slots, but stops once there are `enough`.
+    fn room_up_to(&self, enough: usize, now: i64) -> usize {
+        let mut counts = self.vacancies.counts(&self.view, now);
+        let mut room = self.capacity - self.view.len() as usize;
+        while room < enough
+            && let Some(count) = counts.next()
+        {
+            room += count;
+        }
+        room
+    }
+
+    fn insert(&mut self, slot: u32, flight: Flight) -> Result<ShotId> {
         if slot as usize == self.capacity {
-            let allowed = format_args!("at most the pool's capacity of {}", self.capacity);
-            return Err(Error::out_of_range("the number of shots", self.capacity + 1, allowed));
+            return Err(self.too_many(self.capacity + 1));
         }
         self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
         self.write(slot, flight, self.last_serial);
-        Ok(self.id_at(slot))
+        Ok(self.view.id_at(slot))
+    }
+
+    fn too_many(&self, count: usize) -> Error {
+        let allowed = format_args!("at most the pool's capacity of {}", self.capacity);
+        Error::out_of_range("the number of shots", count, allowed)
     }
 
     /// Takes a shot away, at all times. Says whether it was there.
@@ -137,7 +141,7 @@ impl Pool {
         let present = self.flight(id).is_some();
         if present {
             self.view.set(id.slot, Flight::default(), 0);
-            self.release(id.slot);
+            self.vacancies.note(id.slot, i64::MIN);
         }
         present
     }
@@ -145,14 +149,13 @@ impl Pool {
     /// Takes every shot away. The looks stay.
     pub fn clear(&mut self) {
         self.view.clear();
-        self.deaths.clear();
-        self.free.clear();
-        self.is_free.clear();
+        self.vacancies = Vacancies::default();
         self.looks.iter_mut().for_each(|look| look.last_death = [i64::MIN; 2]);
     }
 
     /// Starts a new arc from where the shot is at `now`. Its spin, animation and time of death go
-    /// on. With no velocity it keeps its heading, as an arrow does in a wall.
+    /// on, though it ends sooner if it would pass the limit on speed. With no velocity it keeps
+    /// its heading, as an arrow does in a wall.
     ///
     /// Times before `now` no longer show it: clone the pool to keep its past.
     pub fn redirect(
@@ -198,16 +201,12 @@ impl Pool {
         let now = quantize::ticks("the time", time).unwrap_or(i64::MAX / 2);
         self.view.slots_alive(now).filter_map(move |slot| {
             let flight = self.view.flight(slot);
-            Some((self.id_at(slot), self.state_of(flight, flight.age(now)?)))
+            Some((self.view.id_at(slot), self.state_of(flight, flight.age(now)?)))
         })
     }
 
-    pub(crate) fn id_at(&self, slot: u32) -> ShotId {
-        ShotId { slot, serial: self.view.serial(slot), family: self.family }
-    }
-
     fn flight(&self, id: ShotId) -> Option<&Flight> {
-        (self.id_at(id.slot) == id).then(|| self.view.flight(id.slot))
+        (self.view.id_at(id.slot) == id).then(|| self.view.flight(id.slot))
     }
 
     fn living(&self, id: ShotId, time: f64) -> Result<(Flight, u32)> {
@@ -240,7 +239,10 @@ impl Pool {
             position.as_dvec2() / 4_294_967_296.0,
             limits::WORLD,
         )?;
-        let mut flight = Flight { origin: (position >> 24_i32).as_ivec2().into(), ..old };
+        // To the nearest, or a homing shot would drift, but never into the next pixel.
+        let origin = ((position + (1_i64 << 23)) >> 24_i32).as_ivec2();
+        let last_in_pixel: IVec2 = old.pixel_at(age) * 256 + 127;
+        let mut flight = Flight { origin: origin.min(last_in_pixel).into(), ..old };
         flight.set_birth(old.birth() + i64::from(age));
         let mut angle = old.angle_at(age, &kind);
         if kind.flags & HEADED != 0 {
@@ -251,33 +253,11 @@ impl Pool {
     }
 
     fn write(&mut self, slot: u32, flight: Flight, serial: u32) {
-        let fresh = serial != self.view.serial(slot);
-        let mut queued = !fresh && self.view.flight(slot).death() == flight.death();
-        self.is_free.resize(self.is_free.len().max(slot as usize + 1), false);
-        if std::mem::take(&mut self.is_free[slot as usize]) && !fresh {
-            // A shot that had been counted as dead is being changed at an earlier time.
-            self.free.retain(|free| free.0 != slot);
-            queued = false;
-        }
         self.view.set(slot, flight, serial);
-        if !queued {
-            self.deaths.push(Reverse((flight.death(), slot)));
-        }
-        if self.deaths.len() > 2 * self.is_free.len() + 64 {
-            let taken = (0..self.view.len()).filter(|&slot| !self.is_free[slot as usize]);
-            self.deaths.clear();
-            self.deaths.extend(taken.map(|slot| Reverse((self.view.flight(slot).death(), slot))));
-        }
-
+        self.vacancies.note(slot, flight.free_from());
         let look = self.look_at_row(flight.era_kind >> 16);
         let last_death = &mut self.looks[look].last_death[usize::from(flight.tint >> 24 != 255)];
         *last_death = flight.death().max(*last_death);
-    }
-
-    fn release(&mut self, slot: u32) {
-        if !std::mem::replace(&mut self.is_free[slot as usize], true) {
-            self.free.push(Reverse(slot));
-        }
     }
 }
 

@@ -18,6 +18,22 @@ pub(super) fn fresh_stamp() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
+/// Names one shot. It stops naming anything once the shot is removed or its slot is reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShotId {
+    pub(super) slot: u32,
+    pub(super) serial: u32,
+    /// Tells pools apart. Clones share it, and count serials alike, so a replay gives the same ids.
+    family: u32,
+}
+
+impl ShotId {
+    /// Its slot, which is below the pool's capacity: an index for the game's own data on the shot.
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Chunk {
     pub flights: [Flight; CHUNK],
@@ -32,7 +48,7 @@ pub(crate) struct Chunk {
 #[derive(Clone)]
 pub(crate) struct PoolView {
     /// Shared by a pool and its clones, so that a rollback uploads only what differs.
-    pub family: Arc<()>,
+    pub family: Arc<u32>,
     chunks: Arc<Vec<Arc<Chunk>>>,
     /// The slots that have ever been used.
     len: u32,
@@ -43,7 +59,8 @@ pub(crate) struct PoolView {
 
 impl PoolView {
     pub(super) fn new() -> Self {
-        let (family, chunks, details) = Default::default();
+        let (chunks, details) = Default::default();
+        let family = Arc::new(fresh_stamp() as u32);
         Self { family, chunks, len: 0, stamp: 0, details, details_stamp: 0 }
     }
 
@@ -65,12 +82,17 @@ impl PoolView {
         &self.chunks[slot as usize / CHUNK].flights[slot as usize % CHUNK]
     }
 
-    /// The serial number of the slot's shot, or 0.
+    /// The id of the slot's shot. That of an empty slot is one that no shot has.
     #[inline]
-    pub fn serial(&self, slot: u32) -> u32 {
-        self.chunks
-            .get(slot as usize / CHUNK)
-            .map_or(0, |chunk| chunk.serials[slot as usize % CHUNK])
+    pub fn id_at(&self, slot: u32) -> ShotId {
+        let chunk = self.chunks.get(slot as usize / CHUNK);
+        let serial = chunk.map_or(0, |chunk| chunk.serials[slot as usize % CHUNK]);
+        ShotId { slot, serial, family: *self.family }
+    }
+
+    /// The used slots of a chunk.
+    pub(super) fn slots_of(&self, chunk: usize) -> Range<u32> {
+        (chunk * CHUNK) as u32..(((chunk + 1) * CHUNK) as u32).min(self.len)
     }
 
     /// Slots outside this range hold nothing that is alive at `now`.
