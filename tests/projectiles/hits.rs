@@ -1,0 +1,248 @@
+//! Sweeps and rays.
+
+use std::f64::consts::{FRAC_PI_4, TAU};
+
+use crate::*;
+
+fn sweep(targets: &mut Targets, pool: &Pool, sweep: Sweep) -> Vec<Hit> {
+    targets.sweep(pool, sweep).unwrap().to_vec()
+}
+
+/// Circles and boxes of very different sizes, each with its distance from a point.
+fn scatter(rng: &mut Rng, targets: &mut Targets) -> Vec<impl Fn(DVec2) -> f64 + use<>> {
+    let mut shapes = vec![(DVec2::new(0.0, 1e6 + 250.0), DVec2::ZERO, 1e6)];
+    shapes.push((DVec2::splat(-8e6), DVec2::ONE, 0.0));
+    for _ in 0..40 {
+        let (center, size) = (point(rng, 200.0), point(rng, 12.0).abs());
+        shapes.push(if rng.bool() { (center, size, 0.0) } else { (center, DVec2::ZERO, size.x) });
+    }
+    let add = |(center, half, radius): (DVec2, DVec2, f64)| {
+        match radius {
+            0.0 => targets.add_box(center + half, center - half).unwrap(),
+            _ => targets.add_circle(center, radius).unwrap(),
+        };
+        move |at: DVec2| {
+            let out = (at - center).abs() - half;
+            out.max(DVec2::ZERO).length() + out.max_element().min(0.0) - radius
+        }
+    };
+    shapes.into_iter().map(add).collect()
+}
+
+#[test]
+fn sweeps_agree_with_small_steps_along_the_arc() {
+    let mut rng = Rng::with_seed(7);
+    for radius in [0.0, 3.0] {
+        let (mut pool, dot) = dots(150);
+        let mut targets = Targets::new(pool.atlas()).unwrap();
+        let shapes = scatter(&mut rng, &mut targets);
+        for _ in 0..150 {
+            let shot = dot.at(point(&mut rng, 200.0)).velocity(point(&mut rng, 300.0));
+            let shot = shot.acceleration(point(&mut rng, 600.0)).delay(rng.f64() - 0.5);
+            pool.spawn(WEEK, shot.life(0.6 + rng.f64())).unwrap();
+        }
+        let span = Sweep::new(WEEK, WEEK + 1.0).radius(radius);
+        let first = sweep(&mut targets, &pool, span);
+        let all = sweep(&mut targets, &pool, span.piercing(true));
+        assert!(first.len() > 40 && all.len() > first.len());
+        assert!(first.is_sorted_by_key(|hit| hit.time) && all.is_sorted_by_key(|hit| hit.time));
+        for hit in first.iter().chain(&all) {
+            let at = pool.state(hit.shot, hit.time).unwrap().position;
+            assert!(hit.time >= WEEK && shapes[hit.target](at) < radius + 0.05, "{hit:?}");
+            assert!(shapes[hit.target](hit.point) < 1e-4 && hit.point.distance(at) < radius + 0.6);
+        }
+        for time in (0..=500).map(|step| WEEK + f64::from(step) / 500.0) {
+            for (id, shot) in pool.shots(time) {
+                for target in
+                    (0..shapes.len()).filter(|&t| shapes[t](shot.position) < radius - 0.02)
+                {
+                    let before = |hit: &Hit| hit.shot == id && hit.time <= time + 1e-6;
+                    assert!(first.iter().any(before));
+                    assert_eq!(
+                        all.iter().filter(|hit| before(hit) && hit.target == target).count(),
+                        1
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lob_clears_what_its_chord_would_hit() {
+    let (mut pool, dot) = dots(1);
+    pool.spawn(0.0, dot.velocity([50.0, -100.0]).acceleration([0.0, 100.0])).unwrap();
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    targets.add_box([45.0, -49.0], [55.0, 10.0]).unwrap();
+    assert_eq!(sweep(&mut targets, &pool, Sweep::new(0.0, 3600.0)), []);
+    let ground = targets.add_box([60.0, 0.0], [1000.0, 1.0]).unwrap();
+    let [hit] = sweep(&mut targets, &pool, Sweep::new(0.0, 3600.0))[..] else { panic!() };
+    assert_eq!((hit.target, hit.normal), (ground, DVec2::NEG_Y));
+    assert!((hit.time - 2.0).abs() < 1e-3 && hit.point.distance([100.0, 0.0].into()) < 0.02);
+}
+
+#[test]
+fn no_shot_at_200_pixels_an_update_passes_a_one_pixel_wall() {
+    let mut rng = Rng::with_seed(8);
+    for (round, corner) in [0.0, 8e6].into_iter().cycle().take(12).map(DVec2::splat).enumerate() {
+        let (mut pool, dot) = dots(2000);
+        let atlas = pool.atlas().clone();
+        // Upright, two diagonals whose pixels share only corners, and two other slopes.
+        let slope = [0.0, 1.0, -1.0, 0.5, -0.3, 1.0][round / 2];
+        let on_line = |at: IVec2| f64::from(at.x - 200) == (f64::from(at.y - 200) * slope).floor();
+        let art =
+            Image::from_fn([400, 400], |at| Color::WHITE.with_alpha(255 * u8::from(on_line(at))));
+        let wall = Sprite::new(atlas.add_frame(&art.unwrap().into(), 0.0).unwrap()).at(corner);
+        let mut targets = Targets::new(&atlas).unwrap();
+        targets.add_sprite(wall).unwrap();
+        let along = DVec2::new(slope, 1.0);
+        for index in 0..2000 {
+            // Half of them fly exactly through the corner of a pixel.
+            let exact = index % 2 == 0;
+            let through = along * between(&mut rng, -90.0, 90.0);
+            let through = if exact {
+                through.round() + DVec2::X * slope.min(0.0).abs().floor()
+            } else {
+                through
+            };
+            let way = if exact {
+                along.perp()
+            } else {
+                along.perp().normalize().rotate(DVec2::from_angle(rng.f64() * 2.4 - 1.2))
+            };
+            let velocity = way * if rng.bool() { 12_000.0 } else { -12_000.0 };
+            let wait =
+                if exact { f64::from(rng.u32(1..4)) / 64.0 } else { between(&mut rng, 0.01, 0.05) };
+            let pull = if exact { DVec2::ZERO } else { point(&mut rng, 3000.0) };
+            let from = corner + through - velocity * wait;
+            pool.spawn(0.0, dot.at(from).velocity(velocity).acceleration(pull).life(1.0)).unwrap();
+        }
+        for update in 0..5 {
+            let span = Sweep::new(f64::from(update) * STEP, f64::from(update + 1) * STEP);
+            sweep(&mut targets, &pool, span).iter().for_each(|hit| assert!(pool.remove(hit.shot)));
+        }
+        assert_eq!(pool.shots(0.1).count(), 0, "slope {slope}");
+    }
+}
+
+#[test]
+fn a_shot_that_bounces_at_each_hit_stays_in_its_room() {
+    let (mut rng, (mut pool, dot)) = (Rng::with_seed(9), dots(100));
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    let wall = Sprite::new(block(pool.atlas(), [1, 120], Color::WHITE));
+    for way in (0..8).map(|side| f64::from(side) * FRAC_PI_4) {
+        targets
+            .add_sprite(wall.at(DVec2::from_angle(way) * 50.0).angle(way).scale([1.5, 1.0]))
+            .unwrap();
+    }
+    targets.add_circle([20.0, 0.0], 9.0).unwrap();
+    pool.spawn_all(0.0, dot.velocity(point(&mut rng, 900.0)).ring(100)).unwrap();
+    let mut bounces = 0;
+    for update in 0..120 {
+        let span = Sweep::new(f64::from(update) * STEP, f64::from(update + 1) * STEP);
+        for round in 0.. {
+            let hits = sweep(&mut targets, &pool, span);
+            assert!(round < 40, "{hits:?}");
+            if hits.is_empty() {
+                break;
+            }
+            for hit in hits {
+                let velocity = pool.state(hit.shot, hit.time).unwrap().velocity;
+                pool.redirect(hit.shot, hit.time, velocity.reflect(hit.normal), [0.0, 0.0])
+                    .unwrap();
+                bounces += 1;
+            }
+        }
+    }
+    assert!(bounces > 500 && pool.shots(2.0).all(|(_, shot)| shot.position.length() < 56.0));
+}
+
+#[test]
+fn a_near_miss_grazes_and_a_hit_does_not() {
+    let (mut pool, dot) = dots(4);
+    let lanes = [0.0, 7.0, 20.0].map(|y| dot.at([0.0, y]).velocity([100.0, 0.0]));
+    let ids = pool.spawn_all(0.0, lanes).unwrap();
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    let player = targets.add_circle([50.0, 0.0], 3.0).unwrap();
+    let wall = targets.add_box([80.0, -50.0], [81.0, 50.0]).unwrap();
+    let hits = sweep(&mut targets, &pool, Sweep::new(0.0, 1.0).radius(2.0).graze(5.0));
+    let told: Vec<_> = hits.iter().map(|hit| (hit.shot, hit.target, hit.grazed)).collect();
+    let (graze, hit) = ((ids[1], player, true), (ids[0], player, false));
+    assert_eq!(told, [graze, hit, (ids[1], wall, false), (ids[2], wall, false)]);
+    assert!((hits[1].time - 0.45).abs() < 1e-3 && (hits[1].point.x - 47.0).abs() < 1e-4);
+}
+
+#[test]
+fn a_still_shot_inside_a_target_hits_at_once_and_a_dead_one_never() {
+    let (mut pool, dot) = dots(3);
+    let ids = pool.spawn_all(0.0, [dot, dot.life(1.0), dot.delay(1.5)]).unwrap();
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    targets.add_sprite(block(pool.atlas(), [4, 4], Color::WHITE).into()).unwrap();
+    let hits = sweep(&mut targets, &pool, Sweep::new(1.0, 2.0));
+    let told: Vec<_> = hits.iter().map(|hit| (hit.shot, hit.time)).collect();
+    assert_eq!(told, [(ids[0], 1.0), (ids[2], 1.5)]);
+    assert!(hits.iter().all(|hit| hit.normal.is_normalized() && hit.point == DVec2::ZERO));
+    targets.clear();
+    assert_eq!(sweep(&mut targets, &pool, Sweep::new(1.0, 2.0)), []);
+}
+
+#[test]
+fn a_pile_of_sprites_is_hit_where_its_members_are() {
+    let (mut rng, (mut pool, dot)) = (Rng::with_seed(10), dots(400));
+    let stick = Sprite::new(block(pool.atlas(), [30, 1], Color::WHITE));
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    for _ in 0..400 {
+        pool.spawn(0.0, dot.at(point(&mut rng, 40.0)).velocity(point(&mut rng, 90.0))).unwrap();
+    }
+    // The second round would see what the first remembered.
+    for radius in [0.0, 1.5] {
+        targets.clear();
+        for _ in 0..60 {
+            targets.add_sprite(stick.at(point(&mut rng, 3.0)).angle(rng.f64() * TAU)).unwrap();
+        }
+        let span = Sweep::new(0.0, 1.0).radius(radius);
+        let (first, all) =
+            (sweep(&mut targets, &pool, span), sweep(&mut targets, &pool, span.piercing(true)));
+        assert!(first.len() > 50);
+        for hit in &all {
+            assert!(
+                first.iter().any(|first| first.shot == hit.shot && first.time <= hit.time + 0.02)
+            );
+        }
+        let same = |a: &Hit, b: &Hit| (a.shot, a.target, a.time) == (b.shot, b.target, b.time);
+        assert!(first.iter().all(|first| all.iter().any(|hit| same(first, hit))));
+    }
+}
+
+#[test]
+fn a_ray_stops_at_the_first_target() {
+    let mut targets = Targets::new(&Atlas::new()).unwrap();
+    assert_eq!(targets.raycast([0.0, 0.0], [9.0, 0.0]).unwrap(), None);
+    let far = targets.add_box([50.0, -5.0], [60.0, 5.0]).unwrap();
+    let near = targets.add_circle([20.0, 3.0], 5.0).unwrap();
+    let contact = targets.raycast([0.0, 0.0], [8e6, 0.0]).unwrap().unwrap();
+    assert!(contact.target == near && contact.point.distance([16.0, 0.0].into()) < 1e-4);
+    assert!(contact.normal.distance([-0.8, -0.6].into()) < 1e-4);
+    let back = targets.raycast([99.0, 0.0], [0.0, 0.0]).unwrap();
+    assert_eq!(back, Some(Contact { target: far, point: [60.0, 0.0].into(), normal: DVec2::X }));
+    assert_eq!(targets.raycast([0.0, 0.0], [15.9, 0.0]).unwrap(), None);
+}
+
+#[test]
+fn bad_questions_are_refused_with_their_values() {
+    let (pool, _) = dots(1);
+    let (atlas, span) = (pool.atlas(), Sweep::new(0.0, 1.0));
+    let mut targets = Targets::new(atlas).unwrap();
+    refused(targets.add_circle([0.0, 0.0], -2.0), &["radius", "-2"]);
+    refused(targets.add_box([0.0, f64::NAN], [1.0, 1.0]), &["corner", "NaN"]);
+    refused(targets.add_sprite(block(&Atlas::new(), [1, 1], Color::WHITE).into()), &["atlas"]);
+    refused(targets.sweep(&pool, Sweep::new(2.0, 1.0)), &["end is 1", "start of 2"]);
+    refused(targets.sweep(&pool, span.radius(2000.0)), &["2000", "1024"]);
+    refused(targets.sweep(&pool, span.graze(f64::NAN)), &["graze", "NaN"]);
+    refused(targets.raycast([0.0, 0.0], [1e9, 0.0]), &["1000000000", "8388607"]);
+    refused(targets.overlap(0, 0), &["no target 0"]);
+    let frame = block(atlas, [2, 2], Color::WHITE);
+    assert_eq!(targets.add_sprite(frame.into()).unwrap(), 0);
+    atlas.replace(frame, &Image::from_fn([1, 1], |_| Color::BLACK).unwrap().into(), 0.0).unwrap();
+    refused(targets.sweep(&pool, span), &["replaced"]);
+}
