@@ -173,6 +173,18 @@ fn a_near_miss_grazes_and_a_hit_does_not() {
 }
 
 #[test]
+fn one_graze_does_not_hide_another() {
+    let (mut pool, dot) = dots(1);
+    pool.spawn(0.0, dot.velocity([100.0, 0.0])).unwrap();
+    let mut targets = Targets::new(pool.atlas()).unwrap();
+    targets.add_box([0.0, 2.0], [100.0, 3.0]).unwrap();
+    targets.add_circle([50.0, -5.0], 3.0).unwrap();
+    let hits = sweep(&mut targets, &pool, Sweep::new(0.0, 1.0).graze(4.0));
+    let told: Vec<_> = hits.iter().map(|hit| (hit.target, hit.grazed)).collect();
+    assert_eq!(told, [(0, true), (1, true)]);
+}
+
+#[test]
 fn a_still_shot_inside_a_target_hits_at_once_and_a_dead_one_never() {
     let (mut pool, dot) = dots(3);
     let ids = pool.spawn_all(0.0, [dot, dot.life(1.0), dot.delay(1.5)]).unwrap();

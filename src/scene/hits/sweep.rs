@@ -43,7 +43,7 @@ impl Sweep {
         Self { radius, ..self }
     }
 
-    /// Also reports a shot that comes within this many more pixels of a target without hitting it.
+    /// Also reports each target that a shot comes within this many more pixels of and does not hit.
     pub fn graze(self, graze: f64) -> Self {
         Self { graze, ..self }
     }
@@ -177,7 +177,8 @@ impl Tracer<'_> {
         }
 
         let (line, start) = (Line::new(at(first), at(last), radius), self.hits.len());
-        self.field.touch(&line, self.sweep.piercing, self.owners, self.contacts);
+        let goes_on = grazing || self.sweep.piercing;
+        self.field.touch(&line, goes_on, self.owners, self.contacts);
         while let Some((fraction, Contact { target, point, normal })) = self.contacts.pop() {
             // Back off along the path until it is clear, but by no more than half a pixel.
             let early = (stray + CLEARANCE) / line.step.dot(normal).abs();
@@ -187,6 +188,6 @@ impl Tracer<'_> {
             let shot = self.pool.view.id_at(pass.slot);
             self.hits.push(Hit { shot, target, time, point, normal, grazed: grazing });
         }
-        !self.sweep.piercing && self.hits.len() > start
+        !goes_on && self.hits.len() > start
     }
 }
