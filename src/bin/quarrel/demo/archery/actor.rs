@@ -62,7 +62,7 @@ impl Actor {
 
     /// Where its arrows start.
     pub fn hand(&self) -> DVec2 {
-        self.at + self.mirrored(DVec2::new(3.0, -7.0))
+        self.at + self.mirrored(DVec2::new(5.0, -7.0))
     }
 
     /// Takes an arrow whose tip is at `point`. Says whether that made a new wound.
@@ -98,13 +98,9 @@ impl Actor {
         {
             scene.draw(held(arrow, self.mirrored(offset), self.mirrored(way)))?;
         }
-        scene.draw(self.body(now).layer(layer::ACTORS))?;
-        let bow = self.bow.frame(self.drawn.into())?;
-        scene.draw(held(
-            bow.into(),
-            self.hand() - self.at + self.aim.normalize_or_zero() * 2.0,
-            self.aim,
-        ))
+        let (bow, reach) = (self.bow.frame(self.drawn.into())?, self.aim.normalize_or_zero() * 4.0);
+        scene.draw(held(bow.into(), self.hand() - self.at + reach, self.aim))?;
+        scene.draw(self.body(now).layer(layer::ACTORS))
     }
 
     fn mirrored(&self, way: DVec2) -> DVec2 {

@@ -119,7 +119,7 @@ impl Arrows {
             let scatter = DVec2::new(cosine, sine) * (f64::from(index) / f64::from(count)).sqrt();
             let arc = Trajectory { velocity: aim.velocity + scatter * spread, ..aim };
             // They leave one by one until the next volley, or the first yards would be a blur.
-            let delay = (f64::from(index) * 2_f64.sqrt()).fract() * RELOAD;
+            let delay = f64::from(count - 1 - index) / f64::from(count) * RELOAD;
             let burns = number % (count / 4).max(17) == 0;
             for &kind in if burns { &[Kind::Glow, Kind::Flaming][..] } else { &[Kind::Plain] } {
                 quiver.pool.spawn(now, quiver.shot(kind).along(arc).delay(delay).life(FLIGHT))?;
@@ -149,7 +149,7 @@ impl Arrows {
         }
         self.flying[side as usize].pool.remove(hit.shot);
         let shot = Shot::new(self.stuck.looks[kind]).at(hit.point).angle(state.angle).spin(0.0);
-        self.stuck.pool.spawn(hit.time, shot.life(STUCK))?;
+        self.stuck.pool.spawn(hit.time, shot.tint(Color::hex(0xc0a0b8)).life(STUCK))?;
         // Sparks are left out before they can crowd out anything that matters more.
         if !in_ground && self.effects.room(hit.time)? > self.effects.capacity() / 2 {
             self.show(hit.time, [Shot::new(self.spark).at(hit.point).life(0.32)])?;

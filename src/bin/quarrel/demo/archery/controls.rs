@@ -5,8 +5,8 @@ use quarrel::*;
 use super::super::HUD;
 use super::field::NIGHT;
 
-/// A place to aim at that rains arrows on the goblins.
-const HIGH: DVec2 = DVec2::new(222.0, 72.0);
+/// Where to aim, ahead of the archer, to rain arrows on the goblins.
+const HIGH: DVec2 = DVec2::new(138.0, 76.0);
 const BUTTON: UVec2 = UVec2::new(26, 15);
 const TOP: i32 = 243;
 /// Each button's label and left edge.
@@ -25,7 +25,8 @@ pub struct Wish {
 }
 
 impl Wish {
-    pub fn scripted(now: f64) -> Self {
+    /// `x` is where the archer is on the canvas.
+    pub fn scripted(now: f64, x: f64) -> Self {
         let beat = now % 16.0;
         let run = match beat {
             1.2..1.4 | 5.0..6.3 => 1.0,
@@ -34,7 +35,7 @@ impl Wish {
         };
         let jump = matches!(beat, 5.8..5.9 | 10.1..10.2 | 13.7..13.8);
         let sway = DVec2::new(16.0 * libm::sin(now * 0.9), 12.0 * libm::sin(now * 0.6 - 1.5));
-        Self { run, jump, fire: true, aim: HIGH + sway, more: 0 }
+        Self { run, jump, fire: true, aim: HIGH + sway + DVec2::X * x, more: 0 }
     }
 }
 

@@ -78,7 +78,7 @@ pub fn new(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
     };
     // The battle is under way in the very first frame.
     while stage.now < 1.0 {
-        stage.advance(&Wish::scripted(stage.now), 1.0 / 60.0)?;
+        stage.advance(&stage.script(), 1.0 / 60.0)?;
     }
     Ok(Box::new(stage))
 }
@@ -88,6 +88,10 @@ fn sheet(atlas: &Atlas, art: Art, cell: [u32; 2], pivot: [f64; 2]) -> Result<She
 }
 
 impl Archery {
+    fn script(&self) -> Wish {
+        Wish::scripted(self.now, self.archer.at.x - self.camera)
+    }
+
     fn advance(&mut self, wish: &Wish, step: f64) -> Result {
         let then = self.now;
         self.now += step;
@@ -154,8 +158,7 @@ impl Archery {
 
 impl Stage for Archery {
     fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let wish =
-            if unattended { Wish::scripted(self.now) } else { self.controls.read(host.input()) };
+        let wish = if unattended { self.script() } else { self.controls.read(host.input()) };
         self.advance(&wish, host.step())
     }
 
