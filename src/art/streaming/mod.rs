@@ -180,6 +180,13 @@ impl Streamer {
         Ok(())
     }
 
+    /// [Reloads](Self::reload) every sheet that has failed.
+    pub fn retry(&self) {
+        let cache = &mut *self.lock();
+        let failed = |&sheet: &usize| cache.sheets[sheet].load == loads::Load::Failed;
+        cache.changed.extend((0..cache.sheets.len()).filter(failed));
+    }
+
     /// From now on, [reloads](Self::reload) any sheet whose files change.
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
     pub fn watch(&self) -> Result {

@@ -103,9 +103,8 @@ impl Character {
         let mut points = contents.points.iter().chain(worn.flat_map(|item| &item.points));
         let Some(point) = points.rfind(|point| point.name == name && point.when.holds(self.stance))
         else {
-            let items = contents.slots.iter().flat_map(|slot| &slot.items);
-            let all = contents.points.iter().chain(items.flat_map(|item| &item.points));
-            return position("point", all.map(|point| &*point.name), name).map(|_| None);
+            let known = contents.point_names.iter().map(String::as_str);
+            return position("point", known, name).map(|_| None);
         };
         let pivot = sprite.pivot.unwrap_or(contents.pivot);
         to_world(point.at, pivot, &posed(sprite, self.stance)).map(Some)

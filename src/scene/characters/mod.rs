@@ -3,6 +3,8 @@
 #[cfg(feature = "wardrobe-file")]
 mod character;
 #[cfg(feature = "wardrobe-file")]
+mod draft;
+#[cfg(feature = "wardrobe-file")]
 mod manifest;
 #[cfg(feature = "wardrobe-file")]
 mod motion;
@@ -14,7 +16,7 @@ mod resolve;
 mod wardrobe;
 
 #[cfg(feature = "wardrobe-file")]
-pub use {character::Character, outfit::Outfit, wardrobe::Wardrobe};
+pub use {character::Character, draft::WardrobeDraft, outfit::Outfit, wardrobe::Wardrobe};
 
 /// What became of a character when it was drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

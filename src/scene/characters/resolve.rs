@@ -1,6 +1,6 @@
 //! Checks a manifest, and turns its names into indices and its paths into streamed sheets.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -40,6 +40,7 @@ pub(super) fn resolve(
         slots: Vec::new(),
         moves: Vec::new(),
         points: Vec::new(),
+        point_names: BTreeSet::new(),
     };
 
     count_within("the number of animations", manifest.animations.len(), Wardrobe::ANIMATIONS)?;
@@ -64,6 +65,9 @@ pub(super) fn resolve(
         contents.moves.push(rule);
     }
     contents.points = resolver.points(&manifest.points)?;
+    let items = contents.slots.iter().flat_map(|slot| &slot.items);
+    let points = contents.points.iter().chain(items.flat_map(|item| &item.points));
+    contents.point_names = points.map(|point| point.name.clone()).collect();
     Ok(Wardrobe(Arc::new(contents)))
 }
 

@@ -1,5 +1,6 @@
 //! The slots, options and dyes that characters are dressed from.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -41,6 +42,8 @@ pub(super) struct Contents {
     pub slots: Vec<Slot>,
     pub moves: Vec<Move>,
     pub points: Vec<Point>,
+    /// Those of the items' points too.
+    pub point_names: BTreeSet<String>,
 }
 
 pub(super) struct Slot {

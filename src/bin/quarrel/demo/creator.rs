@@ -1,7 +1,0 @@
-//! The creator stage.
-
-use super::{Setup, Stage};
-
-pub fn new(_: &Setup<'_>) -> quarrel::Result<Box<dyn Stage>> {
-    Err(quarrel::Error::Invalid("this stage is not written yet".into()))
-}

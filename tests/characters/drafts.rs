@@ -1,0 +1,155 @@
+//! `quarrel wardrobe`
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::*;
+
+/// Cells of `side` texels, each with a 4x4 block in its middle.
+fn put(folder: &Path, path: &str, grid: [u32; 2], side: i32, color: Color) {
+    let block = |at: IVec2| Rect::new(side / 2 - 2, side / 2 - 2, 4, 4).contains(at % side);
+    let sheet =
+        Image::from_fn(UVec2::from(grid) * side as u32, |at| if block(at) { color } else { NONE });
+    let path = folder.join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    sheet.unwrap().save(path).unwrap();
+}
+
+/// The exit status, and all that it printed.
+fn run(folder: &Path, arguments: &[&str]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
+    let output = command.arg("wardrobe").arg(folder).args(arguments).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+fn picture(
+    manifest: &str,
+    folder: &Path,
+    outfit: impl Fn(&Wardrobe) -> Outfit,
+    animation: &str,
+) -> Image {
+    let (mut scene, streamer) = stage([40, 40], 1 << 20);
+    let mut character =
+        Character::new(outfit(&Wardrobe::in_folder(&streamer, manifest, folder).unwrap()));
+    character.play(animation, 0.0).unwrap();
+    scene.draw_character(character.sprite().at([20.0, 30.0]), &mut character).unwrap();
+    render(&scene)
+}
+
+#[test]
+fn a_draft_of_the_demos_art_draws_as_its_own_manifest_does() -> Result {
+    let own = fs::read_to_string(format!("{ASSETS}/wardrobe.json"))?;
+    let outfit = |wardrobe: &Wardrobe| {
+        let mut outfit = wardrobe.plain_outfit();
+        let options = ["orc", "keen", "skirt", "boots", "robe", "royal", "long", "straw", "staff"];
+        let slots = ["body", "eyes", "legs", "feet", "torso", "cape", "hair", "hat", "weapon"];
+        slots
+            .into_iter()
+            .zip(options)
+            .for_each(|(slot, option)| outfit.wear(slot, option).unwrap());
+        outfit
+    };
+    let drafted = Wardrobe::draft(ASSETS, None, None)?.manifest;
+    let folder = Path::new(ASSETS);
+    assert!(picture(&drafted, folder, outfit, "walk") == picture(&own, folder, outfit, "walk"));
+
+    let again = Wardrobe::draft(ASSETS, Some(own.as_bytes()), None)?;
+    assert_eq!((again.added, again.notes, again.manifest), (0, vec![], own));
+    Ok(())
+}
+
+#[test]
+fn lpc_folders_become_slots_with_behind_parts_larger_cells_and_missing_animations() -> Result {
+    let folder = tempfile::tempdir()?;
+    for (path, columns, side) in [
+        ("Body/Body 01 - Tall, Thin/Tan/Idle.png", 2, 8),
+        ("Body/Body 01 - Tall, Thin/Tan/Walk.png", 3, 8),
+        ("Body/Wings 01 - Bat/Red/Walk.png", 3, 16),
+        ("Body/Wings 01 - Bat/_ Behind/Red/Walk.png", 3, 16),
+        ("Clothing/Tall, Thin/Legs/Pants 01 - Hose/Blue/walk.PNG", 3, 8),
+        ("Head/Head Overlay - Eyes/Blue/Idle.png", 2, 8),
+        ("Head/Head Overlay - Eyes/Blue/Walk.png", 5, 8),
+        ("_ Guides/Walk.png", 1, 8),
+    ] {
+        put(folder.path(), path, [columns, 4], side, RED);
+    }
+    fs::write(folder.path().join("Body/Run.png"), "not a picture")?;
+    let draft = Wardrobe::draft(folder.path(), None, None)?;
+    for line in [
+        r#""directions": ["up", "left", "down", "right"]"#,
+        r#"{"name": "Walk", "columns": [0, 1, 2]}"#,
+        r#"{"number": 1, "name": "Tall, Thin, Tan", "sheets": [{"path": "Body/Body 01 - Tall, Thin/Tan/{animation}.png"}]}"#,
+        r#"_ Behind/Red/{animation}.png", "behind": true, "cell": [16, 16], "animations": ["Walk"]}"#,
+        r#"Blue/walk.PNG", "animations": ["Walk"]}"#,
+    ] {
+        assert!(draft.manifest.contains(line), "{line} is not in {}", draft.manifest);
+    }
+    for left_out in
+        ["Body/Run.png is left out", "_ Guides is left out", "Blue/Walk.png is left out"]
+    {
+        assert!(draft.notes.iter().any(|note| note.contains(left_out)), "{:?}", draft.notes);
+    }
+    let wardrobe = Wardrobe::in_folder(&stage([1, 1], 0).1, &draft.manifest, folder.path())?;
+    assert_eq!(Vec::from_iter(wardrobe.slots()), ["body", "legs", "wings", "eyes"]);
+    wardrobe.outfit("1-1-1-1")?.preload()
+}
+
+#[test]
+fn drafting_again_overwrites_nothing_and_keeps_numbers_and_edits() -> Result {
+    let temporary = tempfile::tempdir()?;
+    let folder = temporary.path();
+    let (first, second) = (folder.join("wardrobe.json"), folder.join("wardrobe.new.json"));
+    assert!(run(folder, &[]).1.contains("there are no sheets") && !first.exists());
+    for (path, color) in
+        [("body/man/idle.png", RED), ("hat/cap/idle.png", GREEN), ("hat/top/idle.png", BLUE)]
+    {
+        put(folder, path, [2, 4], 8, color);
+    }
+    assert_eq!(run(folder, &[]).0, 0);
+    let edited = fs::read_to_string(&first)?.replace(r#""name": "hat""#, r#""name": "headgear""#);
+    fs::write(&first, &edited)?;
+    assert!(run(folder, &[]).1.contains("nothing to add") && !second.exists());
+    let saved = |wardrobe: &Wardrobe| wardrobe.outfit("1-1").unwrap();
+    let before = picture(&edited, folder, saved, "idle");
+
+    fs::remove_dir_all(folder.join("hat/top"))?;
+    for path in
+        ["body/elf/idle.png", "body/man/walk.png", "hat/beret/idle.png", "head/big/idle.png"]
+    {
+        put(folder, path, [2, 4], 8, Color::WHITE);
+    }
+    let (status, said) = run(folder, &[]);
+    assert!(status == 0 && said.contains("hat/top/idle.png was not found"), "{said}");
+    let drafted = fs::read_to_string(&second)?;
+    assert!(picture(&drafted, folder, saved, "idle") == before);
+    assert!(picture(&drafted, folder, saved, "walk").pixels().contains(&Color::WHITE));
+    let outfit = Wardrobe::open(&stage([1, 1], 0).1, &second)?.outfit("2-3-1")?;
+    let worn = ["body", "headgear", "head"].map(|slot| outfit.option(slot).unwrap().unwrap());
+    assert_eq!(worn, ["elf", "beret", "big"]);
+
+    fs::write(&second, "mine")?;
+    assert_eq!(run(folder, &[]).0, 2);
+    assert_eq!(
+        (fs::read_to_string(&first)?, fs::read_to_string(&second)?),
+        (edited, "mine".into())
+    );
+    fs::write(&first, "{")?;
+    assert!(matches!(run(folder, &["--print"]), (2, said) if said.contains("wardrobe.json")));
+    Ok(())
+}
+
+#[test]
+fn cells_that_are_not_square_are_given() -> Result {
+    let folder = tempfile::tempdir()?;
+    fs::create_dir(folder.path().join("body"))?;
+    Image::from_fn([9, 20], |_| RED)?.save(folder.path().join("body/tall.png"))?;
+    assert!(matches!(run(folder.path(), &[]), (2, said) if said.contains("tall.png")));
+    let (status, said) = run(folder.path(), &["--cell", "3x5", "--print"]);
+    assert!(status == 0 && said.contains(r#""cell": [3, 5]"#), "{said}");
+    assert!(!folder.path().join("wardrobe.json").exists());
+    Ok(())
+}
