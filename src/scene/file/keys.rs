@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::art::formats::within;
@@ -12,9 +14,42 @@ use crate::{Color, Error, Result};
 
 pub(super) struct Keys<'a>(BTreeMap<String, &'a RawValue>);
 
+/// As a map would be read, except that a repeated key is refused, not lost.
+impl<'a> Deserialize<'a> for Keys<'a> {
+    fn deserialize<D: Deserializer<'a>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_map(Self(BTreeMap::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Keys<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an object in braces")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = object.next_entry::<String, _>()? {
+            if self.has(&key) {
+                return Err(serde::de::Error::custom(format_args!("{key:?} is given twice")));
+            }
+            self.0.insert(key, value);
+        }
+        Ok(self)
+    }
+}
+
 impl<'a> Keys<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
-        serde_json::from_str(json).map(Self).map_err(Error::invalid)
+        serde_json::from_str(json).map_err(Error::invalid)
+    }
+
+    /// An object within the file, where the parser's lines and columns would mislead.
+    fn inner(raw: &'a RawValue) -> Result<Self> {
+        serde_json::from_str(raw.get()).map_err(|error| match raw.get().starts_with('{') {
+            true => Error::invalid(error.to_string().split(" at line ").next().unwrap_or_default()),
+            false => wrong("it", raw, "an object in braces"),
+        })
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -24,10 +59,10 @@ impl<'a> Keys<'a> {
     /// `expected` completes the phrase "it must be …".
     pub fn take<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<Option<T>> {
         let Some(raw) = self.0.remove(key) else { return Ok(None) };
-        serde_json::from_str(raw.get()).map_err(|_| {
-            let value: String = raw.get().chars().take(60).collect();
-            Error::invalid(format!("\"{key}\" is {value}, but it must be {expected}"))
-        })
+        let rounded = |_| Option::deserialize(whole(serde_json::from_str(raw.get())?));
+        serde_json::from_str(raw.get())
+            .or_else(rounded)
+            .map_err(|_| wrong(&format!("{key:?}"), raw, expected))
     }
 
     pub fn require<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<T> {
@@ -86,7 +121,9 @@ impl<'a> Keys<'a> {
         key: &str,
         mut read: impl FnMut(&str, &mut Keys<'a>) -> Result<T>,
     ) -> Result<Vec<(String, T)>> {
-        let objects: BTreeMap<String, &RawValue> = self.take(key, "an object")?.unwrap_or_default();
+        let Some(raw) = self.take(key, "an object")? else { return Ok(Vec::new()) };
+        let Self(objects) =
+            Self::inner(raw).map_err(|error| within(format_args!("\"{key}\""), error))?;
         let entries = objects.into_iter().map(|(name, raw)| {
             let value = Self::read(raw, |keys| read(&name, keys));
             let value =
@@ -98,8 +135,7 @@ impl<'a> Keys<'a> {
 
     /// Reads one object with `read`, which must take every key.
     pub fn read<T>(raw: &'a RawValue, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let mut keys =
-            Self::parse(raw.get()).map_err(|_| Error::invalid("it must be an object in braces"))?;
+        let mut keys = Self::inner(raw)?;
         let value = read(&mut keys)?;
         keys.finish().map(|()| value)
     }
@@ -115,4 +151,18 @@ impl<'a> Keys<'a> {
     pub fn names(&self) -> Vec<&String> {
         self.0.keys().collect()
     }
+}
+
+/// Scripts write 160.0 where they mean 160.
+fn whole(value: Value) -> Value {
+    match (value.as_f64(), value) {
+        (Some(number), _) if number == number as i64 as f64 => (number as i64).into(),
+        (_, Value::Array(items)) => items.into_iter().map(whole).collect(),
+        (_, value) => value,
+    }
+}
+
+fn wrong(what: &str, raw: &RawValue, expected: &str) -> Error {
+    let value: String = raw.get().chars().take(60).collect();
+    Error::invalid(format!("{what} is {value}, but it must be {expected}"))
 }

@@ -91,8 +91,12 @@ fn first_line<'a>(font: &Font, text: &'a str, most: i64) -> (Line<'a>, &'a str) 
             if may_break && !written.text.is_empty() {
                 last_break = Some((written, rest));
             }
-            if cursor.width() > most && !written.text.is_empty() {
-                return last_break.unwrap_or((written, rest));
+            if cursor.width() > most && !before.is_empty() {
+                return match written.text {
+                    // An indent that leaves no room is dropped.
+                    "" => first_line(font, rest, most),
+                    _ => last_break.unwrap_or((written, rest)),
+                };
             }
             may_break = character == '-' && !may_break && !written.text.is_empty();
             written = Line { text: &text[..index + character.len_utf8()], width: cursor.width() };

@@ -2,18 +2,16 @@
 
 #[cfg(feature = "bmfont")]
 mod bmfont;
+mod draw;
 mod font;
 mod layout;
 
 use glam::{DVec2, I64Vec2, UVec2};
 
+use crate::Color;
 pub use crate::art::formats::typeface::{Glyph, Typeface};
-use crate::math::blend::modulate;
-use crate::math::quantize;
-use crate::{Color, Error, Frame, Result, Scene, Sprite, limits};
 pub use font::Font;
-use font::Ink;
-use layout::{Cursor, Line};
+use layout::Line;
 
 /// Which part of each line of a [`Text`] lies at its position's x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -81,7 +79,7 @@ impl<'a> Text<'a> {
         Self { at: at.into(), ..self }
     }
 
-    /// As [`Sprite::offset`]: a name above a head can keep the position of the feet.
+    /// As [`Sprite::offset`](crate::Sprite::offset): a name above a head can keep the position of the feet.
     pub fn offset(self, offset: impl Into<DVec2>) -> Self {
         Self { offset: offset.into(), ..self }
     }
@@ -122,12 +120,12 @@ impl<'a> Text<'a> {
         Self { layer, ..self }
     }
 
-    /// As [`Sprite::sort_offset`]. In a y-sorted layer the whole text sorts as one thing.
+    /// As [`Sprite::sort_offset`](crate::Sprite::sort_offset). In a y-sorted layer the whole text sorts as one thing.
     pub fn sort_offset(self, pixels: impl Into<f64>) -> Self {
         Self { sort_offset: pixels.into(), ..self }
     }
 
-    /// As [`Sprite::followed`].
+    /// As [`Sprite::followed`](crate::Sprite::followed).
     pub fn followed(self, followed: bool) -> Self {
         Self { followed, ..self }
     }
@@ -145,61 +143,5 @@ impl<'a> Text<'a> {
     fn lines(&self) -> impl Iterator<Item = Line<'a>> {
         let most = self.wrap.map_or(i64::MAX, |width| (width / self.scale.max(1)).into());
         layout::lines(self.font, self.string, most)
-    }
-}
-
-impl Scene {
-    /// Draws a text. It allocates nothing.
-    pub fn draw_text(&mut self, text: Text<'_>) -> Result {
-        if f64::from(text.scale) > limits::SCALE {
-            let allowed = format_args!("at most {}", limits::SCALE);
-            return Err(Error::out_of_range("the text's scale", text.scale, allowed));
-        }
-        quantize::pixel("the position", text.at)?;
-        let faded = |color: Color| {
-            Color::from_word(modulate(color.word(), Color::WHITE.with_alpha(text.tint.a).word()))
-        };
-        let (face, halo) = (|ink: Ink| (ink.face, 0), |ink: Ink| (ink.halo, -1));
-        let outermost = if text.outline.a == 0 { face } else { halo };
-        // Whole passes, so that nothing of one glyph's surround covers its neighbour.
-        self.draw_glyphs(&text, outermost, 1, faded(text.shadow))?;
-        self.draw_glyphs(&text, halo, 0, faded(text.outline))?;
-        self.draw_glyphs(&text, face, 0, text.tint)
-    }
-
-    /// `pick` gives a frame and where it starts. That and `shift` are texels along both axes.
-    fn draw_glyphs(
-        &mut self,
-        text: &Text<'_>,
-        pick: fn(Ink) -> (Frame, i64),
-        shift: i64,
-        tint: Color,
-    ) -> Result {
-        let offset = quantize::pixel("the offset", text.offset)?.as_dvec2();
-        if tint.a == 0 {
-            return Ok(());
-        }
-        let scale = f64::from(text.scale);
-        for (row, line) in (0..).zip(text.lines()) {
-            let left = match text.align {
-                Align::Left => 0,
-                Align::Center => -line.width / 2,
-                Align::Right => -line.width,
-            };
-            let (top, mut cursor) =
-                (row * i64::from(text.font.line_height()), Cursor::new(text.font));
-            for (ink, x) in line.text.chars().filter_map(|character| cursor.write(character)) {
-                let (frame, start) = pick(ink);
-                let corner = I64Vec2::new(left + x, top) + ink.offset.as_i64vec2() + start + shift;
-                let offset = offset + corner.as_dvec2() * scale;
-                // The end of a long log may lie beyond the edge of the world.
-                if offset.abs().max_element() <= limits::WORLD {
-                    let glyph = Sprite::new(frame).at(text.at).offset(offset).scale([scale; 2]);
-                    let glyph = glyph.tint(tint).layer(text.layer).sort_offset(text.sort_offset);
-                    self.draw(glyph.followed(text.followed))?;
-                }
-            }
-        }
-        Ok(())
     }
 }

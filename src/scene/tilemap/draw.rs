@@ -130,7 +130,7 @@ impl Scene {
         }
         let [leftwards, upwards] = map.settings.reversed;
         let mut draw = |(cell, tile): (IVec2, crate::Tile)| {
-            let sprite = map.known(tile.id)?.in_cell(tile, time, size);
+            let sprite = map.known(tile.id)?.in_cell(tile, time);
             self.draw(shown.put(sprite, (cell + IVec2::Y) * size))
         };
         for y in cells.min.y..cells.max.y {

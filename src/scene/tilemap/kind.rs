@@ -58,21 +58,20 @@ impl Laid {
 }
 
 impl Kind {
-    pub fn new(atlas: &Atlas, description: TileKind, cell_size: IVec2) -> Result<Self> {
-        let TileKind { animation, offset, anchor, fills_cell, .. } = &description;
+    pub fn new(atlas: &Atlas, description: TileKind) -> Result<Self> {
+        let TileKind { animation, offset, anchor, size, .. } = &description;
         quantize::both_within("the tile's offset", offset.as_dvec2(), limits::FRAME_SIDE.into())?;
         quantize::both_within("the tile's anchor", *anchor, 1.0)?;
+        let scaled = size.unwrap_or_default().as_dvec2();
+        quantize::both_within("the tile's size", scaled, limits::FRAME_SIDE.into())?;
         let picture = |frame| {
             Ok(Picture { frame, size: atlas.size(frame)?.as_dvec2(), pivot: atlas.pivot(frame)? })
         };
         let pictures = animation.frames().map(picture).collect::<Result<Vec<_>>>()?;
-        let reach = |picture: &Picture| match fills_cell {
-            true => {
-                let longest = f64::from(cell_size.max_element());
-                Rect::default().grown(fitted_radius(picture, *offset, DVec2::splat(longest)))
-            }
+        let reach = |picture: &Picture| match size {
+            Some(_) => Rect::default().grown(fitted_radius(picture, *offset, scaled)),
             // Square, so that it holds the transposed tile too.
-            false => {
+            None => {
                 let side = picture.size.max_element() as u32;
                 Rect::new(offset.x, offset.y - side as i32, side, side)
             }
@@ -103,7 +102,7 @@ impl Kind {
         quantize::both_within("an object's size", object.size, limits::SPAN.into())?;
         quantize::angle("an object's angle", object.angle)?;
         let radius = |picture: Picture| {
-            fitted_radius(&picture, self.description.offset, size_of(object, picture.size))
+            fitted_radius(&picture, self.description.offset, self.size_of(object, picture.size))
         };
         let animated = self.animation.as_ref().and_then(|all| all.frames().map(radius).max());
         Ok(Rect::new(position.x, position.y, 1, 1).grown(animated.unwrap_or(radius(self.first))))
@@ -116,11 +115,11 @@ impl Kind {
 
     /// The sprite for a cell whose bottom-left corner is at the origin.
     #[inline(always)]
-    pub fn in_cell(&self, tile: Tile, time: f64, cell_size: IVec2) -> Sprite {
+    pub fn in_cell(&self, tile: Tile, time: f64) -> Sprite {
         let picture = self.picture(time);
         let laid = Laid::new(picture, tile);
-        if self.description.fills_cell {
-            return self.fitted(&laid, cell_size.as_dvec2(), DVec2::Y);
+        if let Some(size) = self.description.size {
+            return self.fitted(&laid, laid.transpose(size.as_dvec2()), DVec2::Y);
         }
         // With the frame's own pivot, the sprite is one that needs no details. A pivot on a
         // texel's centre belongs to that texel's pixel, and rounding is half up.
@@ -131,7 +130,7 @@ impl Kind {
     /// The sprite for an object whose position is the origin. It sorts by its unturned bottom.
     pub fn as_object(&self, tile: Tile, time: f64, object: &MapObject) -> Sprite {
         let laid = Laid::new(self.picture(time), tile);
-        let (size, anchor) = (size_of(object, laid.size), self.description.anchor);
+        let (size, anchor) = (self.size_of(object, laid.size), self.description.anchor);
         let sprite = self.fitted(&laid, size, anchor);
         sprite.angle(sprite.angle + object.angle).sort_offset(size.y * (1.0 - anchor.y))
     }
@@ -146,10 +145,11 @@ impl Kind {
         let pivot = laid.size / 2.0 + from_middle - self.description.offset.as_dvec2();
         laid.sprite.scale(laid.transpose(scale)).pivot(laid.transpose(laid.flip(pivot)))
     }
-}
 
-fn size_of(object: &MapObject, own: DVec2) -> DVec2 {
-    DVec2::select(object.size.cmpeq(DVec2::ZERO), own, object.size)
+    fn size_of(&self, object: &MapObject, own: DVec2) -> DVec2 {
+        let own = self.description.size.map_or(own, |size| size.as_dvec2());
+        DVec2::select(object.size.cmpeq(DVec2::ZERO), own, object.size)
+    }
 }
 
 /// Pixels from the pivot beyond which a picture that is scaled to `size` draws nothing.

@@ -117,14 +117,14 @@ impl Tilemap {
 
     /// Makes each of a sheet's frames a kind of tile, and gives the first one's id. Ids count from 0.
     pub fn add_sheet(&mut self, sheet: &Sheet) -> Result<u32> {
-        let still = |&frame: &Frame| Kind::new(&self.atlas, frame.into(), self.cell_size);
+        let still = |&frame: &Frame| Kind::new(&self.atlas, frame.into());
         let kinds = sheet.frames().iter().map(still).collect::<Result<_>>()?;
         self.append(kinds)
     }
 
     /// Adds one kind of tile, such as an [`Animation`](crate::Animation), and gives its id.
     pub fn add_kind(&mut self, kind: impl Into<TileKind>) -> Result<u32> {
-        self.append(vec![Kind::new(&self.atlas, kind.into(), self.cell_size)?])
+        self.append(vec![Kind::new(&self.atlas, kind.into())?])
     }
 
     fn append(&mut self, kinds: Vec<Kind>) -> Result<u32> {

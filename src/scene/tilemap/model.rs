@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use crate::{Animation, Blend, Color, Direction, Frame, MapObject, Properties};
 
@@ -51,9 +51,9 @@ pub struct TileKind {
     /// The point of a tile object that lies at its position, from [0, 0] at the top left to
     /// [1, 1] at the bottom right.
     pub anchor: DVec2,
-    /// Whether the art is scaled to the size of a cell.
-    pub fills_cell: bool,
-    /// Whether scaled art keeps its proportions, centred in its cell or object.
+    /// Pixels to scale every frame to. With `None` each has its own size.
+    pub size: Option<UVec2>,
+    /// Whether scaled art keeps its proportions, centred in the room that it has.
     pub keeps_proportions: bool,
     /// A word of the game's choosing.
     pub class: String,
@@ -76,7 +76,7 @@ impl From<Animation> for TileKind {
             animation,
             offset: IVec2::ZERO,
             anchor: DVec2::Y,
-            fills_cell: false,
+            size: None,
             keeps_proportions: false,
             class: String::new(),
             properties: Properties::new(),

@@ -158,6 +158,8 @@ impl Reader<'_, '_> {
         let position =
             if kind == "imagelayer" { node.pair(["x", "y"], DVec2::ZERO)? } else { DVec2::ZERO };
         let repeat = [node.flag("repeatx")?, node.flag("repeaty")?].map(Option::unwrap_or_default);
+        // Tiled shows no tint that lacks its `#`.
+        let is_tinted = node.text("tintcolor").is_some_and(|text| text.starts_with('#'));
         let index = self.map.add_layer(MapLayer {
             class: node.text("class").unwrap_or_default().into_owned(),
             group,
@@ -165,7 +167,7 @@ impl Reader<'_, '_> {
             offset: node.pair(["offsetx", "offsety"], position)?,
             parallax: node.pair(["parallaxx", "parallaxy"], DVec2::ONE)?,
             opacity: node.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0),
-            tint: node.color("tintcolor")?.unwrap_or(Color::WHITE),
+            tint: node.color("tintcolor")?.filter(|_| is_tinted).unwrap_or(Color::WHITE),
             blend: node.word("mode", &BLENDS)?,
             repeat,
             properties: properties::read(node)?,

@@ -55,7 +55,8 @@ impl Reader<'_, '_> {
             None => IVec2::ZERO,
         };
         let anchor = DVec2::from(tileset.word("objectalignment", &ANCHORS)?);
-        let fills_cell = tileset.word("tilerendersize", &[("tile", false), ("grid", true)])?;
+        let cell = Some(self.map.cell_size());
+        let size = tileset.word("tilerendersize", &[("tile", None), ("grid", cell)])?;
         let keeps_proportions =
             tileset.word("fillmode", &[("stretch", false), ("preserve-aspect-fit", true)])?;
         let old_properties = tileset.dictionary("tileproperties").unwrap_or_default();
@@ -65,8 +66,7 @@ impl Reader<'_, '_> {
         for (&id, &frame) in &frames {
             let place = u64::from(first) + u64::from(id);
             at_most("a tile's gid", place + 1, limits::FRAMES as u64)?;
-            let mut kind =
-                TileKind { offset, anchor, fills_cell, keeps_proportions, ..frame.into() };
+            let mut kind = TileKind { offset, anchor, size, keeps_proportions, ..frame.into() };
             if let Some(tile) = tiles.get(&id) {
                 self.describe(&mut kind, tile, &frames, path)
                     .map_err(|error| within(format_args!("tile {id}"), error))?;
@@ -74,7 +74,7 @@ impl Reader<'_, '_> {
             if let Some(raw) = old_properties.get(&id.to_string()) {
                 kind.properties = properties::members(raw, 0)?;
             }
-            let kind = Kind::new(&self.map.atlas, kind, self.map.cell_size)?;
+            let kind = Kind::new(&self.map.atlas, kind)?;
             let kinds = Arc::make_mut(&mut self.map.kinds);
             kinds.resize(place as usize, None);
             kinds.push(Some(Box::new(kind)));
@@ -126,6 +126,11 @@ impl Reader<'_, '_> {
         let steps = tile.wrapped("frame", "animation")?;
         if !steps.is_empty() {
             let steps = steps.iter().map(step).collect::<Result<Vec<_>>>()?;
+            // Tiled scales each frame to the size of the tile that is animated.
+            let size_of = |frame| self.map.atlas.size(frame).ok();
+            let own = size_of(kind.animation.at(0.0));
+            kind.size =
+                kind.size.or(own.filter(|_| steps.iter().any(|step| size_of(step.0) != own)));
             kind.animation = Animation::new(steps, Direction::Forward, None)?;
         }
         if let Some(group) = tile.child("objectgroup")? {
