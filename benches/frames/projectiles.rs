@@ -6,8 +6,9 @@ use std::time::Instant;
 use fastrand::Rng;
 use quarrel::*;
 
-use crate::{median_ms, reference_on_light_ms};
+use crate::{median_ms, reference_on_light_ms, wanted};
 
+const PARTS: &[&str] = &["uploads", "sweeps"];
 const STEP: f64 = 1.0 / 60.0;
 /// Frames that are timed. A software driver takes seconds over each, while the clock is stopped.
 const FRAMES: usize = 7;
@@ -19,11 +20,13 @@ pub fn run() -> Result {
         if solid { Color::WHITE } else { Color::TRANSPARENT }
     })?;
     let ring = atlas.add_frame(&ring.into(), 0.0)?;
-    match adapters().first() {
-        Some(adapter) => frames(adapter, &atlas)?,
-        None => println!("There is no adapter, so uploads and host time are not measured."),
+    if wanted("uploads", PARTS) {
+        match adapters().first() {
+            Some(adapter) => frames(adapter, &atlas)?,
+            None => println!("There is no adapter, so uploads and host time are not measured."),
+        }
     }
-    sweeps(&atlas, ring)
+    if wanted("sweeps", PARTS) { sweeps(&atlas, ring) } else { Ok(()) }
 }
 
 fn point(rng: &mut Rng, size: DVec2) -> DVec2 {
@@ -107,18 +110,22 @@ fn sweeps(atlas: &Atlas, ring: Frame) -> Result {
         1 => mixed(targets, number, at * 4000.0),
         _ => mixed(targets, number, at),
     };
-    let piled: Layout<'_> = &|targets, number, at| mixed(targets, number, size / 2.0 + at / 200.0);
+    let piled: Layout<'_> = &|targets, number, at| mixed(targets, number, 50.0 + at / 200.0);
     let (slow, fast) = (pool(atlas, 100_000, size, 200.0)?, pool(atlas, 100_000, size, 12_000.0)?);
-    let crowded = pool(atlas, 100_000, size / 2.0 + 40.0, 12_000.0)?;
+    let crowded = pool(atlas, 100_000, DVec2::splat(120.0), 12_000.0)?;
+    let near = pool(atlas, 100_000, size / 3.0, 200.0)?;
 
     let reference = reference_on_light_ms()?;
     println!(
-        "\n100,000 shots for one update, where the reference takes {reference:.1} ms on light:"
+        "\n100,000 shots on 1920x1080 for one update, where the reference takes {reference:.1} ms on light:"
     );
     let mut targets = Targets::new(atlas)?;
     for (name, pool, count, layout) in [
         ("circles, boxes and turned sprites", &slow, 200, mixed),
         ("turned sprites", &slow, 200, &|targets, _, at| targets.add_sprite(sprite(at))),
+        ("the first, on 640x360", &near, 200, &|targets, number, at| {
+            mixed(targets, number, at / 3.0)
+        }),
         ("the first, at 200 pixels an update", &fast, 200, mixed),
         ("some huge and some distant", &slow, 200, extreme),
         ("some huge and some distant", &slow, 20_000, extreme),
