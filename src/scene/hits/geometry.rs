@@ -32,6 +32,13 @@ impl Line {
         self.from + self.step * fraction
     }
 
+    /// The least and the greatest corner of the box round all that it touches.
+    #[inline(always)]
+    pub fn corners(&self) -> [DVec2; 2] {
+        let to = self.from + self.step;
+        [self.from.min(to) - self.radius, self.from.max(to) + self.radius]
+    }
+
     /// The first of the `solid` pixels in `bounds` that the disc touches before `limit`, and when.
     pub fn first_pixel(
         &self,
@@ -98,9 +105,14 @@ impl Rounded {
         Self::of_pixels(Rect { min: pixel, max: pixel + 1 })
     }
 
+    /// The least and the greatest corner of the box round it.
+    pub fn corners(&self) -> [DVec2; 2] {
+        [self.min - self.radius, self.max + self.radius]
+    }
+
     /// The pixels that it reaches into.
     pub fn pixels(&self) -> Rect {
-        let (min, max) = (self.min - self.radius, self.max + self.radius);
+        let [min, max] = self.corners();
         let (min, max) = (min.to_array().map(floor), max.to_array().map(|x| -floor(-x)));
         Rect { min: min.into(), max: max.into() }
     }

@@ -4,6 +4,7 @@
 //! matter to it. It is split by size as well as by place, which keeps the large from the small.
 
 use super::geometry::{Line, Rounded};
+use super::sieve::Sieve;
 
 /// Sprites are a pile once there are this many, and their boxes lie this deep on average.
 const PILE: (usize, f64) = (16, 8.0);
@@ -46,6 +47,7 @@ pub(super) struct Index {
     leaves: Vec<Leaf>,
     /// Empty until a search needs it. The root is first.
     nodes: Vec<Node>,
+    sieve: Sieve,
 }
 
 /// Who is told what a line meets.
@@ -72,7 +74,8 @@ impl Index {
     pub fn build(&mut self) -> bool {
         let stale = self.nodes.is_empty() && !self.leaves.is_empty();
         if stale {
-            split(&mut self.leaves, &mut self.nodes);
+            let whole = split(&mut self.leaves, &mut self.nodes);
+            self.sieve.fill(whole, self.leaves.iter().map(|leaf| leaf.bounds));
         }
         stale
     }
@@ -80,7 +83,9 @@ impl Index {
     /// Shows the visitor what the line meets under the node `root`, roughly from first to last.
     #[inline]
     pub fn walk(&self, root: u32, line: &Line, visitor: &mut impl Visitor) {
-        if let Some(entry) = self.nodes.get(root as usize).and_then(|node| node.bounds.entry(line))
+        if self.sieve.may_touch(line)
+            && let Some(entry) =
+                self.nodes.get(root as usize).and_then(|node| node.bounds.entry(line))
         {
             self.descend(root, entry, line, visitor);
         }

@@ -6,6 +6,7 @@ mod geometry;
 mod index;
 mod pick;
 mod search;
+mod sieve;
 mod sweep;
 mod targets;
 
