@@ -174,7 +174,7 @@ impl Textures {
 }
 
 /// Hands each row of a texture of four-byte texels to `take`. It blocks, for at most `patience`,
-/// except on the web, where it is ready once the device has been polled after finishing.
+/// except on the web.
 pub(crate) async fn read_rows(
     Pipelines { device, queue, .. }: &Pipelines,
     texture: &wgpu::Texture,
@@ -214,6 +214,8 @@ pub(crate) async fn read_rows(
         waited.map_err(|error| Error::device(format!("the GPU did not finish: {error}")))?;
     }
     let mapped = poll_fn(|context| {
+        #[cfg(target_family = "wasm")]
+        poll_and_look_again(device, context.waker().clone());
         let mapping = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
         mapping.1 = Some(context.waker().clone());
         mapping.0.take().map_or(Poll::Pending, Poll::Ready)
@@ -225,4 +227,15 @@ pub(crate) async fn read_rows(
     let bytes = buffer.get_mapped_range(..).map_err(|error| lost(&error))?;
     bytes.chunks(pitch).enumerate().for_each(|(y, row)| take(y, &row[..width]));
     Ok(())
+}
+
+/// WebGL2 maps a buffer only when the device is polled, and only after the page has had a turn.
+#[cfg(target_family = "wasm")]
+fn poll_and_look_again(device: &Device, waker: Waker) {
+    use web_sys::wasm_bindgen::{JsCast, closure::Closure};
+    let _ = device.poll(wgpu::PollType::Poll);
+    let wake = Closure::once_into_js(move || waker.wake());
+    // A worker has no `Window`, but its global object has the same `setTimeout`.
+    let global: web_sys::Window = web_sys::js_sys::global().unchecked_into();
+    let _ = global.set_timeout_with_callback(wake.unchecked_ref());
 }

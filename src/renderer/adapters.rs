@@ -10,7 +10,6 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
     pollster::block_on(named_adapters(&instance()))
 }
 
-#[cfg(not(target_family = "wasm"))]
 pub(super) fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }

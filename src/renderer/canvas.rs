@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::waiting;
 use crate::gpu::canvas::Textures;
 use crate::scene::raster::Layout;
 use crate::{Error, Image, Result};
@@ -44,9 +45,10 @@ impl Canvas {
     }
 
     /// The canvas's bytes, still premultiplied. An encoder that draws them must have been submitted.
-    #[cfg(not(target_family = "wasm"))]
+    ///
+    /// A browser cannot wait, so there a frame that a GPU drew needs [`screenshot`](Self::screenshot).
     pub fn read(&mut self) -> Result<Image> {
-        pollster::block_on(self.screenshot(self.size()))
+        waiting::finish(self.screenshot(self.size()))
     }
 
     /// What presenting puts on a transparent screen of `size` pixels, still premultiplied. At the
@@ -58,16 +60,23 @@ impl Canvas {
 
     /// Enlarges the frame into a window's pixels, converting each premultiplied word with `finish`.
     #[cfg(feature = "window")]
-    pub(crate) fn blit(&self, size: UVec2, screen: &mut [u32], finish: impl Fn(u32) -> u32) {
+    pub(crate) fn blit(
+        &mut self,
+        size: UVec2,
+        screen: &mut [u32],
+        finish: impl Fn(u32) -> u32,
+    ) -> Result {
+        waiting::finish(self.fetch())?;
         self.layout.present(&self.words, size, screen, finish);
+        Ok(())
     }
 
-    /// Lets go of the device, and keeps the frame if it can still be read.
+    /// Lets go of the device, and says whether the frame could still be read.
     #[cfg(feature = "window")]
-    pub(crate) fn keep_in_memory(&mut self) {
-        self.in_memory |=
-            cfg!(not(target_family = "wasm")) && pollster::block_on(self.fetch()).is_ok();
+    pub(crate) fn keep_in_memory(&mut self) -> bool {
+        self.in_memory = waiting::finish(self.fetch()).is_ok();
         (self.textures, self.on_device) = (None, false);
+        self.in_memory
     }
 
     async fn fetch(&mut self) -> Result {

@@ -1,6 +1,7 @@
 //! Drawing without a window: the renderer finds its own device, and waits for each frame.
 
 use super::adapters::{self, Trouble};
+use super::waiting;
 use crate::gpu::is_software;
 use crate::{Canvas, Error, Image, Mode, Renderer, Result, Scene, Stats};
 
@@ -20,11 +21,15 @@ impl Renderer {
     /// variables, such as `WGPU_BACKEND`, apply. If its device is lost it opens another.
     ///
     /// Only [`Mode::Quads`] and [`Mode::Tiles`] fail for want of an adapter.
+    ///
+    /// A browser cannot wait for an adapter, so there it draws on the CPU. To use a GPU there, open
+    /// it yourself and call [`on_device`](Self::on_device).
     pub fn new(mode: Mode) -> Result<Self> {
         Self::headless(None, mode)
     }
 
     /// Like [`new`](Self::new), on one of the [`adapters`](crate::adapters()).
+    #[cfg(not(target_family = "wasm"))]
     pub fn on_adapter(adapter: &wgpu::Adapter, mode: Mode) -> Result<Self> {
         Self::headless(Some(adapter.clone()), mode)
     }
@@ -42,6 +47,12 @@ impl Renderer {
         }
     }
 
+    /// From now on it finds a device as [`new`](Self::new) does.
+    #[cfg(feature = "window")]
+    pub(crate) fn open_own_devices(&mut self) {
+        self.headless = Some(Headless::default());
+    }
+
     /// Opens a device if the mode needs one and there is no sound one.
     fn open_device(&mut self) {
         let Some(headless) = &mut self.headless else { return };
@@ -51,7 +62,12 @@ impl Renderer {
             return;
         }
         let find = || {
-            pollster::block_on(adapters::best_adapter(&adapters::instance(), None))
+            if cfg!(target_family = "wasm") {
+                return Err(
+                    "a browser cannot wait for an adapter: use `Renderer::on_device`".into()
+                );
+            }
+            waiting::finish(adapters::best_adapter(&adapters::instance(), None))
                 .map_err(|error| error.to_string())
         };
         match headless.adapter.get_or_insert_with(find) {
@@ -63,7 +79,7 @@ impl Renderer {
                 (self.gpu, headless.software) = (Err(super::SOFTWARE.into()), true);
             }
             Ok(adapter) => {
-                let opened = pollster::block_on(adapters::open(adapter));
+                let opened = waiting::finish(adapters::open(adapter));
                 headless.trouble =
                     Some(opened.as_ref().map(|(.., trouble)| trouble.clone()).unwrap_or_default());
                 match opened {
@@ -74,7 +90,8 @@ impl Renderer {
         }
     }
 
-    /// Draws `scene` on `canvas` in a submission of its own, and waits until it is done.
+    /// Draws `scene` on `canvas` in a submission of its own, and, except in a browser, waits
+    /// until it is done.
     pub fn draw(&mut self, scene: &Scene, canvas: &mut Canvas) -> Result<&Stats> {
         self.draw_and_wait(scene, canvas, false)?;
         Ok(&self.stats)
@@ -101,6 +118,7 @@ impl Renderer {
             let painted = renderer.paint(scene, canvas, None, flat);
             let waited = renderer
                 .device()
+                .filter(|_| cfg!(not(target_family = "wasm")))
                 .filter(|_| !canvas.in_memory || painted.is_err())
                 .map(|device| device.poll(wgpu::PollType::wait_indefinitely()));
             let trouble = renderer

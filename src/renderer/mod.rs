@@ -3,7 +3,9 @@
 pub(crate) mod adapters;
 mod canvas;
 mod gpu;
+mod headless;
 mod mode;
+pub(crate) mod waiting;
 
 #[cfg(not(target_family = "wasm"))]
 pub use adapters::adapters;
@@ -43,15 +45,11 @@ pub struct Renderer {
     /// The device, or why there is none.
     gpu: Result<Gpu, String>,
     /// Set if the renderer opens its own devices.
-    #[cfg(not(target_family = "wasm"))]
     headless: Option<headless::Headless>,
     order: Order,
     cpu: Cpu,
     stats: Stats,
 }
-
-#[cfg(not(target_family = "wasm"))]
-mod headless;
 
 impl Renderer {
     /// A renderer on the caller's device. It needs no features, and WebGL2's limits are enough.
@@ -79,7 +77,6 @@ impl Renderer {
             mode,
             checking: Checking::default(),
             gpu: Err(why.to_owned()),
-            #[cfg(not(target_family = "wasm"))]
             headless: None,
             order: Order::default(),
             cpu: Cpu::default(),
@@ -265,7 +262,7 @@ impl Renderer {
                 let level = if mode == Mode::Gpu && renderer == Mode::Cpu {
                     log::Level::Warn
                 } else {
-                    log::Level::Debug
+                    log::Level::Info
                 };
                 log::log!(level, "{renderer} draws: {reason}");
             }

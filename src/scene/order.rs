@@ -8,7 +8,7 @@ use super::recording::{PoolDraw, Recording, Source};
 use crate::art::store::Store;
 use crate::math::blend::{WHITE, premultiply};
 use crate::math::flight::fly;
-use crate::math::records::{ADD, Instance, MULTIPLY, Pose, Row, Tables};
+use crate::math::records::{ADD, Instance, MULTIPLY, Pose, Row, SHEER, Tables};
 use crate::{Error, Rect, Result, Scene, limits};
 
 /// Consecutive sprites, or consecutive slots of one pool.
@@ -28,6 +28,9 @@ pub(crate) enum Overlay {
     Shade = 1,
     /// …and this is added to it.
     Light = 2,
+    /// Light saturates before a later draw dims it. So the plane is drawn once more, on white, and
+    /// no channel may exceed that.
+    Ceiling = 3,
 }
 
 /// Draws that move together by a fraction of a pixel. Without a gliding camera there is one.
@@ -36,7 +39,7 @@ pub(crate) struct Plane {
     pub segments: Range<usize>,
     /// Premultiplied.
     pub background: u32,
-    /// Q16 canvas pixels, less than one either way.
+    /// Q16 canvas pixels, at most one either way.
     pub offset: IVec2,
     pub overlay: Overlay,
 }
@@ -222,7 +225,8 @@ impl Order {
         let earlier = motion.replace((layer.camera_factor, followed));
         if earlier != *motion {
             let own = scene.recording.followed_fraction.filter(|_| followed).unwrap_or_default();
-            let offset = ((own - scene.camera().split(layer)?.1) * 65536.0).as_ivec2();
+            // Rounded, so that the floats' last bits cannot tip a steady half pixel either way.
+            let offset = ((own - scene.camera().split(layer)?.1) * 65536.0).round().as_ivec2();
             let next = self.segments.len();
             match earlier {
                 Some(_) => self.planes.push(Plane {
@@ -238,20 +242,25 @@ impl Order {
     }
 
     fn split_blended_planes(&mut self, recording: &Recording) -> Result {
-        let instances = if recording.shuffled { &self.instances } else { &recording.instances };
-        let blends = |flags: u32| flags & (ADD | MULTIPLY) != 0;
-        let has_blends = |Segment { pool, items }: &Segment| match pool {
-            Some(pool) => blends(recording.pools[*pool as usize].needs),
-            None => items.clone().any(|item| blends(instances[item as usize].pose().flags)),
-        };
-        for index in
-            (1..self.planes.len()).rev().take(limits::PLANES).filter(|_| blends(recording.needs))
-        {
-            let plane = self.planes[index].clone();
-            if self.segments[plane.segments.clone()].iter().any(has_blends) {
-                self.planes[index].overlay = Overlay::Light;
-                self.planes
-                    .insert(index, Plane { background: WHITE, overlay: Overlay::Shade, ..plane });
+        if recording.needs & (ADD | MULTIPLY) != 0 && self.planes.len() <= limits::PLANES {
+            for index in (1..self.planes.len()).rev() {
+                let plane = self.planes[index].clone();
+                if self.flags(recording, &plane).any(|flags| flags & (ADD | MULTIPLY) != 0) {
+                    self.planes[index].overlay = Overlay::Light;
+                    let shade = Plane { background: WHITE, overlay: Overlay::Shade, ..plane };
+                    self.planes.insert(index, shade);
+                }
+            }
+            // With no room for a ceiling, a dimmed highlight is too bright, which beats no frame.
+            for index in (1..self.planes.len()).rev().filter(|_| recording.needs & SHEER != 0) {
+                let plane = self.planes[index].clone();
+                if plane.overlay == Overlay::Light
+                    && self.planes.len() < limits::PLANES
+                    && self.may_dim_light(recording, &plane)
+                {
+                    let ceiling = Plane { background: WHITE, overlay: Overlay::Ceiling, ..plane };
+                    self.planes.insert(index + 1, ceiling);
+                }
             }
         }
         if self.planes.len() > limits::PLANES {
@@ -260,5 +269,25 @@ impl Order {
             return Err(Error::out_of_range(what, self.planes.len(), allowed));
         }
         Ok(())
+    }
+
+    /// Whether anything but more light is drawn over an additive draw.
+    fn may_dim_light(&self, recording: &Recording, plane: &Plane) -> bool {
+        let mut lit = self.flags(recording, plane).skip_while(|flags| flags & ADD == 0);
+        lit.any(|flags| flags & ADD == 0 || flags & SHEER != 0)
+    }
+
+    /// The flags of each sprite and each pool of a plane, in drawing order.
+    fn flags<'a>(
+        &'a self,
+        recording: &'a Recording,
+        plane: &Plane,
+    ) -> impl Iterator<Item = u32> + use<'a> {
+        let instances = if recording.shuffled { &self.instances } else { &recording.instances };
+        self.segments[plane.segments.clone()].iter().flat_map(|Segment { pool, items }| {
+            let sprites = if pool.is_some() { 0..0 } else { items.clone() };
+            let sprites = sprites.map(|item| instances[item as usize].pose().flags);
+            sprites.chain(pool.map(|pool| recording.pools[pool as usize].needs))
+        })
     }
 }

@@ -93,6 +93,10 @@ fn overlay(below: u32, above: u32, how: Overlay) -> u32 {
         Overlay::Cover if above == 0 => below,
         Overlay::Cover => brighten(modulate(below, clearness * 0x0101_0101), above),
         Overlay::Shade => modulate(below, above),
+        Overlay::Ceiling => {
+            let (below, above) = (below.to_le_bytes(), above.to_le_bytes());
+            u32::from_le_bytes(std::array::from_fn(|channel| below[channel].min(above[channel])))
+        }
         Overlay::Light => brighten(modulate(below, !ALPHA | clearness << 24), above),
     }
 }

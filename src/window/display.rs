@@ -101,6 +101,10 @@ impl Swapchain {
     }
 
     fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
+        #[cfg(target_family = "wasm")]
+        if super::browser::lost_webgl(window) {
+            return Ok(Shown::Lost(Error::device("the WebGL2 context was lost")));
+        }
         let _ = self.device.poll(wgpu::PollType::Poll);
         let texture = match self.trouble.check().and_then(|()| self.acquire(window, size)) {
             Ok(Some(texture)) => texture,
@@ -151,22 +155,19 @@ impl Display {
         true
     }
 
-    pub fn show(&mut self, window: &Arc<Window>, frame: Showing<'_>) -> Result<Shown> {
-        let size = window.inner_size();
-        let Some((width, height)) = NonZeroU32::new(size.width).zip(NonZeroU32::new(size.height))
-        else {
+    pub fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
+        let Some((width, height)) = NonZeroU32::new(size.x).zip(NonZeroU32::new(size.y)) else {
             return Ok(Shown::Skipped);
         };
-        let size = UVec2::new(size.width, size.height);
         match self {
             Self::Gpu(swapchain) => swapchain.show(window, size, frame),
             Self::Memory(surface) => {
-                frame.renderer.paint(frame.scene, frame.canvas, None, false)?;
+                frame.renderer.draw(frame.scene, frame.canvas)?;
                 surface.resize(width, height).map_err(Error::device)?;
                 let mut screen = surface.buffer_mut().map_err(Error::device)?;
                 screen.fill(0);
                 // The window wants 0x00RRGGBB.
-                frame.canvas.blit(size, &mut screen, |word| word.swap_bytes() >> 8);
+                frame.canvas.blit(size, &mut screen, |word| word.swap_bytes() >> 8)?;
                 window.pre_present_notify();
                 screen.present().map_err(Error::device)?;
                 Ok(Shown::Yes)

@@ -1,20 +1,31 @@
 //! A window with a game loop, for those who have none of their own.
 
 mod app;
+#[cfg(target_family = "wasm")]
+mod browser;
 mod display;
 mod events;
 mod game;
 mod input;
+mod screen;
 
 pub use game::{Game, Host, Player};
 pub use input::{Button, Event, Input, Key};
+
+use winit::error::EventLoopError;
+use winit::event_loop::EventLoop;
+#[cfg(target_os = "android")]
+use winit::platform::android::{EventLoopBuilderExtAndroid, activity::AndroidApp};
 
 use crate::{Canvas, Error, Mode, Result, Scene, Spelling};
 
 /// Opens a window, runs a game at a fixed step, and shows its canvas enlarged by a whole number.
 ///
 /// It carries on through resizing, minimising, suspension, and a lost surface or device. With no
-/// GPU it draws on the CPU.
+/// GPU it draws on the CPU. A program has one window, on its main thread.
+///
+/// In a browser it is a canvas that fills the element whose id is `quarrel`, or else the page. On
+/// Android it needs `android_app`.
 ///
 /// ```no_run
 /// use quarrel::{Atlas, Scene, Sprite, Window};
@@ -32,12 +43,27 @@ pub struct Window {
     mode: Mode,
     spelling: Option<Spelling>,
     lockstep: bool,
+    #[cfg(target_os = "android")]
+    android_app: Option<AndroidApp>,
 }
 
 impl Window {
     /// A window with this title, as large as a whole enlargement of the canvas comfortably fits.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), mode: Mode::Auto, spelling: None, lockstep: false }
+        Self {
+            title: title.into(),
+            mode: Mode::Auto,
+            spelling: None,
+            lockstep: false,
+            #[cfg(target_os = "android")]
+            android_app: None,
+        }
+    }
+
+    /// The activity to run in, as `android_main` is given it.
+    #[cfg(target_os = "android")]
+    pub fn android_app(self, app: AndroidApp) -> Self {
+        Self { android_app: Some(app), ..self }
     }
 
     /// The renderer to start with.
@@ -71,11 +97,36 @@ impl Window {
     }
 
     /// Runs a game until it quits or fails, or the window is closed. Gives the last frame.
+    ///
+    /// A browser cannot wait, so there it starts the game and gives an empty canvas at once. An
+    /// error that ends the game later goes to the console.
     pub fn run(self, player: Player<impl Game + 'static>) -> Result<Canvas> {
-        let events = winit::event_loop::EventLoop::new()
-            .map_err(|error| Error::NoDisplay(error.to_string()))?;
-        let mut app = app::App::new(self, player);
-        events.run_app(&mut app).map_err(Error::device)?;
-        app.outcome.map(|()| app.canvas)
+        let events = self.event_loop()?;
+        let app = app::App::new(self, player);
+        #[cfg(target_family = "wasm")]
+        {
+            winit::platform::web::EventLoopExtWebSys::spawn_app(events, app);
+            Ok(Canvas::new())
+        }
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let mut app = app;
+            events.run_app(&mut app).map_err(Error::device)?;
+            app.outcome
+        }
+    }
+
+    fn event_loop(&self) -> Result<EventLoop<()>> {
+        let mut builder = EventLoop::builder();
+        #[cfg(target_os = "android")]
+        builder.with_android_app(self.android_app.clone().ok_or_else(|| {
+            Error::invalid("on Android, give the window its activity with `Window::android_app`")
+        })?);
+        builder.build().map_err(|error| match error {
+            EventLoopError::RecreationAttempt => {
+                Error::invalid("a process can run only one window")
+            }
+            error => Error::NoDisplay(error.to_string()),
+        })
     }
 }

@@ -1,86 +1,22 @@
 //! The `quarrel` program: the demo, and tools that draw and check scenes.
 
+#[cfg(not(target_family = "wasm"))]
+mod command_line;
+#[cfg(not(target_family = "wasm"))]
 mod compare;
 mod demo;
+#[cfg(not(target_family = "wasm"))]
 mod doctor;
+#[cfg(target_family = "wasm")]
+mod page;
+#[cfg(not(target_family = "wasm"))]
 mod render;
+#[cfg(not(target_family = "wasm"))]
 mod turn;
+#[cfg(not(target_family = "wasm"))]
 mod wardrobe;
 
-use std::process::ExitCode;
-
-use clap::{Parser, Subcommand};
-
-/// A sprite renderer for pixel-art games that draws the same bytes on every GPU and on the CPU.
-///
-/// With no command it opens the demo. It honours wgpu's environment variables, such as WGPU_BACKEND.
-#[derive(Parser)]
-#[command(version)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Open the demo window
-    Demo(demo::Options),
-    /// Draw a scene file without a window
-    Render(render::Options),
-    /// Draw a scene file with every renderer on every adapter, and show any difference
-    Compare(compare::Options),
-    /// Check each adapter against the reference
-    Doctor(doctor::Options),
-    /// Write a sheet of an image's rotations, or an animated preview of them
-    Turn(turn::Options),
-    /// Draft a wardrobe's manifest from a folder of sheets
-    Wardrobe(wardrobe::Options),
-}
-
-/// The exit status when a check finds something wrong.
-const FOUND_FAULT: u8 = 1;
-/// The exit status for bad input or usage.
-const BAD_INPUT: u8 = 2;
-
-fn main() -> ExitCode {
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("quarrel=warn"))
-        .init();
-    let all_is_well = match Arguments::parse().command {
-        Some(Command::Render(options)) => render::run(&options).map(|()| true),
-        Some(Command::Compare(options)) => compare::run(&options),
-        Some(Command::Doctor(options)) => doctor::run(&options),
-        Some(Command::Turn(options)) => turn::run(&options).map(|()| true),
-        Some(Command::Wardrobe(options)) => wardrobe::run(&options).map(|()| true),
-        Some(Command::Demo(options)) => demo::run(&options).map(|()| true),
-        None => demo::run(&demo::Options::default()).map(|()| true),
-    };
-    match all_is_well {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => FOUND_FAULT.into(),
-        Err(error) => {
-            eprintln!("error: {error}");
-            BAD_INPUT.into()
-        }
-    }
-}
-
-/// Prints a line. Unlike `println!`, it does not panic when the reader has gone away.
-fn say(line: impl std::fmt::Display) -> quarrel::Result {
-    use std::io::{ErrorKind, Write};
-    match writeln!(std::io::stdout(), "{line}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-/// Fails if writing `output` would replace one of `inputs`.
-fn spare_inputs(output: &std::path::Path, inputs: &[std::path::PathBuf]) -> quarrel::Result {
-    let target = output.canonicalize().ok();
-    match inputs.iter().find(|input| target.is_some() && input.canonicalize().ok() == target) {
-        Some(input) => Err(quarrel::Error::Invalid(format!(
-            "{} is an input: choose another output",
-            input.display()
-        ))),
-        None => Ok(()),
-    }
-}
+#[cfg(not(target_family = "wasm"))]
+use command_line::{main, say, spare_inputs};
+#[cfg(target_family = "wasm")]
+use page::main;

@@ -8,12 +8,11 @@ pub struct Comparison {
     wrong: usize,
 }
 
-#[cfg(not(target_family = "wasm"))]
 impl Comparison {
-    /// `None` where frames cannot be read back at once.
+    /// `None` with no GPU to compare, or in a browser, which cannot wait for one.
     pub fn new() -> Option<Self> {
         Some(Self {
-            gpu: Renderer::new(Mode::Gpu).ok()?,
+            gpu: Renderer::new(Mode::Gpu).ok().filter(|gpu| gpu.device().is_some())?,
             reference: Renderer::new(Mode::Reference).ok()?,
             wrong: 0,
         })
@@ -29,20 +28,7 @@ impl Comparison {
         // The scene keeps it until it is cleared.
         scene.atlas().remove(picture)
     }
-}
 
-#[cfg(target_family = "wasm")]
-impl Comparison {
-    pub fn new() -> Option<Self> {
-        None
-    }
-
-    pub fn replace(&mut self, _: &mut Scene) -> Result {
-        Ok(())
-    }
-}
-
-impl Comparison {
     pub fn summary(&self) -> String {
         format!(
             "{} against {}: {} pixels differ",

@@ -11,9 +11,7 @@ mod variants;
 
 use std::path::{Path, PathBuf};
 
-use quarrel::{
-    Atlas, Error, Host, Image, Mode, Player, Renderer, Result, Scene, Spelling, UVec2, Window,
-};
+use quarrel::*;
 use shell::Shell;
 
 /// The canvas of every stage.
@@ -65,6 +63,7 @@ const STAGES: [(&str, Start); 6] = [
 ];
 
 /// Steps that the demo plays by itself when there is no display and nothing else was asked for.
+#[cfg(not(target_family = "wasm"))]
 const OFFSCREEN_FRAMES: u32 = 240;
 
 #[derive(clap::Args, Default)]
@@ -89,6 +88,12 @@ pub struct Options {
 }
 
 impl Options {
+    /// Plays in a window, and gives the last frame.
+    pub fn open(&self) -> Result<Canvas> {
+        let window = Window::new("Quarrel").mode(self.renderer).spelling(self.variant);
+        window.lockstep(self.frames.is_some()).run(self.player(self.frames)?)
+    }
+
     fn player(&self, frames: Option<u32>) -> Result<Player<Shell>> {
         let name = self.stage.as_deref().unwrap_or(STAGES[0].0);
         let index = STAGES.iter().position(|stage| stage.0.eq_ignore_ascii_case(name)).unwrap_or(0);
@@ -105,16 +110,13 @@ impl Options {
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub fn run(options: &Options) -> Result {
     options
         .screenshot
         .iter()
         .try_for_each(|path| crate::spare_inputs(path, options.file.as_slice()))?;
-    let window = Window::new("Quarrel")
-        .mode(options.renderer)
-        .spelling(options.variant)
-        .lockstep(options.frames.is_some());
-    match (window.run(options.player(options.frames)?), &options.screenshot) {
+    match (options.open(), &options.screenshot) {
         (Ok(mut last), Some(path)) => last.read()?.unpremultiplied().save(path),
         (Err(Error::NoDisplay(_)), path) => {
             let numbered = |number: u32| PathBuf::from(format!("quarrel-demo-{number}.png"));
@@ -122,7 +124,7 @@ pub fn run(options: &Options) -> Result {
                 .clone()
                 .or_else(|| (1..).map(numbered).find(|path| !path.exists()))
                 .unwrap_or_default();
-            play_offscreen(options)?.save(&path)?;
+            play_offscreen(options)?.read()?.unpremultiplied().save(&path)?;
             crate::say(format_args!(
                 "There is no display, so the demo played offscreen. Its last frame is {}",
                 path.display()
@@ -132,7 +134,8 @@ pub fn run(options: &Options) -> Result {
     }
 }
 
-fn play_offscreen(options: &Options) -> Result<Image> {
+#[cfg(not(target_family = "wasm"))]
+fn play_offscreen(options: &Options) -> Result<Canvas> {
     let frames = options.frames.unwrap_or(OFFSCREEN_FRAMES);
     let (mut player, mut renderer) =
         (options.player(Some(frames))?, Renderer::new(options.renderer)?);
@@ -143,5 +146,7 @@ fn play_offscreen(options: &Options) -> Result<Image> {
         player.draw()?;
     }
     player.update(None)?;
-    renderer.render(player.draw()?)
+    let mut canvas = Canvas::new();
+    renderer.draw(player.draw()?, &mut canvas)?;
+    Ok(canvas)
 }

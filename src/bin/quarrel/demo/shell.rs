@@ -145,7 +145,9 @@ impl Game for Shell {
                 (Running::start(index, self.file.as_deref())?, index, true);
         }
         self.frames_left = self.frames_left.map(|left| left.saturating_sub(1));
-        let quit = input.pressed(Key::Escape) || self.frames_left == Some(0);
+        // A page has nothing to go back to.
+        let escape = input.pressed(Key::Escape) && cfg!(not(target_family = "wasm"));
+        let quit = escape || self.frames_left == Some(0);
         if input.pressed(Key::KeyG) || tap == Some(false) {
             self.next_renderer(host);
         }

@@ -1,0 +1,47 @@
+//! What a window is in a browser: a canvas element in the page.
+
+use web_sys::wasm_bindgen::{JsCast, JsValue};
+use web_sys::{HtmlCanvasElement, WebGl2RenderingContext};
+use winit::platform::web::{WindowAttributesExtWebSys, WindowExtWebSys};
+use winit::window::{Window, WindowAttributes};
+
+use crate::{Error, Result};
+
+/// The id of the element that the canvas fills. Without one it covers the page.
+const PARENT: &str = "quarrel";
+/// Touches go to the game, and do not scroll or zoom the page.
+const STYLE: &str = "display: block; width: 100%; height: 100%; outline: none; \
+                     touch-action: none; image-rendering: pixelated;";
+
+/// Puts a new canvas in the page. It is there before winit takes it, so that it gets the focus.
+pub(super) fn add_canvas() -> Result<WindowAttributes> {
+    let document = web_sys::window().and_then(|window| window.document());
+    let (body, document) = (document.as_ref().and_then(web_sys::Document::body))
+        .zip(document)
+        .ok_or_else(|| Error::NoDisplay("there is no page with a body".into()))?;
+    let (parent, place) = match document.get_element_by_id(PARENT) {
+        Some(parent) => (parent, ""),
+        None => (body.into(), "position: fixed; inset: 0;"),
+    };
+    let refused = |error: JsValue| Error::device(format!("the page takes no canvas: {error:?}"));
+    let canvas: HtmlCanvasElement =
+        document.create_element("canvas").map_err(refused)?.unchecked_into();
+    canvas.style().set_css_text(&format!("{STYLE} {place}"));
+    parent.append_child(&canvas).map_err(refused)?;
+    Ok(Window::default_attributes().with_canvas(Some(canvas)))
+}
+
+pub(super) fn remove_canvas(window: &Window) {
+    window.canvas().inspect(|canvas| canvas.remove());
+}
+
+/// Whether the browser has taken the window's WebGL2 context away, which wgpu does not report.
+pub(super) fn lost_webgl(window: &Window) -> bool {
+    let context = window.canvas().and_then(|canvas| canvas.get_context("webgl2").ok()?);
+    context.is_some_and(|gl| gl.unchecked_ref::<WebGl2RenderingContext>().is_context_lost())
+}
+
+/// Nobody is left to return an error to, and the page may have no logger.
+pub(super) fn report(error: &Error) {
+    web_sys::console::error_1(&format!("error: {error}").into());
+}

@@ -1,0 +1,13 @@
+//! Draws the named scenes in a browser and holds them against the native goldens.
+//! .ci/web builds it, and browser.cjs calls it.
+
+#[cfg(target_family = "wasm")]
+mod goldens;
+#[cfg(target_family = "wasm")]
+#[path = "../parity/sprites.rs"]
+mod sprites;
+
+#[cfg(target_family = "wasm")]
+type Case = (&'static str, fn() -> quarrel::Result<quarrel::Scene>);
+
+fn main() {}
