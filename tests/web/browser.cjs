@@ -33,7 +33,7 @@ const BROWSERS = {
         return kind === "2d" ? getContext.call(this, kind, ...options) : null;
       };
     },
-    says: /without a GPU/,
+    says: /shown without a GPU/,
   },
 };
 
