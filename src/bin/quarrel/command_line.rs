@@ -37,7 +37,7 @@ const FOUND_FAULT: u8 = 1;
 /// The exit status for bad input or usage.
 const BAD_INPUT: u8 = 2;
 
-pub fn main() -> ExitCode {
+pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("quarrel=warn"))
         .init();
     let all_is_well = match Arguments::parse().command {

@@ -17,6 +17,10 @@ mod turn;
 mod wardrobe;
 
 #[cfg(not(target_family = "wasm"))]
-use command_line::{main, say, spare_inputs};
+use command_line::{run, say, spare_inputs};
 #[cfg(target_family = "wasm")]
-use page::main;
+use page::run;
+
+fn main() -> impl std::process::Termination {
+    run()
+}

@@ -11,7 +11,7 @@ struct Arguments {
 }
 
 /// The page's query holds the demo's arguments, as in `?turning&--renderer=cpu`.
-pub fn main() {
+pub fn run() {
     console_error_panic_hook::set_once();
     let _ = console_log::init_with_level(log::Level::Info);
     let query = web_sys::window().and_then(|page| page.location().search().ok());
