@@ -1,72 +1,149 @@
 //! The self-check: finds a spelling in which a device draws exactly.
 
-use super::probes;
-use super::trial::{self, Fault, fault_in};
-use crate::gpu::Program;
-use crate::gpu::pipelines::{Features, Pipelines};
-use crate::gpu::shaders::Shader;
-use crate::{Spelling, Target};
-
-/// Something that a renderer is about to rely on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Question {
-    Draw(Shader, Features),
-    /// The target's size is zero.
-    Present {
-        planes: usize,
-        target: Target,
-    },
-}
+pub(crate) use super::check::Question;
+use super::check::{Answer, Finding, Outcome};
+use super::constructs::{FOUNDATIONS, OPERATIONS};
+use crate::gpu::spelling::AXES;
+use crate::{Report, Shader, Spelling};
 
 /// The spelling to use, or why there is none.
 pub(crate) type Verdict = Result<Spelling, String>;
 
-impl Question {
-    pub fn shader(self) -> Shader {
-        match self {
-            Self::Draw(shader, _) => shader,
-            Self::Present { .. } => Shader::Present,
-        }
+/// A way to put questions to one device.
+pub(crate) trait Examiner {
+    async fn ask(&mut self, question: Question, spelling: Spelling) -> Answer;
+}
+
+/// For each axis, the forms that are worth trying. No list is empty.
+type Forms = [Vec<usize>; AXES.len()];
+
+/// A device, with all that has been found out about it. No check is run twice.
+#[derive(Clone)]
+pub(crate) struct Clinic<E> {
+    examiner: E,
+    pub report: Report,
+    /// `None` until something has failed.
+    sound: Option<Forms>,
+}
+
+impl<E: Examiner> Clinic<E> {
+    pub fn new(examiner: E, adapter: wgpu::AdapterInfo) -> Self {
+        Self { examiner, report: Report::new(adapter), sound: None }
     }
 
-    /// What is wrong with the device's answer in this spelling, if anything is.
-    pub async fn fault(self, pipelines: &Pipelines, spelling: Spelling) -> Option<Fault> {
-        let pictures = match self {
-            Self::Present { planes, target } => {
-                trial::present(pipelines, spelling, planes, target).await
+    pub(super) async fn check(&mut self, question: Question, spelling: Spelling) -> Finding {
+        let spelling = question.shader().map_or(spelling, |shader| spelling.within(shader));
+        let findings = &mut self.report.findings;
+        let known =
+            findings.iter().find(|old| (old.question, old.spelling) == (question, spelling));
+        if let Some(known) = known {
+            return known.clone();
+        }
+        // Each hang costs the whole of our patience.
+        let hung =
+            |old: &&Finding| old.shader() == question.shader() && old.outcome == Outcome::Hung;
+        let answer = match findings.iter().filter(hung).count() {
+            ..2 => self.examiner.ask(question, spelling).await,
+            _ => Err(Outcome::Skipped),
+        };
+        let finding = Finding::new(question, spelling, answer);
+        findings.push(finding.clone());
+        finding
+    }
+
+    /// Runs each form of each axis alone, and gives those that work. Where none of an axis's does,
+    /// the fault lies in something that they share, and all are given.
+    pub(super) async fn sound_forms(&mut self) -> Forms {
+        let mut order: Vec<usize> = (0..AXES.len()).collect();
+        let rank = |axis: usize| FOUNDATIONS.iter().position(|&(name, _)| name == AXES[axis].name);
+        order.sort_by_key(|&axis| rank(axis).unwrap_or(usize::MAX));
+        let (mut sound, mut base) = (Forms::default(), Spelling::default());
+        for axis in order {
+            let forms = 0..AXES[axis].forms.len();
+            for form in forms.clone() {
+                let finding = self.check(Question::Axis(axis), base.with(axis, form)).await;
+                sound[axis].extend((finding.outcome == Outcome::Exact).then_some(form));
             }
-            Self::Draw(shader, features) => {
-                let program =
-                    Program { batch_limit: probes::BATCH, ..Program::new(shader, spelling) };
-                match probes::self_check(shader, features) {
-                    Ok(scene) => trial::draw(pipelines, program, &scene).await,
-                    Err(error) => Err(error),
+            if sound[axis].is_empty() {
+                sound[axis].extend(forms);
+            }
+            base = base.with(axis, sound[axis][0]);
+        }
+        self.sound.insert(sound).clone()
+    }
+
+    /// Whether every operation that has no other spelling works alone.
+    pub(super) async fn operations_work(&mut self) -> bool {
+        let (spelling, mut all) = (nth(&self.sound_forms().await, 0), true);
+        for index in 0..OPERATIONS.len() {
+            all &= self.check(Question::Operation(index), spelling).await.outcome == Outcome::Exact;
+        }
+        all
+    }
+
+    /// Tries the likeliest spelling, and searches only if that fails. A `forced` one is all that is
+    /// tried. Whatever is chosen has drawn the question's whole picture.
+    pub async fn examine(&mut self, question: Question, forced: Option<Spelling>) -> Verdict {
+        let shader = question.shader().unwrap_or(Shader::Quads);
+        let likeliest = self.sound.as_ref().map_or(Spelling::default(), |sound| nth(sound, 0));
+        let first = self.check(question, forced.unwrap_or(likeliest)).await;
+        let found = match first.outcome {
+            Outcome::Exact => Some(first.spelling),
+            _ if forced.is_some() => None,
+            _ => self.search(&first).await,
+        };
+        let verdict = found.ok_or_else(|| {
+            let (outcome, blame) = (&first.outcome, self.report.blame());
+            format!("the {shader} shader fails its self-check: {outcome}{blame}")
+        });
+        if forced.is_none() {
+            self.report.note_cure(shader, &verdict);
+        }
+        verdict
+    }
+
+    async fn search(&mut self, first: &Finding) -> Option<Spelling> {
+        let (question, sound) = (first.question, self.sound_forms().await);
+        let guess = self.check(question, nth(&sound, 0)).await;
+        if guess.outcome == Outcome::Exact {
+            return Some(guess.spelling);
+        }
+        if !self.operations_work().await {
+            return None;
+        }
+
+        // The fault needs the real shader. Changing every axis at once avoids any number of faulty
+        // defaults, and between them these two spellings hold every other form.
+        let mut unmoved = true;
+        for place in 1..=2 {
+            let other = self.check(question, nth(&sound, place)).await;
+            if other.outcome == Outcome::Exact {
+                return Some(other.spelling);
+            }
+            // Blank pictures are alike whatever their cause.
+            let varied = |pixels: &[_]| pixels.iter().any(|pixel| *pixel != pixels[0]);
+            unmoved &= other.pictures() == guess.pictures()
+                && other.pictures().is_some_and(|(got, _)| varied(got.pixels()));
+        }
+        if unmoved {
+            return None;
+        }
+        // Another form may be faulty too, so change one axis at a time.
+        for (axis, forms) in sound.iter().enumerate() {
+            for &form in &forms[1..] {
+                let other = self.check(question, guess.spelling.with(axis, form)).await;
+                if other.outcome == Outcome::Exact {
+                    return Some(other.spelling);
                 }
             }
-        };
-        fault_in(&pictures)
+        }
+        None
     }
 }
 
-/// Tries the default spelling, and searches only if that fails. A `forced` one is all that is tried.
-pub(crate) async fn examine(
-    pipelines: Pipelines,
-    question: Question,
-    forced: Option<Spelling>,
-) -> Verdict {
-    let first = forced.unwrap_or_default();
-    let Some(fault) = question.fault(&pipelines, first).await else { return Ok(first) };
-    let shader = question.shader();
-    let others = Spelling::variants()
-        .skip(1)
-        .filter(|other| forced.is_none() && other.within(shader) == *other);
-    for spelling in others {
-        if question.fault(&pipelines, spelling).await.is_none() {
-            log::warn!(
-                "this driver gets the {shader} shader wrong ({fault}), so it is spelled {spelling}"
-            );
-            return Ok(spelling);
-        }
-    }
-    Err(format!("the {shader} shader fails its self-check: {fault}"))
+/// On each axis the form at `place` in its list, or the last.
+fn nth(forms: &Forms, place: usize) -> Spelling {
+    forms.iter().enumerate().fold(Spelling::default(), |spelling, (axis, forms)| {
+        spelling.with(axis, forms[place.min(forms.len() - 1)])
+    })
 }

@@ -1,11 +1,15 @@
-//! One picture from a device, held against the CPU's.
+//! One picture from a device, beside the CPU's.
 
-use std::fmt;
 use std::time::Duration;
 
 use glam::{IVec2, UVec2};
+use web_time::Instant;
 use wgpu::TextureFormat;
 
+use super::check::{Answer, Outcome, Pictures, Question};
+use super::probes::Probe;
+use super::search::Examiner;
+use super::{constructs, scenes};
 use crate::cpu::reference;
 use crate::gpu::canvas::{FORMAT, Textures, begin_pass, picture, read_rows};
 use crate::gpu::pipelines::Pipelines;
@@ -13,99 +17,189 @@ use crate::gpu::{Painter, Program, present};
 use crate::math::blend::{ALPHA, premultiply};
 use crate::scene::order::{Order, Overlay, Plane};
 use crate::scene::raster::Layout;
-use crate::{Color, Difference, Error, Image, Rect, Result, Scene, Spelling, Target};
+use crate::{Color, Image, Rect, Result, Scene, Shader, Spelling, Target};
 
-/// How long a device may take over one small picture, compiling included, before it counts as hung.
-const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
-
-/// What the device drew, and what it should have.
-pub(crate) struct Pictures {
-    pub got: Image,
-    pub want: Image,
+/// Asks a device in this process.
+#[derive(Clone)]
+pub(crate) struct Bench {
+    pub(super) pipelines: Pipelines,
+    /// How long the device may take over one picture before it counts as hung.
+    patience: Duration,
+    /// Whether it has hung or been lost. Nothing more is asked of it then.
+    dead: bool,
 }
 
-/// Why a trial failed.
-#[derive(Clone, Debug)]
-pub(crate) enum Fault {
-    Wrong(Difference),
-    /// The driver refused the shader or never finished.
-    Broken(String),
+impl Examiner for Bench {
+    async fn ask(&mut self, question: Question, spelling: Spelling) -> Answer {
+        if self.dead {
+            return Err(Outcome::Skipped);
+        }
+        let answer = self.answer(question, spelling).await;
+        self.dead = matches!(answer, Err(Outcome::Hung | Outcome::Crashed(_)));
+        if matches!(answer, Err(Outcome::Hung)) {
+            // Dropping a queue's last handle waits for its work, which may never end.
+            std::mem::forget(self.pipelines.queue.clone());
+        }
+        answer
+    }
 }
 
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Wrong(difference) => difference.fmt(f),
-            Self::Broken(message) => message.fmt(f),
+impl Bench {
+    pub fn new(pipelines: &Pipelines, patience: Duration) -> Self {
+        Self { pipelines: pipelines.clone(), patience, dead: false }
+    }
+
+    async fn answer(&self, question: Question, spelling: Spelling) -> Answer {
+        match question {
+            Question::Draw(shader, probes) => {
+                let mut program = Program::new(shader, spelling);
+                if !probes.has(Probe::Instancing) {
+                    program.batch_limit = scenes::BATCH;
+                }
+                let scene = scenes::of(shader, probes).map_err(Outcome::refused)?;
+                if shader != Shader::Quads
+                    && let Some(corner) = self.runaway(program, &scene).await?
+                {
+                    return Ok(corner);
+                }
+                self.draw(program, &scene, scene.size()).await
+            }
+            Question::HardwareAlpha => {
+                let program =
+                    Program { hardware_alpha: true, ..Program::new(Shader::Quads, spelling) };
+                let scene = scenes::veils().map_err(Outcome::refused)?;
+                self.draw(program, &scene, scene.size()).await
+            }
+            Question::Present { planes, target } => self.present(spelling, planes, target).await,
+            Question::Axis(_) | Question::Operation(_) => {
+                let (source, twin) =
+                    constructs::shader(question, spelling).ok_or(Outcome::Skipped)?;
+                self.construct(source, twin).await
+            }
         }
     }
-}
 
-pub(crate) fn fault_in(trial: &Result<Pictures>) -> Option<Fault> {
-    match trial {
-        Ok(Pictures { got, want }) => Difference::between(got, want).map(Fault::Wrong),
-        Err(error) => Some(Fault::Broken(error.to_string())),
+    /// Submits what `record` records.
+    pub(super) async fn submit<T>(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>,
+    ) -> Result<T, Outcome> {
+        let Pipelines { device, queue, .. } = &self.pipelines;
+        // A lost device refuses everything, which says nothing about the shader.
+        let pulse = || {
+            let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("quarrel probe"),
+                size: 4,
+                usage: wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            queue.write_buffer(&buffer, 0, &[0; 4]);
+        };
+        self.catch(pulse).await.map_err(|_| Outcome::Crashed("the device was lost".into()))?;
+        let work = || {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let recorded = record(&mut encoder);
+            queue.submit([encoder.finish()]);
+            recorded
+        };
+        self.catch(work).await.map_err(Outcome::refused)?.map_err(Outcome::refused)
     }
-}
 
-/// Submits what `record` records. Errors are caught here, so they never reach the device's owner.
-async fn submit<T>(
-    Pipelines { device, queue, .. }: &Pipelines,
-    record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>,
-) -> Result<T> {
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-    let (recorded, errors) = {
-        let [first, second, third] =
-            [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let recorded = record(&mut encoder);
-        queue.submit([encoder.finish()]);
-        (recorded, [third.pop(), second.pop(), first.pop()])
-    };
-    for error in errors {
-        if let Some(error) = error.await {
-            return Err(Error::device(error));
+    /// Takes the errors that `work` causes, so that they never reach the device's owner.
+    async fn catch<T>(&self, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let (done, errors) = {
+            let [first, second, third] = [OutOfMemory, Internal, Validation]
+                .map(|filter| self.pipelines.device.push_error_scope(filter));
+            (work(), [third.pop(), second.pop(), first.pop()])
+        };
+        for error in errors {
+            error.await.map_or(Ok(()), Err)?;
+        }
+        Ok(done)
+    }
+
+    /// The bytes of a texture that submitted work draws.
+    pub(super) async fn read(&self, view: &wgpu::TextureView) -> Result<Image, Outcome> {
+        let (texture, mut pixels, start) = (view.texture(), Vec::new(), Instant::now());
+        let swapped = texture.format().remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
+        let color = |&[r, g, b, a]: &[u8; 4]| {
+            if swapped { Color::rgba(b, g, r, a) } else { Color::rgba(r, g, b, a) }
+        };
+        let take = |_, row: &[u8]| pixels.extend(row.as_chunks().0.iter().map(color));
+        match read_rows(&self.pipelines, texture, Some(self.patience), take).await {
+            Ok(()) => {
+                Image::new([texture.width(), texture.height()], pixels).map_err(Outcome::refused)
+            }
+            Err(_) if start.elapsed() >= self.patience => Err(Outcome::Hung),
+            Err(error) => Err(Outcome::Crashed(error.to_string())),
         }
     }
-    recorded
+
+    /// A miscompiled loop may run until the driver stops it, which over a whole scene takes minutes.
+    /// So one tile goes first, and if it is both wrong and slow, that is the answer.
+    async fn runaway(&self, program: Program, scene: &Scene) -> Result<Option<Pictures>, Outcome> {
+        const TILE: UVec2 = UVec2::splat(16);
+        const SLOW: Duration = Duration::from_millis(40);
+        let corner = self.draw(program, scene, TILE).await?;
+        if corner.got == corner.want {
+            return Ok(None);
+        }
+        // Again, since the first time included compiling.
+        let start = Instant::now();
+        self.draw(program, scene, TILE).await?;
+        Ok((start.elapsed() > SLOW).then_some(corner))
+    }
+
+    /// Draws the top-left `size` pixels of `scene` with `program`, and meanwhile with the reference.
+    async fn draw(&self, program: Program, scene: &Scene, size: UVec2) -> Answer {
+        let area = Rect::new(0, 0, size.x, size.y);
+        let (mut layout, mut order) = (Layout::default(), Order::default());
+        let record = |encoder: &mut wgpu::CommandEncoder| {
+            let (store, mut textures) = (scene.atlas().read(), None);
+            let mut list = order.arrange(scene, &store, true)?;
+            (list.size, list.area) = (size, area);
+            layout.copy_from(&list);
+            let textures = Textures::fit(&mut textures, &self.pipelines, &layout);
+            Painter::new(&self.pipelines).draw(&list, program, textures, encoder)?;
+            Ok(textures.pieces[0].planes[0].clone())
+        };
+        let canvas = self.submit(record).await?;
+        let mut expected = || {
+            let (store, mut words) = (scene.atlas().read(), vec![0; layout.words()]);
+            let mut list = order.arrange(scene, &store, true)?;
+            (list.size, list.area) = (size, area);
+            reference::draw(&list, &list.planes[0], &mut words, layout.stride());
+            layout.image(&words, layout.size)
+        };
+        let want = expected().map_err(Outcome::refused)?;
+        Ok(Pictures { got: self.read(&canvas).await?, want })
+    }
+
+    /// Presents `planes` planes, enlarged and offset, on a target like `like`.
+    async fn present(&self, spelling: Spelling, planes: usize, like: Target) -> Answer {
+        let (layout, words) = planes_of_every_byte(planes);
+        let readable =
+            matches!(like.format.remove_srgb_suffix(), FORMAT | TextureFormat::Bgra8Unorm);
+        let target = Target::new(if readable { like.format } else { FORMAT }, layout.size * 3);
+        let pipelines = &self.pipelines;
+        let record = |encoder: &mut wgpu::CommandEncoder| {
+            let (screen, mut textures) =
+                (picture(&pipelines.device, target.format, target.size), None);
+            let textures = Textures::fit(&mut textures, pipelines, &layout);
+            Painter::new(pipelines).copy(&layout, &words, textures, encoder);
+            let mut pass = begin_pass(encoder, &screen, 0);
+            present::present(pipelines, spelling, (&layout, textures), &mut pass, target);
+            Ok(screen)
+        };
+        let got = self.read(&self.submit(record).await?).await?;
+        Ok(Pictures { got, want: layout.image(&words, target.size).map_err(Outcome::refused)? })
+    }
 }
 
-/// Draws `scene` with `program` and with the reference.
-pub(crate) async fn draw(
-    pipelines: &Pipelines,
-    program: Program,
-    scene: &Scene,
-) -> Result<Pictures> {
-    let (mut layout, mut textures, mut words) = (Layout::default(), None, Vec::new());
-    let (textures, want) = submit(pipelines, |encoder| {
-        let (store, mut order) = (scene.atlas().read(), Order::default());
-        let list = order.arrange(scene, &store, true)?;
-        layout.copy_from(&list);
-        let textures = Textures::fit(&mut textures, pipelines, &layout);
-        Painter::new(pipelines).draw(&list, program, textures, encoder)?;
-        words.resize(layout.words(), 0);
-        reference::draw(&list, &list.planes[0], &mut words, layout.stride());
-        Ok((&*textures, layout.image(&words, layout.size)?))
-    })
-    .await?;
-    textures.read(&layout, &mut words, PATIENCE).await?;
-    Ok(Pictures { got: layout.image(&words, layout.size)?, want })
-}
-
-/// Presents `planes` planes that hold every byte value, enlarged and offset, on a target like `like`.
-pub(crate) async fn present(
-    pipelines: &Pipelines,
-    spelling: Spelling,
-    planes: usize,
-    like: Target,
-) -> Result<Pictures> {
-    let (device, size) = (&pipelines.device, UVec2::new(23, 17));
-    let plain = like.format.remove_srgb_suffix();
-    let format =
-        if matches!(plain, FORMAT | TextureFormat::Bgra8Unorm) { like.format } else { FORMAT };
-    let target = Target::new(format, size * 3);
-
-    let mut rng = fastrand::Rng::with_seed(planes as u64);
+/// A frame whose lowest plane has every value in each colour channel, under planes of noise.
+fn planes_of_every_byte(planes: usize) -> (Layout, Vec<u32>) {
+    let (size, mut rng) = (UVec2::new(23, 17), fastrand::Rng::with_seed(planes as u64));
     let plane = |index: usize| Plane {
         segments: 0..0,
         background: 0,
@@ -125,33 +219,6 @@ pub(crate) async fn present(
         plane if plane % 3 == 2 => rng.u32(..) | ALPHA,
         _ => premultiply(rng.u32(..)),
     };
-    let words: Vec<u32> = (0..layout.words()).map(word).collect();
-
-    let screen = submit(pipelines, |encoder| {
-        let (screen, mut textures) = (picture(device, format, target.size), None);
-        let textures = Textures::fit(&mut textures, pipelines, &layout);
-        Painter::new(pipelines).copy(&layout, &words, textures, encoder);
-        present::present(
-            pipelines,
-            spelling,
-            (&layout, textures),
-            &mut begin_pass(encoder, &screen, 0),
-            target,
-        );
-        Ok(screen)
-    })
-    .await?;
-    let mut pixels = Vec::new();
-    let color = |&[r, g, b, a]: &[u8; 4]| {
-        if plain == TextureFormat::Bgra8Unorm {
-            Color::rgba(b, g, r, a)
-        } else {
-            Color::rgba(r, g, b, a)
-        }
-    };
-    read_rows(pipelines, screen.texture(), PATIENCE, |_, row| {
-        pixels.extend(row.as_chunks().0.iter().map(color))
-    })
-    .await?;
-    Ok(Pictures { got: Image::new(target.size, pixels)?, want: layout.image(&words, target.size)? })
+    let words = (0..layout.words()).map(word).collect();
+    (layout, words)
 }

@@ -111,11 +111,15 @@ pub(crate) struct Pipelines {
     built: Arc<Mutex<Built>>,
 }
 
+/// Whether a device with these limits can run the compute tiles.
+pub(crate) fn computes(limits: &wgpu::Limits) -> bool {
+    limits.max_storage_buffers_per_shader_stage >= 4
+        && limits.max_compute_invocations_per_workgroup >= super::tiles::WORKGROUP
+}
+
 impl Pipelines {
     pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
-        let limits = device.limits();
-        let computes = limits.max_storage_buffers_per_shader_stage >= 4
-            && limits.max_compute_invocations_per_workgroup >= super::tiles::WORKGROUP;
+        let computes = computes(&device.limits());
         let drawing = ShaderStages::VERTEX_FRAGMENT;
         let everywhere = if computes { drawing | ShaderStages::COMPUTE } else { drawing };
         let layout = |label: &str, visibility: ShaderStages, types: &[BindingType]| {
@@ -212,13 +216,19 @@ impl Pipelines {
         key: Key,
     ) -> &'a wgpu::ShaderModule {
         let shader = key.stage.shader();
-        modules.entry((shader, key.spelling)).or_insert_with(|| {
-            let source = wgpu::ShaderSource::Wgsl(shader.source(key.spelling).into());
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some("quarrel"),
-                source,
-            })
-        })
+        let compile = || self.compile(shader.source(key.spelling));
+        modules.entry((shader, key.spelling)).or_insert_with(compile)
+    }
+
+    pub fn compile(&self, wgsl: String) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.as_str().into());
+        #[cfg(debug_assertions)]
+        let source = super::shaders::damage::COMPILER.with_borrow(|compiler| match compiler {
+            Some(compile) => wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(compile(&wgsl))),
+            None => source,
+        });
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some("quarrel"), source };
+        self.device.create_shader_module(descriptor)
     }
 
     fn layout(&self, shader: Shader) -> wgpu::PipelineLayout {

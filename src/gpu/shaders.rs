@@ -8,18 +8,40 @@ use crate::math::records::{self, FrameEntry};
 use crate::math::{blend, clean, fixed, flight};
 use crate::scene::order::Overlay;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shader {
+/// One of the programs that a GPU runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Shader {
+    /// Instanced drawing.
     Quads,
+    /// Tiles in compute shaders.
     Tiles,
-    /// Tiles without compute.
+    /// Tiles in a fragment shader that walks lists from the CPU, for devices without compute.
     Lists,
+    /// Enlarges the canvas.
     Present,
 }
 
 impl std::fmt::Display for Shader {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(["quads", "tiles", "fragment tiles", "present"][*self as usize])
+        f.pad(self.name())
+    }
+}
+
+/// Lets tests play a faulty driver. A release build has none of it.
+#[cfg(debug_assertions)]
+pub mod damage {
+    use std::cell::RefCell;
+
+    /// Stands in for the WGSL compiler.
+    pub type Compiler = Box<dyn Fn(&str) -> naga::Module>;
+
+    thread_local! {
+        pub(crate) static COMPILER: RefCell<Option<Compiler>> = const { RefCell::new(None) };
+    }
+
+    /// From now on, shaders that this thread builds are whatever `compiler` makes of their source.
+    pub fn set(compiler: Option<Compiler>) {
+        COMPILER.set(compiler);
     }
 }
 
@@ -47,6 +69,15 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
 }
 
 impl Shader {
+    /// Every shader.
+    pub const ALL: [Self; 4] = [Self::Quads, Self::Tiles, Self::Lists, Self::Present];
+
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        ["quads", "tiles", "fragment tiles", "present"][self as usize]
+    }
+
+    /// Its whole WGSL in one spelling.
     pub fn source(self, spelling: Spelling) -> String {
         let mut source = String::new();
         for (name, value) in constants() {

@@ -27,6 +27,13 @@ pub(crate) struct Axis {
     pub forms: &'static [Form],
 }
 
+impl Axis {
+    /// One of its forms, as a spelling's text has it.
+    pub fn label(&self, form: usize) -> String {
+        format!("{}={}", self.name, self.forms[form].name)
+    }
+}
+
 macro_rules! axes {
     ($($axis:literal in $shaders:expr => { $($name:literal: $construct:literal,)* })*) => {
         [$(Axis {
@@ -65,7 +72,7 @@ pub(crate) const AXES: [Axis; 9] = axes! {
     }
     "unpacking" in RASTERISING => {
         "masks": "converting colours by shifts and masks",
-        "builtin": "converting colours by `unpack4x8unorm` and `pack4x8unorm`",
+        "builtin": "converting colours by `unpack4x8unorm` and `pack4xU8`",
     }
     "corners" in RASTERISING => {
         "bits": "quad corners from the bits of the vertex index",
@@ -111,13 +118,17 @@ impl Spelling {
         self
     }
 
+    pub(crate) fn form(self, axis: usize) -> usize {
+        self.0[axis].into()
+    }
+
     /// Each axis with the form that is chosen for it.
     pub(crate) fn forms(self) -> impl Iterator<Item = (&'static Axis, &'static Form)> {
         AXES.iter().zip(self.0).map(|(axis, form)| (axis, &axis.forms[usize::from(form)]))
     }
 
     /// Without the choices that make no difference to `shader`.
-    pub(crate) fn within(self, shader: Shader) -> Self {
+    pub fn within(self, shader: Shader) -> Self {
         Self(std::array::from_fn(|axis| {
             if AXES[axis].shaders.contains(&shader) { self.0[axis] } else { 0 }
         }))
@@ -155,9 +166,8 @@ impl FromStr for Spelling {
 
 impl fmt::Display for Spelling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let changed = self.forms().filter(|(axis, form)| form.name != axis.forms[0].name);
-        let changed: Vec<_> =
-            changed.map(|(axis, form)| format!("{}={}", axis.name, form.name)).collect();
+        let changed = (0..AXES.len()).filter(|&axis| self.form(axis) != 0);
+        let changed: Vec<_> = changed.map(|axis| AXES[axis].label(self.form(axis))).collect();
         f.pad(&if changed.is_empty() { "default".to_owned() } else { changed.join(",") })
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use crate::doctor::search::{Question, Verdict, examine};
-use crate::gpu::pipelines::{Features, Pipelines};
+use crate::doctor::probes::Probes;
+use crate::doctor::search::{Clinic, Question, Verdict};
+use crate::doctor::trial::Bench;
+use crate::gpu::pipelines::Pipelines;
 use crate::gpu::shaders::Shader;
-use crate::gpu::{Painter, Program, is_software, quads};
+use crate::gpu::{Painter, Program, is_software, quads, tiles_pay};
 use crate::scene::order::DrawList;
-use crate::{Mode, Spelling};
+use crate::{Doctor, Mode, Renderer, Report, Spelling};
 
 /// How the shaders' spelling is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,15 +18,22 @@ pub(super) struct Checking {
     pub skipped: bool,
 }
 
+/// A question, and the spelling that is forced on it.
+type Key = (Question, Option<Spelling>);
+
+/// A check that is under way. It works on a copy of the clinic, and gives that back.
+#[cfg(target_family = "wasm")]
+type Pending = std::pin::Pin<Box<dyn Future<Output = (Key, Verdict, Clinic<Bench>)>>>;
+
 pub(super) struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub pipelines: Pipelines,
     pub painter: Painter,
     /// Kept only as long as the device, so no verdict outlives its driver, its shaders or this build.
-    verdicts: HashMap<(Question, Option<Spelling>), Verdict>,
+    verdicts: HashMap<Key, Verdict>,
+    clinic: Clinic<Bench>,
     #[cfg(target_family = "wasm")]
-    pending:
-        HashMap<(Question, Option<Spelling>), std::pin::Pin<Box<dyn Future<Output = Verdict>>>>,
+    pending: Option<Pending>,
 }
 
 /// Why no GPU path draws a frame.
@@ -40,10 +49,11 @@ impl Gpu {
         Self {
             info: device.adapter_info(),
             painter: Painter::new(&pipelines),
+            clinic: Clinic::new(Bench::new(&pipelines, Doctor::PATIENCE), device.adapter_info()),
             pipelines,
             verdicts: HashMap::new(),
             #[cfg(target_family = "wasm")]
-            pending: HashMap::new(),
+            pending: None,
         }
     }
 
@@ -59,31 +69,44 @@ impl Gpu {
         }
         let key = (question, checking.forced);
         if !self.verdicts.contains_key(&key) {
-            let verdict = self.run(key)?;
-            self.verdicts.insert(key, verdict);
+            self.run(key);
         }
-        Some(self.verdicts[&key].as_ref().copied().map_err(String::as_str))
+        Some(self.verdicts.get(&key)?.as_ref().copied().map_err(String::as_str))
     }
 
     #[cfg(not(target_family = "wasm"))]
-    fn run(&mut self, (question, forced): (Question, Option<Spelling>)) -> Option<Verdict> {
-        Some(pollster::block_on(examine(self.pipelines.clone(), question, forced)))
+    fn run(&mut self, key: Key) {
+        let verdict = pollster::block_on(self.clinic.examine(key.0, key.1));
+        self.note(key, verdict);
     }
 
+    /// Moves one check along: the one that is under way, or else this one.
     #[cfg(target_family = "wasm")]
-    fn run(&mut self, key: (Question, Option<Spelling>)) -> Option<Verdict> {
+    fn run(&mut self, key: Key) {
         use std::task::{Context, Poll, Waker};
-        let check = self
-            .pending
-            .entry(key)
-            .or_insert_with(|| Box::pin(examine(self.pipelines.clone(), key.0, key.1)));
+        let check = self.pending.get_or_insert_with(|| {
+            let mut clinic = self.clinic.clone();
+            Box::pin(async move { (key, clinic.examine(key.0, key.1).await, clinic) })
+        });
         let _ = self.pipelines.device.poll(wgpu::PollType::Poll);
-        let Poll::Ready(verdict) = check.as_mut().poll(&mut Context::from_waker(Waker::noop()))
-        else {
-            return None;
-        };
-        self.pending.remove(&key);
-        Some(verdict)
+        let polled = check.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        if let Poll::Ready((key, verdict, clinic)) = polled {
+            (self.pending, self.clinic) = (None, clinic);
+            self.note(key, verdict);
+        }
+    }
+
+    fn note(&mut self, key: Key, verdict: Verdict) {
+        match (&verdict, key) {
+            (Err(why), _) => log::warn!("{why}"),
+            (Ok(spelling), (question, None)) if *spelling != Spelling::default() => {
+                let (shader, blame) = (question.shader(), self.clinic.report.blame());
+                let shader = shader.map_or("", Shader::name);
+                log::warn!("this driver needs the {shader} shader spelled {spelling}{blame}");
+            }
+            _ => {}
+        }
+        self.verdicts.insert(key, verdict);
     }
 
     /// The fastest exact program that `mode` allows for this frame, and why it is that one.
@@ -94,45 +117,36 @@ impl Gpu {
         checking: Checking,
     ) -> Result<(Program, &'static str), Refusal> {
         use Shader::{Lists, Quads, Tiles};
-        let objection = quads::objection(list);
+        let (objection, computes) = (quads::objection(list), self.pipelines.tiles_layout.is_some());
         let (shaders, mut reason): (&[Shader], _) = match (mode, objection) {
             (Mode::Quads, Some(objection)) => return Err(Refusal::Never(objection.to_owned())),
             (Mode::Quads, None) => (&[Quads], "it was asked for"),
             (Mode::Tiles, _) => (&[Tiles, Lists], "it was asked for"),
             (_, Some(objection)) => (&[Tiles, Lists], objection),
-            _ if self.tiles_pay(list) => {
+            _ if computes && tiles_pay(list, is_software(&self.info)) => {
                 (&[Tiles, Quads, Lists], "there are enough sprites for binning to pay")
             }
             _ => (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw"),
         };
-        let (features, computes) = (Features::of(list), self.pipelines.tiles_layout.is_some());
+        let question = |shader| Question::Draw(shader, Probes::for_frame(shader, list));
         let mut failures = None;
         for &shader in shaders.iter().filter(|&&shader| shader != Tiles || computes) {
-            match self.verdict(Question::Draw(shader, features), checking) {
+            match self.verdict(question(shader), checking) {
                 Some(Ok(spelling)) => return Ok((Program::new(shader, spelling), reason)),
                 Some(Err(_)) => failures.get_or_insert(shader),
                 None => return Err(Refusal::Waiting),
             };
             reason = "a faster path failed its self-check";
         }
-        let first = failures
-            .and_then(|shader| self.verdict(Question::Draw(shader, features), checking)?.err());
+        let first = failures.and_then(|shader| self.verdict(question(shader), checking)?.err());
         Err(Refusal::Never(first.unwrap_or_default().to_owned()))
     }
+}
 
-    fn tiles_pay(&self, list: &DrawList<'_>) -> bool {
-        let pixels = u64::from(list.area.size().element_product());
-        let items = list
-            .planes
-            .iter()
-            .flat_map(|plane| list.segments(plane))
-            .map(|segment| segment.items.len() as u64);
-        self.pipelines.tiles_layout.is_some()
-            && if is_software(&self.info) {
-                // A software rasteriser takes about as long over one quad as tiles do over 500 pixels.
-                items.sum::<u64>() * 500 + list.touched > pixels
-            } else {
-                list.touched > 16 * pixels
-            }
+impl Renderer {
+    /// What the self-check has found out about the device so far: what it tried, what is at fault,
+    /// and the cures. A [`Doctor`] looks further.
+    pub fn report(&self) -> Option<&Report> {
+        self.gpu.as_ref().ok().map(|gpu| &gpu.clinic.report)
     }
 }

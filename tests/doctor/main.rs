@@ -1,3 +1,31 @@
-//! The doctor.
+//! The doctor: on healthy drivers, and on ones that are made to miscompile, crash and hang.
 
-fn main() {}
+#[cfg(feature = "cli")]
+mod command;
+#[cfg(debug_assertions)]
+mod damage;
+#[cfg(debug_assertions)]
+mod faults;
+#[cfg(debug_assertions)]
+mod mishaps;
+#[path = "../support/mod.rs"]
+mod support;
+mod translation;
+
+fn main() -> std::process::ExitCode {
+    #[cfg(debug_assertions)]
+    if let Some(status) = mishaps::serve_if_child() {
+        return status;
+    }
+    let mut suite = support::Suite::new();
+    translation::add(&mut suite);
+    #[cfg(feature = "cli")]
+    command::add(&mut suite);
+    // A release build has no way to damage a shader.
+    #[cfg(debug_assertions)]
+    {
+        faults::add(&mut suite);
+        mishaps::add(&mut suite);
+    }
+    suite.run()
+}

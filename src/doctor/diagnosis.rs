@@ -1,0 +1,88 @@
+//! From what failed to what is at fault.
+
+use super::check::{Finding, Outcome, Question};
+use super::constructs::{self, OPERATIONS};
+use crate::gpu::spelling::AXES;
+use crate::{Report, Shader};
+
+/// What is blamed when nothing smaller can be.
+const WHOLE: &str = "the shader as a whole";
+
+/// One thing that a driver gets wrong.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// The construct or stage, in plain words.
+    pub construct: &'static str,
+    /// The smallest check that shows it.
+    pub finding: Finding,
+    /// That check's whole shader.
+    pub wgsl: String,
+}
+
+impl Diagnosis {
+    fn new(construct: &'static str, finding: &Finding) -> Self {
+        let wgsl = match finding.shader() {
+            Some(shader) => Some(shader.source(finding.spelling)),
+            None => {
+                constructs::shader(finding.question, finding.spelling).map(|(source, _)| source)
+            }
+        };
+        Self { construct, finding: finding.clone(), wgsl: wgsl.unwrap_or_default() }
+    }
+}
+
+impl Report {
+    /// What the driver gets wrong.
+    ///
+    /// An operation is at fault if it fails alone. A form is at fault if a check fails with it and
+    /// passes with nothing else changed. Failing those, each shader's simplest failed stage is named.
+    pub fn diagnoses(&self) -> Vec<Diagnosis> {
+        let mut failed: Vec<&Finding> = self.failed().collect();
+        failed.sort_by_key(|finding| finding.shader().is_some());
+        let operation = failed.iter().find_map(|finding| match finding.question {
+            Question::Operation(index) => Some(Diagnosis::new(OPERATIONS[index].words, finding)),
+            _ => None,
+        });
+
+        let mut diagnoses = Vec::from_iter(operation);
+        for finding in &failed {
+            for construct in self.forms_at_fault(finding) {
+                if diagnoses.iter().all(|known| known.construct != construct) {
+                    diagnoses.push(Diagnosis::new(construct, finding));
+                }
+            }
+        }
+        if diagnoses.is_empty() {
+            diagnoses.extend(Shader::ALL.into_iter().filter_map(|shader| {
+                let failed = failed.iter().filter(|finding| finding.shader() == Some(shader));
+                let finding = failed.min_by_key(|finding| finding.question.stage().is_none())?;
+                let stage = finding.question.stage();
+                Some(Diagnosis::new(stage.map_or(WHOLE, |stage| stage.1), finding))
+            }));
+        }
+        diagnoses
+    }
+
+    fn forms_at_fault(&self, failed: &Finding) -> impl Iterator<Item = &'static str> {
+        let passed = self.findings.iter().filter(move |other| {
+            other.question == failed.question && other.outcome == Outcome::Exact
+        });
+        passed.filter_map(move |passed| {
+            let axis = (0..AXES.len()).find(|&axis| {
+                passed.spelling.with(axis, failed.spelling.form(axis)) == failed.spelling
+            })?;
+            Some(AXES[axis].forms[failed.spelling.form(axis)].construct)
+        })
+    }
+
+    /// The end of a sentence that names the constructs at fault, if any are known.
+    pub(crate) fn blame(&self) -> String {
+        let diagnoses = self.diagnoses();
+        let named = diagnoses.iter().map(|diagnosis| diagnosis.construct);
+        match named.filter(|&construct| construct != WHOLE).collect::<Vec<_>>().join("; ") {
+            none if none.is_empty() => none,
+            named => format!(". At fault: {named}"),
+        }
+    }
+}
