@@ -63,7 +63,7 @@ pub(crate) const AXES: [Axis; 9] = axes! {
     }
     "bounds" in &[Quads, Tiles, Lists] => {
         "unsigned": "a bounds test by unsigned comparison",
-        "chain": "a bounds test by a chain of `&&` on signed comparisons",
+        "chain": "a bounds test by a chain of signed comparisons",
         "vector": "a bounds test by `all` of a vector comparison",
     }
     "lanes" in EVERY => {
