@@ -9,13 +9,13 @@ use fearless_simd::{mask32x8, u32x8};
 use fearless_simd_macros::simd;
 
 use super::chunks::{Queue, Sweep};
-use super::coverage::{Coverage, ROWS, bits};
 use super::extents::{Extents, GROUP, places};
 use super::lanes;
+use super::surface::{Surface, bits, chunk_of};
 use crate::Rect;
 use crate::math::blend::{ALPHA, WHITE};
 use crate::math::place::{Placed, place};
-use crate::math::records::{ADD, MULTIPLY, Pose, SHEER, SOLID, unpair};
+use crate::math::records::{ADD, MULTIPLY, SHEER, SOLID, unpair};
 use crate::scene::order::{DrawList, Overlay, Plane};
 
 pub(super) struct Band<'a> {
@@ -24,39 +24,47 @@ pub(super) struct Band<'a> {
     pub extents: &'a Extents,
     /// Canvas pixels.
     pub area: Rect,
-    pub pixels: &'a mut [u32],
-    pub stride: usize,
 }
 
+/// One thread's working memory.
 #[derive(Default)]
 pub(super) struct Scratch {
-    coverage: Coverage,
+    surface: Surface,
     queue: Box<Queue>,
     translucent: Vec<Deferred>,
+    /// The places that have been covered since the first translucent sprite, in order. A pixel is
+    /// covered once, so it is bounded.
+    covered: Vec<u32>,
 }
 
 struct Deferred {
     pool: Option<u32>,
     item: u32,
-    mark: u32,
+    /// How much had been covered when it was met.
+    covered: u32,
 }
 
+/// Draws into `pixels`, whose rows are `stride` words apart.
 #[simd]
-pub(super) fn draw<S: Simd>(simd: S, mut band: Band<'_>, scratch: &mut Scratch) {
-    band.pixels.fill(band.plane.background);
-    scratch.coverage.reset(band.area.size(), band.list.needs & (SHEER | ADD) != 0);
+pub(super) fn draw<S: Simd>(
+    simd: S,
+    band: &Band<'_>,
+    scratch: &mut Scratch,
+    pixels: &mut [u32],
+    stride: usize,
+) {
+    scratch.surface.reset(band.area.size(), band.plane.background);
     band.cover(simd, scratch);
-    while let Some(Deferred { pool, item, mark }) = scratch.translucent.pop() {
-        scratch.coverage.rewind(mark);
-        if let Some(pose) = band.list.pose(pool, item) {
-            band.blend_sprite(simd, &pose, pool, scratch);
-        }
+    while let Some(Deferred { pool, item, covered }) = scratch.translucent.pop() {
+        scratch.surface.reopen(scratch.covered.drain(covered as usize..));
+        draw_item(simd, band, pool, item, true, scratch);
     }
+    scratch.surface.copy_to(pixels, stride);
 }
 
 impl Band<'_> {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, scratch: &mut Scratch) {
+    fn cover<S: Simd>(&self, simd: S, scratch: &mut Scratch) {
         let top = (self.area.min.y - self.list.area.min.y) as u32;
         let bottom = top + self.area.size().y;
         let mut end = self.extents.rows.len();
@@ -64,7 +72,7 @@ impl Band<'_> {
             let start = end - places(segment);
             let groups = self.extents.rows[start..end].as_chunks::<GROUP>().0;
             for (group, extents) in groups.iter().enumerate().rev() {
-                if group % 16 == 0 && scratch.coverage.is_full() {
+                if group % 16 == 0 && scratch.surface.is_full() {
                     return;
                 }
                 let mut hits = crossing(simd, extents, top, bottom);
@@ -73,98 +81,105 @@ impl Band<'_> {
                     hits ^= 1 << hits.ilog2();
                     let rows = unpair(extents[index % GROUP]);
                     let rows = bits(rows.x.max(top) - top, rows.y.min(bottom) - top);
-                    if scratch.coverage.any_open(unpair(self.extents.columns[start + index]), rows)
+                    if !scratch.surface.any_open(unpair(self.extents.columns[start + index]), rows)
                     {
-                        self.cover_item(
-                            simd,
-                            segment.pool,
-                            segment.items.start + index as u32,
-                            scratch,
-                        );
+                        continue;
+                    }
+                    let (pool, item) = (segment.pool, segment.items.start + index as u32);
+                    if draw_item(simd, self, pool, item, false, scratch) {
+                        scratch.translucent.push(Deferred {
+                            pool,
+                            item,
+                            covered: scratch.covered.len() as u32,
+                        });
                     }
                 }
             }
             end = start;
         }
     }
+}
 
-    #[inline(always)]
-    fn cover_item<S: Simd>(
-        &mut self,
-        simd: S,
-        pool: Option<u32>,
-        item: u32,
-        scratch: &mut Scratch,
-    ) {
-        let Some(pose) = self.list.pose(pool, item) else { return };
-        if pose.flags & (ADD | MULTIPLY) == 0 && pose.tint >= ALPHA {
-            let tables = self.list.tables(pool);
-            let sprite = place(&pose, &tables, self.plane.overlay == Overlay::Shade);
-            let Some(mut sweep) = Sweep::new(&sprite, &tables, self.area) else { return };
-            while sprite.flags & SOLID != 0
-                && sweep.next(simd, &scratch.coverage, &mut scratch.queue)
-            {
-                self.cover_chunks(simd, &sprite, &scratch.queue, &mut scratch.coverage);
-            }
-            if sprite.flags & SHEER == 0 {
-                return;
-            }
-        }
-        scratch.translucent.push(Deferred { pool, item, mark: scratch.coverage.mark() });
+/// Draws an item's opaque texels or, with `blending`, its others. Says whether it may have others.
+#[simd]
+fn draw_item<S: Simd>(
+    simd: S,
+    band: &Band<'_>,
+    pool: Option<u32>,
+    item: u32,
+    blending: bool,
+    scratch: &mut Scratch,
+) -> bool {
+    let Some(pose) = band.list.pose(pool, item) else { return false };
+    if !blending && (pose.flags & (ADD | MULTIPLY) != 0 || pose.tint < ALPHA) {
+        return true;
     }
-
-    #[inline(always)]
-    fn cover_chunks<S: Simd>(
-        &mut self,
-        simd: S,
-        sprite: &Placed,
-        queue: &Queue,
-        coverage: &mut Coverage,
-    ) {
-        for (texels, place) in queue.values[..queue.len].iter().zip(&queue.places) {
-            let mut colors = u32x8::load_array_ref(simd, texels);
-            let opaque = (colors >> 24).simd_eq(255).to_bitmask() as u8 & *place as u8;
-            if sprite.tint != WHITE {
-                colors = lanes::modulate(colors, u32x8::splat(simd, sprite.tint));
-            }
-            let canvas = self.chunk(place >> 8);
-            let wanted = mask32x8::from_bitmask(simd, opaque.into());
-            wanted.select(colors, u32x8::from_slice(simd, canvas)).store_slice(canvas);
-            coverage.close(place >> 8, opaque);
+    let tables = band.list.tables(pool);
+    let sprite = place(&pose, &tables, band.plane.overlay == Overlay::Shade);
+    let Some(mut sweep) = Sweep::new(&sprite, &tables, band.area) else { return false };
+    if !blending && sprite.flags & SOLID == 0 {
+        return sprite.flags & SHEER != 0;
+    }
+    let Scratch { surface, queue, translucent, covered } = scratch;
+    let mut sheer = false;
+    while let Some(len) = sweep.next(simd, surface, queue) {
+        if blending {
+            blend(simd, &sprite, queue, len, surface);
+            continue;
+        }
+        sheer |= sprite.flags & SHEER != 0 && any_sheer(simd, queue, len);
+        cover(simd, sprite.tint, queue, len, surface);
+        if !translucent.is_empty() {
+            let kept = queue.places[..len].iter().filter(|&&place| place as u8 != 0);
+            covered.extend(kept);
         }
     }
+    sheer
+}
 
-    #[inline(always)]
-    fn blend_sprite<S: Simd>(
-        &mut self,
-        simd: S,
-        pose: &Pose,
-        pool: Option<u32>,
-        scratch: &mut Scratch,
-    ) {
-        let tables = self.list.tables(pool);
-        let sprite = place(pose, &tables, self.plane.overlay == Overlay::Shade);
-        let Some(mut sweep) = Sweep::new(&sprite, &tables, self.area) else { return };
-        let Scratch { coverage, queue, .. } = scratch;
-        while sweep.next(simd, coverage, queue) {
-            for (texels, place) in queue.values[..queue.len].iter().zip(&queue.places) {
-                let wanted = mask32x8::from_bitmask(simd, (*place).into());
-                let mut colors =
-                    wanted.select(u32x8::load_array_ref(simd, texels), u32x8::splat(simd, 0));
-                if sprite.tint != WHITE {
-                    colors = lanes::modulate(colors, u32x8::splat(simd, sprite.tint));
-                }
-                let canvas = self.chunk(place >> 8);
-                lanes::blend(simd, u32x8::from_slice(simd, canvas), colors, sprite.flags)
-                    .store_slice(canvas);
-            }
-        }
+/// Whether any queued texel that can be seen is translucent.
+#[inline(always)]
+fn any_sheer<S: Simd>(simd: S, queue: &Queue, len: usize) -> bool {
+    let mut any = 0;
+    for (texels, &place) in queue.values[..len].iter().zip(&queue.places) {
+        any |= ((u32x8::load_array_ref(simd, texels) >> 24) - 1).simd_lt(254).to_bitmask() as u8
+            & place as u8;
     }
+    any != 0
+}
 
-    #[inline(always)]
-    fn chunk(&mut self, chunk: u32) -> &mut [u32] {
-        let start = chunk as usize % ROWS * self.stride + chunk as usize / ROWS * 8;
-        &mut self.pixels[start..start + 8]
+/// Writes and closes the queue's opaque texels. Its places are left with just those pixels.
+#[inline(always)]
+fn cover<S: Simd>(simd: S, tint: u32, queue: &mut Queue, len: usize, surface: &mut Surface) {
+    let columns = &mut surface.columns[..];
+    let open_rows = &mut surface.open_rows[..columns.len()];
+    for (texels, place) in queue.values[..len].iter().zip(&mut queue.places) {
+        let mut colors = u32x8::load_array_ref(simd, texels);
+        *place &= (colors >> 24).simd_eq(255).to_bitmask() as u32 | !0xff;
+        if tint != WHITE {
+            colors = lanes::modulate(colors, u32x8::splat(simd, tint));
+        }
+        let (index, row) = chunk_of(*place);
+        let (column, wanted) = (&mut columns[index], mask32x8::from_bitmask(simd, (*place).into()));
+        let chunk = &mut column.pixels[row];
+        wanted.select(colors, u32x8::load_array_ref(simd, chunk)).store_array(chunk);
+        column.open[row] ^= *place as u8;
+        open_rows[index] ^= u64::from(column.open[row] == 0) << row;
+    }
+}
+
+#[inline(always)]
+fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, len: usize, surface: &mut Surface) {
+    let (columns, tint, flags) = (&mut surface.columns[..], sprite.tint, sprite.flags);
+    for (texels, &place) in queue.values[..len].iter().zip(&queue.places) {
+        let wanted = mask32x8::from_bitmask(simd, place.into());
+        let mut colors = wanted.select(u32x8::load_array_ref(simd, texels), u32x8::splat(simd, 0));
+        if tint != WHITE {
+            colors = lanes::modulate(colors, u32x8::splat(simd, tint));
+        }
+        let (column, row) = chunk_of(place);
+        let chunk = &mut columns[column].pixels[row];
+        lanes::blend(simd, u32x8::load_array_ref(simd, chunk), colors, flags).store_array(chunk);
     }
 }
 

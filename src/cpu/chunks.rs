@@ -5,10 +5,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 
-use super::coverage::{Coverage, ROWS, bits};
 use super::lanes;
+use super::surface::{ROWS, Surface, bits, chunk_of};
 use crate::Rect;
 use crate::math::clean::{hints_for, zones};
 use crate::math::place::{Axis, Placed};
@@ -18,26 +18,26 @@ use crate::math::sample::styled_color;
 const CAPACITY: usize = 4 * ROWS;
 
 /// Chunks that a sprite may draw in.
+#[repr(align(64))]
 pub(super) struct Queue {
     /// Addresses of texels at first, and then the texels.
     pub values: [[u32; 8]; CAPACITY],
     /// The chunk, over eight bits for the pixels that are both open and inside the sprite.
     pub places: [u32; CAPACITY],
-    pub len: usize,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { values: [[0; 8]; CAPACITY], places: [0; CAPACITY], len: 0 }
+        Self { values: [[0; 8]; CAPACITY], places: [0; CAPACITY] }
     }
 }
 
 impl Queue {
     #[inline(always)]
-    fn push_if_any(&mut self, len: &mut usize, chunk: usize, pixels: u8, values: [u32; 8]) {
+    fn push_if_any(&mut self, len: &mut usize, place: u32, values: [u32; 8]) {
         self.values[*len % CAPACITY] = values;
-        self.places[*len % CAPACITY] = (chunk as u32) << 8 | u32::from(pixels);
-        *len += usize::from(pixels != 0);
+        self.places[*len % CAPACITY] = place;
+        *len += usize::from(place as u8 != 0);
     }
 }
 
@@ -71,64 +71,105 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Fills the queue with the next columns' untinted texels. Says whether there were any columns.
+    /// Fills the queue with the next columns' untinted texels, and gives its length.
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S, coverage: &Coverage, queue: &mut Queue) -> bool {
+    pub fn next<S: Simd>(
+        &mut self,
+        simd: S,
+        surface: &Surface,
+        queue: &mut Queue,
+    ) -> Option<usize> {
         if self.left >= self.right {
-            return false;
+            return None;
         }
         let Placed { u, v, flags, .. } = self.sprite;
-        let special = flags & (STYLED | LAYERED) != 0;
-        let upright = flags & CLEAN == 0 && u.step == IVec2::new(1 << u.shift, 0) && v.step.x == 0;
-        let mut len = 0;
-        while self.left < self.right && len <= CAPACITY - ROWS {
-            let (index, start) = (self.left as usize / 8, self.left / 8 * 8);
-            let (open_rows, open) = coverage.column(index);
-            let column = Column {
-                first_chunk: index * ROWS,
-                top: self.corner + IVec2::new(start as i32, 0),
-                rows: open_rows & self.rows,
-                pixels: bits(self.left - start, (self.right - start).min(8)) as u8,
-                open,
-            };
-            self.left = start + 8;
-            if special {
-                self.styled_texels(column, queue, &mut len);
-            } else if upright {
-                self.upright_texels(column, queue, &mut len);
-            } else {
-                self.turned_addresses(simd, column, queue, &mut len);
-            }
+        if flags & (STYLED | LAYERED) != 0 {
+            return Some(self.styled_texels(surface, queue));
         }
-        queue.len = len;
-        if !special && !upright {
-            if flags & CLEAN != 0 {
-                self.clean_addresses(simd, queue);
-            }
-            for values in &mut queue.values[..len] {
-                self.gather(simd, values).store_array(values);
-            }
+        if flags & CLEAN == 0
+            && u.step.x.unsigned_abs() == 1 << u.shift
+            && u.step.y == 0
+            && v.step.x == 0
+        {
+            return Some(self.upright_texels(simd, surface, queue));
         }
-        true
+        let len = self.turned_addresses(simd, surface, queue);
+        if flags & CLEAN != 0 {
+            self.clean_addresses(simd, queue, len);
+        }
+        for addresses in &mut queue.values[..len] {
+            gather(simd, self.tables.texels, addresses).store_array(addresses);
+        }
+        Some(len)
+    }
+
+    /// The next column, unless there is none or the queue might not hold it.
+    #[inline(always)]
+    fn next_column<'s>(&mut self, surface: &'s Surface, queued: usize) -> Option<Chunks<'s>> {
+        if self.left >= self.right || queued > CAPACITY - ROWS {
+            return None;
+        }
+        let (index, start) = (self.left as usize / 8, self.left / 8 * 8);
+        let pixels = bits(self.left - start, (self.right - start).min(8)) as u8;
+        self.left = start + 8;
+        Some(Chunks {
+            first: ((index * ROWS) as u32) << 8,
+            top: self.corner + IVec2::new(start as i32, 0),
+            rows: surface.open_rows[index] & self.rows,
+            pixels,
+            open: &surface.columns[index].open,
+        })
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, addresses: &[u32; 8]) -> u32x8<S> {
-        u32x8::from_fn(simd, |lane| self.tables.texels[addresses[lane] as usize])
+    fn turned_addresses<S: Simd>(
+        &mut self,
+        simd: S,
+        surface: &Surface,
+        queue: &mut Queue,
+    ) -> usize {
+        let Placed { u, v, size, address, .. } = *self.sprite;
+        let splat = |value: u32| u32x8::splat(simd, value);
+        let (width, height, address) = (splat(size.x), splat(size.y), splat(address));
+        let (shift_u, shift_v) = (splat(u.shift), splat(v.shift));
+        let (down_u, down_v) = (splat(u.step.y as u32), splat(v.step.y as u32));
+        let first = self.corner + IVec2::new((self.left / 8 * 8) as i32, 0);
+        let (mut top_u, mut top_v) = (across(simd, &u, first), across(simd, &v, first));
+        let mut len = 0;
+        while let Some(chunks) = self.next_column(surface, len) {
+            for (row, place) in chunks {
+                let row = splat(row as u32);
+                let (x, y) = ((top_u + down_u * row) >> shift_u, (top_v + down_v * row) >> shift_v);
+                // Both are below 2^31, and a signed comparison is one instruction everywhere.
+                let inside = x.cast_signed().simd_lt(width.cast_signed())
+                    & y.cast_signed().simd_lt(height.cast_signed());
+                let addresses = inside.select(y * width + x + address, splat(0));
+                queue.push_if_any(
+                    &mut len,
+                    place & (inside.to_bitmask() as u32 | !0xff),
+                    addresses.to_array(),
+                );
+            }
+            (top_u, top_v) = (top_u + (u.step.x << 3) as u32, top_v + (v.step.x << 3) as u32);
+        }
+        len
     }
 
     /// Moves each queued address to the texel that clean rotation shows.
     #[inline(always)]
-    fn clean_addresses<S: Simd>(&self, simd: S, queue: &mut Queue) {
+    fn clean_addresses<S: Simd>(&self, simd: S, queue: &mut Queue, len: usize) {
         let Placed { u, v, size, address, .. } = self.sprite;
         let (zones, void) = (zones(self.sprite), u32x8::splat(simd, 0));
         let to_hints = hints_for(self.sprite, &zones).wrapping_sub(*address);
-        for (values, place) in queue.values[..queue.len].iter_mut().zip(&queue.places) {
+        for (values, &place) in queue.values[..len].iter_mut().zip(&queue.places) {
             let addresses = u32x8::load_array_ref(simd, values);
-            let hints = self
-                .gather(simd, addresses.simd_eq(0).select(void, addresses + to_hints).as_array());
-            let chunk = (place >> 8) as usize;
-            let first = self.corner + IVec2::new((chunk / ROWS * 8) as i32, (chunk % ROWS) as i32);
+            let hints = gather(
+                simd,
+                self.tables.texels,
+                addresses.simd_eq(0).select(void, addresses + to_hints).as_array(),
+            );
+            let (column, row) = chunk_of(place);
+            let first = self.corner + IVec2::new(column as i32 * 8, row as i32);
             let (at_u, at_v) = (across(simd, u, first), across(simd, v, first));
             let within = [(at_u << (32 - u.shift)) >> 26, (at_v << (32 - v.shift)) >> 26];
             let [right, down] = lanes::choose(simd, hints, within, &zones);
@@ -139,59 +180,64 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    /// One texel to a pixel along the rows: a chunk's texels lie side by side.
     #[inline(always)]
-    fn turned_addresses<S: Simd>(
-        &self,
-        simd: S,
-        column: Column<'_>,
-        queue: &mut Queue,
-        len: &mut usize,
-    ) {
-        let Placed { u, v, size, address, .. } = self.sprite;
-        let (top_u, top_v) = (across(simd, u, column.top), across(simd, v, column.top));
-        for (row, chunk, open) in column {
-            let x = (top_u + u.step.y.wrapping_mul(row) as u32) >> u.shift;
-            let y = (top_v + v.step.y.wrapping_mul(row) as u32) >> v.shift;
-            // Both are below 2^31, and a signed comparison is one instruction everywhere.
-            let inside =
-                x.cast_signed().simd_lt(size.x as i32) & y.cast_signed().simd_lt(size.y as i32);
-            let addresses = inside.select(y * size.x + x + *address, u32x8::splat(simd, 0));
-            queue.push_if_any(len, chunk, inside.to_bitmask() as u8 & open, addresses.to_array());
-        }
-    }
-
-    /// One texel to a pixel, left to right: a chunk's texels lie side by side.
-    #[inline(always)]
-    fn upright_texels(&self, mut column: Column<'_>, queue: &mut Queue, len: &mut usize) {
-        let Placed { u, v, size, address, .. } = self.sprite;
-        // The bounds fit such a sprite exactly, so its first pixel in this column is inside it.
-        let skipped = column.pixels.trailing_zeros();
-        let first = column.top + IVec2::new(skipped as i32, 0);
-        let (x, top_v) = (u.at(first) >> u.shift, v.at(first));
-        column.pixels &= bits(0, (size.x.saturating_sub(x) + skipped).clamp(1, 8)) as u8;
-        for (row, chunk, open) in column {
-            let y = top_v.wrapping_add_signed(v.step.y.wrapping_mul(row)) >> v.shift;
-            if UVec2::new(x, y).cmplt(*size).all() {
-                let start = ((address + y * size.x + x) as usize).wrapping_sub(skipped as usize);
-                let texels = self.tables.texels;
-                let at_an_end =
-                    || std::array::from_fn(|i| *texels.get(start.wrapping_add(i)).unwrap_or(&0));
-                let whole = texels.get(start..).and_then(<[u32]>::first_chunk);
-                queue.push_if_any(len, chunk, open, whole.copied().unwrap_or_else(at_an_end));
+    fn upright_texels<S: Simd>(&mut self, simd: S, surface: &Surface, queue: &mut Queue) -> usize {
+        let Placed { u, v, size, address, .. } = *self.sprite;
+        let (texels, mirrored) = (self.tables.texels, u.step.x < 0);
+        let mut len = 0;
+        while let Some(mut chunks) = self.next_column(surface, len) {
+            let x = across(simd, &u, chunks.top) >> u.shift;
+            chunks.pixels &= x.simd_lt(size.x).to_bitmask() as u8;
+            let lane = chunks.pixels.trailing_zeros() % 8;
+            let leftmost =
+                (address + x[lane as usize]).wrapping_sub(if mirrored { 7 - lane } else { lane });
+            let top_v = v.at(chunks.top);
+            for (row, place) in chunks {
+                let y = top_v.wrapping_add_signed(v.step.y.wrapping_mul(row)) >> v.shift;
+                if y < size.y {
+                    let start = leftmost.wrapping_add(y * size.x);
+                    let eight = match texels.get(start as usize..).and_then(<[u32]>::first_chunk) {
+                        Some(eight) => u32x8::load_array_ref(simd, eight),
+                        None => u32x8::load_array(simd, at_an_end(texels, start)),
+                    };
+                    queue.push_if_any(
+                        &mut len,
+                        place,
+                        if mirrored { eight.reverse() } else { eight }.to_array(),
+                    );
+                }
             }
         }
+        len
     }
 
-    fn styled_texels(&self, column: Column<'_>, queue: &mut Queue, len: &mut usize) {
-        let top = column.top;
-        for (row, chunk, open) in column {
-            let color = |lane: usize| match open >> lane & 1 {
-                0 => 0,
-                _ => styled_color(self.sprite, self.tables, top + IVec2::new(lane as i32, row)),
-            };
-            queue.push_if_any(len, chunk, open, std::array::from_fn(color));
+    #[inline(never)]
+    fn styled_texels(&mut self, surface: &Surface, queue: &mut Queue) -> usize {
+        let mut len = 0;
+        while let Some(chunks) = self.next_column(surface, len) {
+            let top = chunks.top;
+            for (row, place) in chunks {
+                let color = |lane: usize| match place >> lane & 1 {
+                    0 => 0,
+                    _ => styled_color(self.sprite, self.tables, top + IVec2::new(lane as i32, row)),
+                };
+                queue.push_if_any(&mut len, place, std::array::from_fn(color));
+            }
         }
+        len
     }
+}
+
+#[inline(always)]
+fn gather<S: Simd>(simd: S, texels: &[u32], addresses: &[u32; 8]) -> u32x8<S> {
+    u32x8::from_fn(simd, |lane| texels[addresses[lane] as usize])
+}
+
+/// Eight texels of which some lie outside the atlas. Their pixels are outside the sprite.
+#[cold]
+fn at_an_end(texels: &[u32], start: u32) -> [u32; 8] {
+    std::array::from_fn(|lane| *texels.get(start.wrapping_add(lane as u32) as usize).unwrap_or(&0))
 }
 
 /// The map at eight pixels from `first` rightwards.
@@ -201,8 +247,9 @@ fn across<S: Simd>(simd: S, axis: &Axis, first: IVec2) -> u32x8<S> {
 }
 
 /// The chunks of one column that are open and within a sprite's bounds.
-struct Column<'a> {
-    first_chunk: usize,
+struct Chunks<'a> {
+    /// The place of the column's top chunk.
+    first: u32,
     /// The canvas pixel at the column's top left.
     top: IVec2,
     rows: u64,
@@ -210,17 +257,17 @@ struct Column<'a> {
     open: &'a [u8; ROWS],
 }
 
-impl Iterator for Column<'_> {
-    /// The row, the chunk and its wanted pixels.
-    type Item = (i32, usize, u8);
+impl Iterator for Chunks<'_> {
+    /// The row, and the chunk over its wanted pixels.
+    type Item = (i32, u32);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.rows == 0 {
             return None;
         }
-        let row = self.rows.trailing_zeros() as usize;
+        let row = self.rows.trailing_zeros();
         self.rows &= self.rows - 1;
-        Some((row as i32, self.first_chunk + row, self.open[row] & self.pixels))
+        Some((row as i32, self.first | row << 8 | u32::from(self.open[row as usize] & self.pixels)))
     }
 }

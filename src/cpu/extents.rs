@@ -3,7 +3,8 @@
 use glam::IVec2;
 use rayon::prelude::*;
 
-use crate::math::records::{Pose, pair};
+use crate::Rect;
+use crate::math::records::{Pose, Tables, pair};
 use crate::scene::order::{DrawList, Plane, Segment};
 
 /// Items are scanned in groups of this many. Each segment starts a group.
@@ -65,23 +66,26 @@ fn measure_items(
     rows: &mut [u32],
     columns: &mut [u32],
 ) {
-    let (tables, corner, size) = (list.tables(pool), list.area.min, list.area.size().as_ivec2());
-    let extent = |pose: Pose| {
-        let (middle, reach) = (pose.position - corner, tables.reach_of(&pose) as i32);
-        let clamp = |value: IVec2| value.max(IVec2::ZERO).min(size).as_uvec2();
-        let (low, high) = (clamp(middle - reach), clamp(middle + reach));
-        let rows = if low.x < high.x { pair([low.y, high.y].into()) } else { 0 };
-        (rows, pair([low.x, high.x].into()))
-    };
+    let tables = list.tables(pool);
     let places = rows.iter_mut().zip(columns);
     if pool.is_none() {
         for ((rows, columns), instance) in places.zip(&list.instances[first as usize..]) {
-            (*rows, *columns) = extent(instance.pose());
+            (*rows, *columns) = extent(&instance.pose(), &tables, list.area);
         }
     } else {
         // Only the position is used, so the heading is never worked out.
         for ((rows, columns), slot) in places.zip(first..) {
-            (*rows, *columns) = list.pose(pool, slot).map_or((0, 0), extent);
+            (*rows, *columns) =
+                list.pose(pool, slot).map_or((0, 0), |pose| extent(&pose, &tables, list.area));
         }
     }
+}
+
+#[inline(always)]
+fn extent(pose: &Pose, tables: &Tables<'_>, area: Rect) -> (u32, u32) {
+    let (middle, reach) = (pose.position - area.min, tables.reach_of(pose) as i32);
+    let clamp = |value: IVec2| value.max(IVec2::ZERO).min(area.max - area.min).as_uvec2();
+    let (low, high) = (clamp(middle - reach), clamp(middle + reach));
+    let rows = if low.x < high.x { pair([low.y, high.y].into()) } else { 0 };
+    (rows, pair([low.x, high.x].into()))
 }

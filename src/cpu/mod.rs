@@ -5,12 +5,14 @@
 
 mod band;
 mod chunks;
-mod coverage;
 mod extents;
 mod lanes;
 pub(crate) mod reference;
+mod surface;
 #[cfg(test)]
 mod tests;
+
+use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -24,12 +26,13 @@ use extents::Extents;
 pub(crate) struct Cpu {
     level: Level,
     extents: Extents,
-    bands: Vec<Scratch>,
+    /// One for each thread, so that it stays in that core's cache.
+    scratch: Vec<Mutex<Scratch>>,
 }
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self { level: Level::new(), extents: Extents::default(), bands: Vec::new() }
+        Self { level: Level::new(), extents: Extents::default(), scratch: Vec::new() }
     }
 }
 
@@ -38,23 +41,25 @@ impl Cpu {
     pub fn draw(&mut self, list: &DrawList<'_>, plane: &Plane, pixels: &mut [u32], stride: usize) {
         let (size, threads) = (list.area.size(), rayon::current_num_threads());
         // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
-        let count = (size.y as usize).div_ceil(coverage::ROWS).next_multiple_of(threads);
+        let count = (size.y as usize).div_ceil(surface::ROWS).next_multiple_of(threads);
         let rows = (size.y as usize).div_ceil(count).max(8);
-        self.bands.resize_with(self.bands.len().max(count), Scratch::default);
+        self.scratch.resize_with(self.scratch.len().max(threads), Mutex::default);
         self.extents.measure(list, plane);
 
-        let (level, extents) = (self.level, &self.extents);
-        let draw_band = |(index, (pixels, scratch)): (usize, (&mut [u32], &mut Scratch))| {
+        let Self { level, extents, scratch } = &*self;
+        let draw_band = |(index, pixels): (usize, &mut [u32])| {
             let corner = list.area.min + glam::IVec2::new(0, (index * rows) as i32);
             let area = Rect::new(corner.x, corner.y, size.x, (pixels.len() / stride) as u32);
-            let band = Band { list, plane, extents, area, pixels, stride };
-            dispatch!(level, simd => band::draw(simd, band, scratch));
+            let (band, thread) =
+                (&Band { list, plane, extents, area }, rayon::current_thread_index().unwrap_or(0));
+            let scratch =
+                &mut *scratch[thread % threads].lock().unwrap_or_else(PoisonError::into_inner);
+            dispatch!(*level, simd => band::draw(simd, band, scratch, pixels, stride));
         };
         if threads == 1 {
-            pixels.chunks_mut(rows * stride).zip(&mut self.bands).enumerate().for_each(draw_band);
+            pixels.chunks_mut(rows * stride).enumerate().for_each(draw_band);
         } else {
-            let bands = pixels.par_chunks_mut(rows * stride).zip(&mut self.bands);
-            bands.enumerate().with_max_len(1).for_each(draw_band);
+            pixels.par_chunks_mut(rows * stride).enumerate().with_max_len(1).for_each(draw_band);
         }
     }
 }

@@ -287,10 +287,17 @@ impl Tables<'_> {
     /// Pixels from the pose's position beyond which it draws nothing.
     #[inline(always)]
     pub fn reach_of(&self, pose: &Pose) -> u32 {
-        if pose.flags & DETAILED == 0 {
-            return self.frames[pose.index as usize].reach;
+        let first = || bytemuck::cast::<Row, Shape>(self.details[pose.index as usize]);
+        match pose.flags & (SHAPED | LAYERED) {
+            _ if pose.flags & DETAILED == 0 => self.frames[pose.index as usize].reach,
+            // Every shot has a shape, and most shapes of shots change nothing.
+            SHAPED if first() == Shape::plain(first().frame) => {
+                self.frames[first().frame as usize].reach
+            }
+            _ => {
+                let Details { shape, entry, .. } = self.details_of(pose);
+                entry.reach_with(&shape)
+            }
         }
-        let Details { shape, entry, .. } = self.details_of(pose);
-        entry.reach_with(&shape)
     }
 }

@@ -27,31 +27,28 @@ impl Scene {
     /// After an error the scene is as it was.
     #[inline(always)]
     pub fn draw(&mut self, sprite: Sprite) -> Result {
-        let spot = self.locate(&sprite)?;
-        if !sprite.is_plain() || self.clip.is_some() {
-            return self.draw_detailed(&spot, &sprite);
+        if self.draw_plain(&sprite) {
+            return Ok(());
         }
-        let area = self.area();
-        let entry = *self.recording.see(sprite.frame.0)?;
-        if reaches(spot.position, entry.reach, area) {
-            self.recording.ready(sprite.frame.0.slot, sprite.flags)?;
-            self.emit(&spot, sprite.flags, sprite.frame.0.slot, &entry, 1.0)?;
-        }
-        Ok(())
+        // A new value, so that only this branch has to put a sprite in memory.
+        self.lower(&Sprite { followed: sprite.followed && self.camera.glide, ..sprite })
     }
 
     #[inline(never)]
-    fn draw_detailed(&mut self, spot: &Spot, sprite: &Sprite) -> Result {
-        let entry = *self.recording.see(sprite.frame.0)?;
+    fn lower(&mut self, sprite: &Sprite) -> Result {
+        let (spot, key) = (self.locate(sprite)?, sprite.frame.0);
+        let entry = *self.recording.see(key)?;
         let palette = self.palette_word(sprite.palette)?;
         check_palette(palette, entry.flags())?;
-        match sprite.appearance(palette)? {
-            Some(appearance) if self.can_show(spot, &appearance, &entry)? => {
-                self.recording.ready(sprite.frame.0.slot, sprite.flags)?;
-                self.emit_detailed(spot, appearance, &entry)
-            }
-            _ => Ok(()),
+        let Some(appearance) = sprite.appearance(palette)? else { return Ok(()) };
+        if self.can_show(&spot, &appearance, &entry)? {
+            self.recording.ready(key.slot, sprite.flags)?;
+            self.emit_detailed(&spot, appearance, &entry)?;
         }
+        if sprite.is_plain() {
+            self.known.learn(key, &self.recording.pinned(key.slot));
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -61,8 +58,6 @@ impl Scene {
         let angle = quantize::angle("the angle", sprite.angle)?;
         let sort_offset = quantize::within("the sort offset", sprite.sort_offset, limits::WORLD)?;
         let layer = self.enter_layer(sprite.layer)?;
-        let y =
-            if layer.y_sort { at.y * 64 + quantize::nearest(sort_offset * 64.0) as i32 } else { 0 };
         let mut source = Source::Sprites;
         if sprite.followed && self.camera.glide {
             self.recording.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
@@ -72,7 +67,7 @@ impl Scene {
             position: at - layer.camera + offset,
             angle,
             tint: sprite.tint.word(),
-            depth: Depth::new(sprite.layer, y),
+            depth: layer.depth(at.y, sort_offset),
             source,
             id: sprite.id,
         })
@@ -116,8 +111,15 @@ impl Scene {
         }
         let detailed = appearance.flags & DETAILED != 0;
         let index = if detailed { self.recording.next_detail()? } else { shape.frame };
+        let (Spot { position, angle, tint, depth, source, id }, flags) = (*spot, appearance.flags);
+        let recording = &mut self.recording;
+        recording.push(Pose { position, angle, flags, index, tint }, depth, source)?;
+        recording.needs |= needs_of(flags | entry.flags(), tint);
         let [x, y] = shape.scale.map(|scale| scale as f32 / SCALE_ONE as f32);
-        self.emit(spot, appearance.flags, index, entry, x * y)?;
+        recording.area += u64::from((unpair(entry.size).element_product() as f32 * x * y) as u32);
+        if let Some(id) = id {
+            recording.ids.push((recording.instances.len() as u32 - 1, id));
+        }
 
         appearance.write(&mut self.recording.details);
         if appearance.flags & WINDOWED != 0 {
@@ -131,34 +133,11 @@ impl Scene {
         }
         Ok(())
     }
-
-    /// `growth` is the pixels for each texel.
-    #[inline(always)]
-    fn emit(
-        &mut self,
-        spot: &Spot,
-        flags: u32,
-        index: u32,
-        entry: &FrameEntry,
-        growth: f32,
-    ) -> Result {
-        let Spot { position, angle, tint, depth, source, id } = *spot;
-        let recording = &mut self.recording;
-        recording.push(Pose { position, angle, flags, index, tint }, depth, source)?;
-        recording.needs |= needs_of(flags | entry.flags(), tint);
-        let texels = unpair(entry.size).element_product();
-        recording.area +=
-            u64::from(if growth == 1.0 { texels } else { (texels as f32 * growth) as u32 });
-        if let Some(id) = id {
-            recording.ids.push((recording.instances.len() as u32 - 1, id));
-        }
-        Ok(())
-    }
 }
 
 /// Whether anything within `reach` pixels of `position` lies in `area`.
 #[inline(always)]
-fn reaches(position: IVec2, reach: u32, area: Rect) -> bool {
+pub(super) fn reaches(position: IVec2, reach: u32, area: Rect) -> bool {
     let from_corner = (position - area.min + reach as i32).as_uvec2();
     let size = (area.max - area.min).as_uvec2() + 2 * reach;
     (from_corner.x < size.x) & (from_corner.y < size.y)

@@ -10,6 +10,7 @@ mod fit;
 mod hits;
 mod lower;
 pub(crate) mod order;
+mod plain;
 pub(crate) mod raster;
 pub(crate) mod recording;
 mod shapes;
@@ -30,6 +31,7 @@ use figure_hints::FigureHints;
 pub use file::SceneFile;
 pub use fit::Fit;
 pub use hits::*;
+use plain::KnownFrames;
 use recording::Recording;
 pub use shapes::*;
 pub use shots::*;
@@ -62,6 +64,7 @@ pub struct Scene {
     clip: Option<Rect>,
     /// The layer of the last draw. `None` until there has been one.
     current: Option<CurrentLayer>,
+    known: KnownFrames,
     figure_hints: FigureHints,
     /// The parts of the figure that is being drawn.
     parts: Vec<Row>,
@@ -73,6 +76,8 @@ struct CurrentLayer {
     number: i32,
     camera: IVec2,
     y_sort: bool,
+    /// See [`Scene::area`].
+    area: Rect,
 }
 
 impl Scene {
@@ -85,6 +90,7 @@ impl Scene {
             layers: BTreeMap::new(),
             clip: None,
             current: None,
+            known: KnownFrames::default(),
             figure_hints: FigureHints::new(atlas),
             parts: Vec::new(),
             recording: Recording::new(atlas),
@@ -95,6 +101,7 @@ impl Scene {
 
     /// Forgets the draws and the clip rectangle. Size, background, camera and layers stay.
     pub fn clear(&mut self) {
+        self.known.forget(self.recording.pins.keys());
         self.recording.clear();
         self.figure_hints.age();
         (self.clip, self.current) = (None, None);
@@ -212,8 +219,12 @@ impl Scene {
 
     fn change_layer(&mut self, number: i32) -> Result<CurrentLayer> {
         let layer = self.layer(number);
-        let current =
-            CurrentLayer { number, camera: self.camera.split(layer)?.0, y_sort: layer.y_sort };
+        let current = CurrentLayer {
+            number,
+            camera: self.camera.split(layer)?.0,
+            y_sort: layer.y_sort,
+            area: self.area(),
+        };
         Ok(*self.current.insert(current))
     }
 }
