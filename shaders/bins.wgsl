@@ -4,16 +4,20 @@
 // cannot overflow. Two levels of summary bits above them let a walk skip what is empty. A sprite
 // that touches many tiles goes into coarse cells instead, and a tile walks its cell's set too.
 
-// Four rows for each slot.
-@group(2) @binding(0) var<storage, read_write> placed: array<vec4<u32>>;
+// Four rows for each slot. It is a texture because Mesa's software drivers fetch from one many times
+// as fast as they load from a buffer. Binning writes it and drawing reads it.
+@group(2) @binding(0) var placed: texture_storage_2d_array<rgba32uint, write>;
+@group(2) @binding(4) var placed_rows: texture_2d_array<u32>;
 // For each level of bits, one word for each tile and then for each cell. `sets` is the same memory.
 @group(2) @binding(1) var<storage, read_write> marks: array<atomic<u32>>;
 @group(2) @binding(1) var<storage, read_write> sets: array<u32>;
-// The canvas, row by row.
-@group(2) @binding(2) var<storage, read_write> colors: array<vec4<u32>>;
-// For each pixel, the depth of its topmost opaque texel, or 0. Then the least of each tile, and
-// then of each block.
-@group(2) @binding(3) var<storage, read_write> floors: array<vec4<u32>>;
+// The canvas, row by row, and the same by fours.
+@group(2) @binding(2) var<storage, read_write> colors: array<u32>;
+@group(2) @binding(2) var<storage, read_write> color_rows: array<vec4<u32>>;
+// For each pixel, the depth of its topmost opaque texel, or 0. Then the least of each tile, and of
+// each block. While a block has open pixels its word is a mask of them, which is below any depth.
+@group(2) @binding(3) var<storage, read_write> floors: array<u32>;
+@group(2) @binding(3) var<storage, read_write> floor_rows: array<vec4<u32>>;
 
 // Where each level starts. One top word has a bit for each middle word, and so on down.
 const TOP: u32 = 0u;
@@ -35,7 +39,7 @@ fn cell_at(cell: vec2<u32>) -> u32 {
 }
 
 fn tile_floor(tile: u32) -> u32 {
-    return tile_count() * BLOCKS * 4u + tile;
+    return tile_count() * BLOCKS * 16u + tile;
 }
 
 fn block_floor(tile: u32, block: u32) -> u32 {
@@ -75,6 +79,14 @@ fn shr2(value: vec2<u32>, bits: vec2<u32>) -> vec2<u32> {
     return vec2(shr(value.x, bits.x), shr(value.y, bits.y));
 }
 
+fn store_row(index: u32, row: vec4<u32>) {
+    textureStore(placed, on_page(index), page(index), row);
+}
+
+fn placed_row(index: u32) -> vec4<u32> {
+    return textureLoad(placed_rows, on_page(index), page(index), 0);
+}
+
 // One invocation for each item.
 @compute @workgroup_size(WORKGROUP)
 fn bin_items(@builtin(global_invocation_id) id: vec3<u32>) {
@@ -104,7 +116,7 @@ fn bin_items(@builtin(global_invocation_id) id: vec3<u32>) {
         let bin = pick(coarse, cell_at(at), at.y * view.columns + at.x);
         var wanted = unsure | may_touch(sprite, at << bits, (at + 1u) << bits);
         if wanted & !coarse & has(view.flags, LOAD_FLOORS) {
-            wanted = floors[tile_floor(bin)].x < view.depth + slot;
+            wanted = floors[tile_floor(bin)] < view.depth + slot;
         }
         if wanted {
             mark(bin, slot);
@@ -119,11 +131,11 @@ fn bin_items(@builtin(global_invocation_id) id: vec3<u32>) {
 
     if marked {
         let rows = rows_of(sprite);
-        placed[4u * slot] = rows.a;
-        placed[4u * slot + 1u] = rows.b;
-        placed[4u * slot + 2u] = rows.c;
+        store_row(4u * slot, rows.a);
+        store_row(4u * slot + 1u, rows.b);
+        store_row(4u * slot + 2u, rows.c);
         if STYLES | CLEANING {
-            placed[4u * slot + 3u] = rows.d;
+            store_row(4u * slot + 3u, rows.d);
         }
     }
 }
@@ -150,17 +162,19 @@ fn next_bit(bits: u32, descending: bool) -> u32 {
     return pick(descending, firstLeadingBit(bits), firstTrailingBit(bits));
 }
 
-fn walk_ended() -> bool {
-    return (walk.top | walk.middle | walk.bottom) == 0u;
+// Moves on to the next 1024 slots that hold anything.
+fn next_group(descending: bool) {
+    walk.middle_index = next_bit(walk.top, descending);
+    walk.top ^= 1u << walk.middle_index;
+    walk.middle = both_sets(MIDDLE + walk.middle_index);
+}
+
+fn group_ended() -> bool {
+    return (walk.middle | walk.bottom) == 0u;
 }
 
 // It has no loop, because a summary bit is set only where there is a bit below it.
 fn next_slot(descending: bool) -> u32 {
-    if (walk.middle | walk.bottom) == 0u {
-        walk.middle_index = next_bit(walk.top, descending);
-        walk.top ^= 1u << walk.middle_index;
-        walk.middle = both_sets(MIDDLE + walk.middle_index);
-    }
     if walk.bottom == 0u {
         let bit = next_bit(walk.middle, descending);
         walk.middle ^= 1u << bit;
@@ -180,12 +194,12 @@ fn sweep_bins(@builtin(global_invocation_id) id: vec3<u32>) {
     if bin >= tile_count() + CELLS {
         return;
     }
-    if has(view.flags, STORE_FLOORS) & (bin < tile_count()) {
+    if !has(view.flags, BLENDING) & (bin < tile_count()) {
         var lowest = NONE;
-        for (var block = 0u; (block < BLOCKS) & (lowest != 0u); block++) {
-            lowest = min(lowest, floors[block_floor(bin, block)].x);
+        for (var block = 0u; (block < BLOCKS) & (lowest >= FIRST_DEPTH); block++) {
+            lowest = min(lowest, floors[block_floor(bin, block)]);
         }
-        floors[tile_floor(bin)].x = lowest;
+        floors[tile_floor(bin)] = lowest;
     }
     var top = sets[set_word(TOP, bin)];
     var middle = 0u;

@@ -12,7 +12,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Screen {
 
 fn listed(entry: u32) -> Placed {
     let four = item_row(shr(entry, 2u));
-    let row = pick(has(entry, 2u), pick(has(entry, 1u), four.w, four.z), pick(has(entry, 1u), four.y, four.x));
+    let odd = has(entry, 1u);
+    let row = pick(has(entry, 2u), pick(odd, four.w, four.z), pick(odd, four.y, four.x));
     var last = vec4(0u);
     if STYLES | CLEANING {
         last = item_row(row + 3u);

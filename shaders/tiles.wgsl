@@ -1,11 +1,11 @@
 // The compute renderer's drawing. src/gpu/tiles.rs describes its passes.
 
-fn sprite_in(slot: u32) -> Placed {
+fn placed_at(row: u32) -> Placed {
     var last = vec4(0u);
     if STYLES | CLEANING {
-        last = placed[4u * slot + 3u];
+        last = placed_row(row + 3u);
     }
-    return placed_from(placed[4u * slot], placed[4u * slot + 1u], placed[4u * slot + 2u], last);
+    return placed_from(placed_row(row), placed_row(row + 1u), placed_row(row + 2u), last);
 }
 
 // An invocation's 4x4 pixels, row by row. So many share the cost of finding and loading a sprite.
@@ -28,34 +28,9 @@ fn enter_block(group: vec2<u32>, index: u32) -> vec2<u32> {
     return corner;
 }
 
-// Where the block's four rows lie in `colors` and in `floors`.
+// Where the block's four rows lie in `color_rows` and in `floor_rows`.
 fn rows_at(corner: vec2<u32>) -> vec4<u32> {
     return (corner.y + vec4(0u, 1u, 2u, 3u)) * (view.columns << (TILE_WIDTH_BITS - 2u)) + shr(corner.x, 2u);
-}
-
-fn load_colors(rows: vec4<u32>) -> Block {
-    if has(view.flags, LOAD_COLORS) {
-        return Block(colors[rows.x], colors[rows.y], colors[rows.z], colors[rows.w]);
-    }
-    let plain = vec4(view.background);
-    return Block(plain, plain, plain, plain);
-}
-
-fn store_colors(rows: vec4<u32>, block: Block) {
-    colors[rows.x] = block.a;
-    colors[rows.y] = block.b;
-    colors[rows.z] = block.c;
-    colors[rows.w] = block.d;
-}
-
-// Pixels past the view's edge count as covered, so that they keep no tile open.
-fn load_floors(rows: vec4<u32>, corner: vec2<u32>) -> Block {
-    if has(view.flags, LOAD_FLOORS) {
-        return Block(floors[rows.x], floors[rows.y], floors[rows.z], floors[rows.w]);
-    }
-    let x = pick4(corner.x + vec4(0u, 1u, 2u, 3u) < vec4(view.size.x), vec4(0u), vec4(NONE));
-    let y = pick4(corner.y + vec4(0u, 1u, 2u, 3u) < vec4(view.size.y), vec4(0u), vec4(NONE));
-    return Block(x | y.xxxx, x | y.yyyy, x | y.zzzz, x | y.wwww);
 }
 
 fn pick4(condition: vec4<bool>, yes: vec4<u32>, no: vec4<u32>) -> vec4<u32> {
@@ -65,11 +40,6 @@ fn pick4(condition: vec4<bool>, yes: vec4<u32>, no: vec4<u32>) -> vec4<u32> {
         pick(condition.z, yes.z, no.z),
         pick(condition.w, yes.w, no.w),
     );
-}
-
-fn least(block: Block) -> u32 {
-    let columns = min(min(block.a, block.b), min(block.c, block.d));
-    return min(min(columns.x, columns.y), min(columns.z, columns.w));
 }
 
 fn plain_row(sprite: Placed, zone: Zones, mapped: vec2<u32>, wanted: vec4<bool>) -> vec4<u32> {
@@ -86,22 +56,32 @@ fn row_bits(wanted: vec4<bool>) -> u32 {
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-// The sprite's untinted colours, at the pixels whose floor is below `depth`.
-fn sample_block(sprite: Placed, corner: vec2<u32>, under: Block, depth: u32) -> Block {
-    let low = unpair(sprite.low);
-    let size = unpair(sprite.high) - low;
-    let columns = corner.x - low.x + vec4(0u, 1u, 2u, 3u) < vec4(size.x);
-    let rows = corner.y - low.y + vec4(0u, 1u, 2u, 3u) < vec4(size.y);
-    let a = columns & rows.xxxx & (under.a < vec4(depth));
-    let b = columns & rows.yyyy & (under.b < vec4(depth));
-    let c = columns & rows.zzzz & (under.c < vec4(depth));
-    let d = columns & rows.wwww & (under.d < vec4(depth));
+// A bit for each of the block's pixels whose value is below `bound`.
+fn below(block: Block, bound: u32) -> u32 {
+    let bounds = vec4(bound);
+    return row_bits(block.a < bounds) | (row_bits(block.b < bounds) << 4u)
+        | (row_bits(block.c < bounds) << 8u) | (row_bits(block.d < bounds) << 12u);
+}
+
+// A bit for each of the block's pixels that lies in a rectangle.
+fn within(corner: vec2<u32>, low: vec2<u32>, high: vec2<u32>) -> u32 {
+    let first = min(max(low, corner) - corner, vec2(4u));
+    let end = min(max(high, corner) - corner, vec2(4u));
+    return (((1u << end.x) - (1u << first.x)) * 0x1111u) & ((1u << (4u * end.y)) - (1u << (4u * first.y)));
+}
+
+fn lanes_of(bits: u32, row: u32) -> vec4<bool> {
+    return (vec4(bits) & (vec4(1u, 2u, 4u, 8u) << vec4(4u * row))) != vec4(0u);
+}
+
+// The sprite's untinted colours at the pixels that `asked` has a bit for, and 0 at the others.
+fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
+    var wanted = asked & within(corner, unpair(sprite.low), unpair(sprite.high));
     let mapped = map_at(sprite, corner);
     let zone = zones(sprite);
 
     if STYLES & has(sprite.flags, STYLED | LAYERED) {
         var block = Block();
-        var wanted = row_bits(a) | (row_bits(b) << 4u) | (row_bits(c) << 8u) | (row_bits(d) << 12u);
         while wanted != 0u {
             let pixel = firstTrailingBit(wanted);
             wanted &= wanted - 1u;
@@ -114,10 +94,10 @@ fn sample_block(sprite: Placed, corner: vec2<u32>, under: Block, depth: u32) -> 
         return block;
     }
     return Block(
-        plain_row(sprite, zone, mapped, a),
-        plain_row(sprite, zone, mapped + sprite.down, b),
-        plain_row(sprite, zone, mapped + 2u * sprite.down, c),
-        plain_row(sprite, zone, mapped + 3u * sprite.down, d),
+        plain_row(sprite, zone, mapped, lanes_of(wanted, 0u)),
+        plain_row(sprite, zone, mapped + sprite.down, lanes_of(wanted, 1u)),
+        plain_row(sprite, zone, mapped + 2u * sprite.down, lanes_of(wanted, 2u)),
+        plain_row(sprite, zone, mapped + 3u * sprite.down, lanes_of(wanted, 3u)),
     );
 }
 
@@ -135,52 +115,77 @@ fn all_of(value: u32) -> Block {
     return Block(vec4(value), vec4(value), vec4(value), vec4(value));
 }
 
-fn modulate_row(a: vec4<u32>, b: vec4<u32>) -> vec4<u32> {
-    return vec4(modulate(a.x, b.x), modulate(a.y, b.y), modulate(a.z, b.z), modulate(a.w, b.w));
+fn store_pixel(at: u32, color: u32, tint: u32, depth: u32) {
+    // The first batch starts every pixel off. Later ones write only those that they cover.
+    if (depth != 0u) | !has(view.flags, LOAD_FLOORS) {
+        colors[at] = modulate(color, tint);
+        if has(view.flags, STORE_FLOORS) {
+            floors[at] = depth;
+        }
+    }
+}
+
+fn store_pixels(row: u32, color: vec4<u32>, tint: vec4<u32>, depth: vec4<u32>) {
+    store_pixel(4u * row, color.x, tint.x, depth.x);
+    store_pixel(4u * row + 1u, color.y, tint.y, depth.y);
+    store_pixel(4u * row + 2u, color.z, tint.z, depth.z);
+    store_pixel(4u * row + 3u, color.w, tint.w, depth.w);
 }
 
 // From the front to the back, until every pixel has its topmost opaque texel.
 @compute @workgroup_size(WORKGROUP)
 fn cover_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let corner = enter_block(group.xy, index);
-    if walk_ended() & has(view.flags, LOAD_COLORS) {
-        return;
-    }
-    let rows = rows_at(corner);
-    var canvas = load_colors(rows);
-    var under = load_floors(rows, corner);
-    var tints = all_of(NONE);
-    while !walk_ended() & (least(under) == 0u) {
-        let slot = next_slot(true);
-        let sprite = sprite_in(slot);
-        let found = sample_block(sprite, corner, under, 1u);
-        canvas = where_opaque(found, found, canvas);
-        tints = where_opaque(found, all_of(sprite.tint), tints);
-        under = where_opaque(found, all_of(view.depth + slot), under);
+    let state = block_floor(walk.tile, index & (BLOCKS - 1u));
+    var open = within(corner, vec2(0u), view.size);
+    if has(view.flags, LOAD_FLOORS) {
+        open = floors[state];
+        if (walk.top == 0u) | (open >= FIRST_DEPTH) {
+            return;
+        }
     }
 
-    store_colors(rows, Block(
-        modulate_row(canvas.a, tints.a),
-        modulate_row(canvas.b, tints.b),
-        modulate_row(canvas.c, tints.c),
-        modulate_row(canvas.d, tints.d),
-    ));
-    if has(view.flags, STORE_FLOORS) {
-        floors[rows.x] = under.a;
-        floors[rows.y] = under.b;
-        floors[rows.z] = under.c;
-        floors[rows.w] = under.d;
-        floors[block_floor(walk.tile, index & (BLOCKS - 1u))].x = least(under);
+    var canvas = all_of(view.background);
+    var tints = all_of(NONE);
+    var depths = all_of(0u);
+    var depth = NONE;
+    // These loops test at the end, because a software driver runs the whole body on a failed test too.
+    if (walk.top != 0u) & (open != 0u) {
+        loop {
+            next_group(true);
+            loop {
+                let slot = next_slot(true);
+                let sprite = placed_at(4u * slot);
+                let found = sample_block(sprite, corner, open);
+                depth = view.depth + slot;
+                canvas = where_opaque(found, found, canvas);
+                tints = where_opaque(found, all_of(sprite.tint), tints);
+                depths = where_opaque(found, all_of(depth), depths);
+                open &= below(found, ALPHA);
+                if group_ended() | (open == 0u) {
+                    break;
+                }
+            }
+            if (walk.top == 0u) | (open == 0u) {
+                break;
+            }
+        }
     }
+
+    floors[state] = pick(open == 0u, depth, open);
+    let rows = rows_at(corner);
+    store_pixels(rows.x, canvas.a, tints.a, depths.a);
+    store_pixels(rows.y, canvas.b, tints.b, depths.b);
+    store_pixels(rows.z, canvas.c, tints.c, depths.c);
+    store_pixels(rows.w, canvas.d, tints.d, depths.d);
 }
 
 fn blend_row(canvas: vec4<u32>, found: vec4<u32>, sprite: Placed) -> vec4<u32> {
-    let source = modulate_row(found, vec4(sprite.tint));
     return vec4(
-        blend(canvas.x, source.x, sprite.flags),
-        blend(canvas.y, source.y, sprite.flags),
-        blend(canvas.z, source.z, sprite.flags),
-        blend(canvas.w, source.w, sprite.flags),
+        blend(canvas.x, modulate(found.x, sprite.tint), sprite.flags),
+        blend(canvas.y, modulate(found.y, sprite.tint), sprite.flags),
+        blend(canvas.z, modulate(found.z, sprite.tint), sprite.flags),
+        blend(canvas.w, modulate(found.w, sprite.tint), sprite.flags),
     );
 }
 
@@ -188,22 +193,43 @@ fn blend_row(canvas: vec4<u32>, found: vec4<u32>, sprite: Placed) -> vec4<u32> {
 @compute @workgroup_size(WORKGROUP)
 fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let corner = enter_block(group.xy, index);
-    if walk_ended() & has(view.flags, LOAD_COLORS) {
-        return;
-    }
     let rows = rows_at(corner);
-    var canvas = load_colors(rows);
-    let under = load_floors(rows, corner);
-    while !walk_ended() {
-        let slot = next_slot(false);
-        let sprite = sprite_in(slot);
-        let found = sample_block(sprite, corner, under, view.depth + slot);
-        canvas = Block(
-            blend_row(canvas.a, found.a, sprite),
-            blend_row(canvas.b, found.b, sprite),
-            blend_row(canvas.c, found.c, sprite),
-            blend_row(canvas.d, found.d, sprite),
-        );
+    var canvas = all_of(view.background);
+    if has(view.flags, LOAD_COLORS) {
+        if walk.top == 0u {
+            return;
+        }
+        canvas = Block(color_rows[rows.x], color_rows[rows.y], color_rows[rows.z], color_rows[rows.w]);
     }
-    store_colors(rows, canvas);
+    var depths = all_of(0u);
+    if has(view.flags, LOAD_FLOORS) {
+        depths = Block(floor_rows[rows.x], floor_rows[rows.y], floor_rows[rows.z], floor_rows[rows.w]);
+    }
+
+    if walk.top != 0u {
+        loop {
+            next_group(false);
+            loop {
+                let slot = next_slot(false);
+                let sprite = placed_at(4u * slot);
+                let found = sample_block(sprite, corner, below(depths, view.depth + slot));
+                canvas = Block(
+                    blend_row(canvas.a, found.a, sprite),
+                    blend_row(canvas.b, found.b, sprite),
+                    blend_row(canvas.c, found.c, sprite),
+                    blend_row(canvas.d, found.d, sprite),
+                );
+                if group_ended() {
+                    break;
+                }
+            }
+            if walk.top == 0u {
+                break;
+            }
+        }
+    }
+    color_rows[rows.x] = canvas.a;
+    color_rows[rows.y] = canvas.b;
+    color_rows[rows.z] = canvas.c;
+    color_rows[rows.w] = canvas.d;
 }

@@ -113,7 +113,8 @@ pub(crate) struct Pipelines {
 
 /// Whether a device with these limits can run the compute tiles.
 pub(crate) fn computes(limits: &wgpu::Limits) -> bool {
-    limits.max_storage_buffers_per_shader_stage >= 4
+    limits.max_storage_buffers_per_shader_stage >= 3
+        && limits.max_storage_textures_per_shader_stage >= 1
         && limits.max_compute_invocations_per_workgroup >= super::tiles::WORKGROUP
 }
 
@@ -153,13 +154,23 @@ impl Pipelines {
             wgpu::TextureSampleType::Float { filterable: false },
             wgpu::TextureViewDimension::D2,
         );
+        let written = BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: wgpu::TextureFormat::Rgba32Uint,
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+        };
         let mut planes = [picture; limits::PLANES + 1];
         planes[0] = uniform(false);
         Self {
             art_layout: layout("quarrel art", everywhere, &[uniform(true), table, table]),
             source_layout: layout("quarrel source", everywhere, &[table, table, uniform(false)]),
-            tiles_layout: computes
-                .then(|| layout("quarrel tiles", ShaderStages::COMPUTE, &[storage; 4])),
+            tiles_layout: computes.then(|| {
+                layout(
+                    "quarrel tiles",
+                    ShaderStages::COMPUTE,
+                    &[written, storage, storage, storage, table],
+                )
+            }),
             below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
             present_layout: layout("quarrel present", drawing, &planes),
             device: device.clone(),
@@ -275,7 +286,7 @@ impl Pipelines {
             },
             depth_stencil: target.depth_format.map(|format| wgpu::DepthStencilState {
                 format,
-                depth_write_enabled: None,
+                depth_write_enabled: Some(false),
                 depth_compare: None,
                 stencil: Default::default(),
                 bias: Default::default(),

@@ -3,7 +3,7 @@
 //! It is an integer texture array, because that is the one large random-access thing that every
 //! device has, WebGL2 included. An index is cut into column, line and page.
 
-use wgpu::{CommandEncoder, Device, TextureFormat};
+use wgpu::{CommandEncoder, Device, TextureFormat, TextureUsages};
 
 use super::staging::Staging;
 use crate::{Error, Result};
@@ -19,14 +19,31 @@ pub(super) struct Table {
 
 impl Table {
     pub fn of_words(device: &Device) -> Self {
-        Self::new(device, TextureFormat::R32Uint, 1, 1)
+        Self::new(device, TextureFormat::R32Uint, TextureUsages::COPY_DST, 1, 1)
     }
 
     pub fn of_rows(device: &Device) -> Self {
-        Self::new(device, TextureFormat::Rgba32Uint, 1, 1)
+        Self::new(device, TextureFormat::Rgba32Uint, TextureUsages::COPY_DST, 1, 1)
     }
 
-    fn new(device: &Device, format: TextureFormat, height: u32, pages: u32) -> Self {
+    /// Up to a page of rows that a compute shader writes.
+    pub fn writable(device: &Device, rows: u32) -> Self {
+        Self::new(
+            device,
+            TextureFormat::Rgba32Uint,
+            TextureUsages::STORAGE_BINDING,
+            rows.div_ceil(SIDE as u32),
+            1,
+        )
+    }
+
+    fn new(
+        device: &Device,
+        format: TextureFormat,
+        written_as: TextureUsages,
+        height: u32,
+        pages: u32,
+    ) -> Self {
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("quarrel table"),
@@ -35,7 +52,7 @@ impl Table {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            usage: TextureUsages::TEXTURE_BINDING | written_as,
             view_formats: &[],
             // Or the GL back end would take one page for a plain texture, and six for a cube.
             texture_binding_view_dimension: dimension,
@@ -67,7 +84,13 @@ impl Table {
             )));
         }
         let height = lines.next_power_of_two().min(SIDE) as u32;
-        *self = Self::new(device, self.texture.format(), height, (pages + pages / 4).min(most));
+        *self = Self::new(
+            device,
+            self.texture.format(),
+            self.texture.usage(),
+            height,
+            (pages + pages / 4).min(most),
+        );
         Ok(true)
     }
 

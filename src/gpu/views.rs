@@ -13,7 +13,9 @@ shared_constants! { CONSTANTS:
     SHADING = 1 << 0;
     /// An earlier batch has drawn.
     LOAD_COLORS = 1 << 1;
+    /// An earlier batch has covered pixels.
     LOAD_FLOORS = 1 << 2;
+    /// Translucent batches will need each pixel's floor.
     STORE_FLOORS = 1 << 3;
     /// The batch is of translucent sprites, not of opaque ones.
     BLENDING = 1 << 4;
@@ -30,7 +32,7 @@ pub(crate) struct View {
     pub count: u32,
     /// The first item's slot in its batch.
     pub slot: u32,
-    /// The place in drawing order of the batch's slot 0, counted from 1.
+    /// The place in drawing order of the batch's slot 0.
     pub depth: u32,
     pub background: u32,
     pub flags: u32,
