@@ -1,0 +1,111 @@
+//! The `quarrel` program, run as people run it.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use quarrel::*;
+
+use crate::numbered;
+
+fn quarrel(folder: &Path, arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_quarrel"))
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .output()
+        .unwrap()
+}
+
+#[track_caller]
+fn succeeds(folder: &Path, arguments: &str) -> String {
+    let output = quarrel(folder, arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn refuses(folder: &Path, arguments: &str, word: &str) {
+    let output = quarrel(folder, arguments);
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && said.contains(word), "{:?}: {said}", output.status);
+}
+
+fn folder_with_a_scene() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    numbered([5, 3]).save(folder.path().join("art.png")).unwrap();
+    let scene = r#"{"version": 1, "size": [5, 3], "sheets": {"s": {"path": "art.png"}}, "draws": [{"sprite": "s", "pivot": [0, 0]}]}"#;
+    std::fs::write(folder.path().join("scene.json"), scene).unwrap();
+    folder
+}
+
+#[test]
+fn render_writes_the_picture_and_its_statistics() {
+    let folder = folder_with_a_scene();
+    let stats =
+        succeeds(folder.path(), "render scene.json -o out.png --renderer cpu --repeat 2 --stats");
+    let stats: serde_json::Value = serde_json::from_str(&stats).unwrap();
+    assert_eq!((stats["renderer"].as_str(), stats["draw_calls"].as_u64()), (Some("cpu"), Some(0)));
+    assert!(
+        stats["frame_ms"].is_f64()
+            && stats["adapter"].is_string()
+            && stats["uploaded_bytes"].is_u64()
+    );
+    assert_eq!(Image::open(folder.path().join("out.png")).unwrap(), numbered([5, 3]));
+    assert!(succeeds(folder.path(), "compare scene.json").contains("cpu    CPU: same bytes"));
+}
+
+#[test]
+fn with_no_adapter_only_a_named_gpu_path_fails() {
+    let folder = folder_with_a_scene();
+    let run = |renderer: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
+        command.current_dir(&folder).env("WGPU_ADAPTER_NAME", "no such adapter");
+        let output = command
+            .args(["render", "scene.json", "-o", "out.png", "--renderer", renderer])
+            .output()
+            .unwrap();
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).contains("no GPU adapter"))
+    };
+    assert_eq!(
+        ["auto", "gpu", "quads"].map(run),
+        [(Some(0), false), (Some(0), true), (Some(2), true)]
+    );
+}
+
+#[test]
+fn a_failed_run_changes_no_file() {
+    let folder = folder_with_a_scene();
+    let (folder, art) = (folder.path(), std::fs::read(folder.path().join("art.png")).unwrap());
+    refuses(folder, "render scene.json -o art.png", "is an input");
+    refuses(folder, "render scene.json -o nowhere/out.png --renderer cpu", "nowhere");
+    refuses(folder, "render absent.json -o art.png", "absent.json");
+    refuses(folder, "render scene.json -o art.png --renderer fast", "reference");
+    refuses(folder, "turn art.png -o art.png", "is an input");
+    refuses(folder, "turn art.png -o scene.png", "scene.json");
+    refuses(folder, "turn art.png -o turns.png --frame 3", "no frame 3");
+    assert_eq!(std::fs::read(folder.join("art.png")).unwrap(), art);
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), 2);
+}
+
+#[test]
+fn turn_keeps_translucent_colours_and_writes_json_that_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let art =
+        Image::from_fn([6, 4], |at| Color::rgba(200, 13 + at.x as u8, 77, 1 + at.y as u8 * 3))
+            .unwrap();
+    art.save(folder.path().join("mist.png")).unwrap();
+    succeeds(folder.path(), "turn mist.png -o turns.png -n 8");
+    let turns = Art::open(folder.path().join("turns.json")).unwrap();
+    assert_eq!(turns.frames.len(), 8);
+    assert_eq!(crate::visible(&turns.frames[0].image), art);
+    assert_eq!(crate::visible(&turns.frames[2].image).size(), UVec2::new(4, 6));
+    assert!(
+        turns.frames[1]
+            .image
+            .pixels()
+            .iter()
+            .all(|color| color.a == 0 || art.pixels().contains(color))
+    );
+
+    succeeds(folder.path(), "turn mist.png -o preview.GIF -n 5");
+    assert_eq!(Art::open(folder.path().join("preview.GIF")).unwrap().frames.len(), 5);
+}
