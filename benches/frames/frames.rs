@@ -16,12 +16,8 @@ fn recipes() -> impl Iterator<Item = Recipe> {
     RECIPES.into_iter().filter(|recipe| wanted(recipe.name, &RECIPES.map(|recipe| recipe.name)))
 }
 
-/// A renderer for each mode that is asked for and can run here.
-fn renderers(modes: &[Mode]) -> impl Iterator<Item = Renderer> {
-    modes
-        .iter()
-        .filter(|mode| wanted(mode.name(), &CONTESTANTS))
-        .filter_map(|&mode| Renderer::new(mode).ok())
+fn modes(modes: &[Mode]) -> impl Iterator<Item = Mode> {
+    modes.iter().copied().filter(|mode| wanted(mode.name(), &CONTESTANTS))
 }
 
 fn adapter_of(renderer: &Renderer) -> String {
@@ -32,20 +28,18 @@ fn adapter_of(renderer: &Renderer) -> String {
     }
 }
 
-/// `None` if the renderer cannot draw the workload exactly.
-fn time(renderer: &mut Renderer, recipe: Recipe, rotation: Rotation) -> Option<Timing> {
+/// The timing, and the renderer after it. `None` if this mode cannot draw the workload here.
+fn time(mode: Mode, recipe: Recipe, rotation: Rotation) -> Option<(Timing, Renderer)> {
     let mut workload = Workload::new(recipe);
-    let mut contestant = Quarrel::new(renderer, &workload, rotation).ok()?;
-    Some(measure(&mut contestant, &mut workload, BUDGET))
+    let mut contestant = Quarrel::new(Renderer::new(mode).ok()?, &workload, rotation).ok()?;
+    Some((measure(&mut contestant, &mut workload, BUDGET), contestant.renderer))
 }
 
 fn time_baseline(table: &mut Table) -> Option<()> {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let ours = Renderer::new(Mode::Quads).ok()?;
-    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let adapter =
-        adapters.into_iter().find(|adapter| ours.adapter() == Some(&adapter.get_info()))?;
+    let adapter = quarrel::adapters()
+        .into_iter()
+        .find(|adapter| ours.adapter() == Some(&adapter.get_info()))?;
     let descriptor =
         wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).ok()?;
@@ -63,14 +57,14 @@ pub fn run() -> Result {
         println!("There is no GPU adapter, so only the CPU is timed.\n");
     }
     let mut ratios = Vec::new();
-    for mut renderer in
-        renderers(&[Mode::Gpu, Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference])
-    {
-        let (name, mut row) = (renderer.mode().name(), Vec::new());
+    for mode in modes(&[Mode::Gpu, Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference]) {
+        let mut row = Vec::new();
         for recipe in recipes() {
-            let Some(mut timing) = time(&mut renderer, recipe, Rotation::Nearest) else { continue };
-            timing.recording.take_if(|_| renderer.mode() != Mode::Cpu);
-            table.add(name, &adapter_of(&renderer), recipe.name, &timing);
+            let Some((mut timing, renderer)) = time(mode, recipe, Rotation::Nearest) else {
+                continue;
+            };
+            timing.recording.take_if(|_| mode != Mode::Cpu);
+            table.add(mode.name(), &adapter_of(&renderer), recipe.name, &timing);
             let baseline = table
                 .cells
                 .iter()
@@ -81,7 +75,7 @@ pub fn run() -> Result {
         }
         ratios.extend(
             (!row.is_empty()).then(|| {
-                format!("{name}, as a share of the float quads' time: {}", row.join(", "))
+                format!("{mode}, as a share of the float quads' time: {}", row.join(", "))
             }),
         );
     }
@@ -90,13 +84,15 @@ pub fn run() -> Result {
 }
 
 pub fn run_clean() -> Result {
-    for mut renderer in renderers(&[Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference]) {
-        let times = [Rotation::Nearest, Rotation::Clean]
-            .map(|rotation| time(&mut renderer, RECIPES[0], rotation));
-        if let [Some(nearest), Some(clean)] = times.map(|timing| Some(timing?.frame.median)) {
-            let (mode, adapter, ratio) = (renderer.mode(), adapter_of(&renderer), clean / nearest);
+    for mode in modes(&[Mode::Quads, Mode::Tiles, Mode::Cpu, Mode::Reference]) {
+        let times =
+            [Rotation::Nearest, Rotation::Clean].map(|rotation| time(mode, RECIPES[0], rotation));
+        if let [Some((nearest, renderer)), Some((clean, _))] = times {
+            let (adapter, nearest, clean) =
+                (adapter_of(&renderer), nearest.frame.median, clean.frame.median);
             println!(
-                "{mode} ({adapter}), light: nearest {nearest:.2} ms, clean {clean:.2} ms, {ratio:.2} times"
+                "{mode} ({adapter}), light: nearest {nearest:.2} ms, clean {clean:.2} ms, {:.2} times",
+                clean / nearest
             );
         }
     }
@@ -104,15 +100,12 @@ pub fn run_clean() -> Result {
 }
 
 pub fn run_scaling() -> Result {
-    for mut renderer in renderers(&[Mode::Gpu, Mode::Cpu]) {
+    for mode in modes(&[Mode::Gpu, Mode::Cpu]) {
         let times = [100_000, 1_000_000]
-            .map(|count| time(&mut renderer, Recipe { count, ..RECIPES[2] }, Rotation::Nearest));
-        if let [Some(few), Some(many)] = times.map(|timing| Some(timing?.frame.median)) {
-            let (mode, adapter, bytes) = (
-                renderer.mode(),
-                adapter_of(&renderer),
-                renderer.stats().uploaded_bytes as f64 / 1e6,
-            );
+            .map(|count| time(mode, Recipe { count, ..RECIPES[2] }, Rotation::Nearest));
+        if let [Some((few, _)), Some((many, renderer))] = times {
+            let (adapter, few, many) = (adapter_of(&renderer), few.frame.median, many.frame.median);
+            let bytes = renderer.stats().uploaded_bytes as f64 / 1e6;
             println!(
                 "{mode} ({adapter}), 1920x1080: 100,000 in {few:.1} ms, 1,000,000 in {many:.1} ms, {:.1} times",
                 many / few

@@ -7,6 +7,7 @@
 mod common;
 mod float_quads;
 mod frames;
+mod game;
 mod maps;
 mod projectiles;
 mod quarrel_contestant;
@@ -25,6 +26,7 @@ const SECTIONS: &[Section] = &[
     ("projectiles", projectiles::run),
     ("wardrobe", wardrobe::run),
     ("maps", maps::run),
+    ("game", game::run),
 ];
 
 /// Whether the command line asks for `name`, or for none of the `names` among which it is.
@@ -49,9 +51,11 @@ fn median_ms(mut work: impl FnMut() -> Result<Duration>) -> Result<f64> {
 /// The yardstick of several targets: milliseconds that the reference takes over the light scene.
 fn reference_on_light_ms() -> Result<f64> {
     let mut workload = common::workload::Workload::new(common::workload::RECIPES[0]);
-    let mut renderer = Renderer::new(Mode::Reference)?;
-    let mut reference =
-        quarrel_contestant::Quarrel::new(&mut renderer, &workload, Rotation::Nearest)?;
+    let mut reference = quarrel_contestant::Quarrel::new(
+        Renderer::new(Mode::Reference)?,
+        &workload,
+        Rotation::Nearest,
+    )?;
     Ok(common::timer::measure(&mut reference, &mut workload, Duration::from_secs(1)).frame.median)
 }
 

@@ -8,8 +8,8 @@ use crate::common::Contestant;
 use crate::common::art::Picture;
 use crate::common::workload::{BACKGROUND, Sprite, Workload};
 
-pub struct Quarrel<'a> {
-    renderer: &'a mut Renderer,
+pub struct Quarrel {
+    pub renderer: Renderer,
     rotation: Rotation,
     frames: Vec<Frame>,
     scene: Scene,
@@ -21,12 +21,8 @@ fn color([r, g, b, a]: [u8; 4]) -> Color {
     Color::rgba(r, g, b, a)
 }
 
-impl<'a> Quarrel<'a> {
-    pub fn new(
-        renderer: &'a mut Renderer,
-        workload: &Workload,
-        rotation: Rotation,
-    ) -> Result<Self> {
+impl Quarrel {
+    pub fn new(renderer: Renderer, workload: &Workload, rotation: Rotation) -> Result<Self> {
         let atlas = Atlas::new();
         let add = |picture: &Picture| {
             let image = Image::new(
@@ -71,7 +67,7 @@ impl<'a> Quarrel<'a> {
     }
 }
 
-impl Contestant for Quarrel<'_> {
+impl Contestant for Quarrel {
     fn draw(&mut self, sprites: &[Sprite]) {
         self.frame(sprites).expect("the first frame was drawn");
     }

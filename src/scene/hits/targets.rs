@@ -166,6 +166,16 @@ impl Targets {
         })
     }
 
+    /// Adds the pixels that [`Scene::draw_character`] would draw.
+    #[cfg(feature = "wardrobe-file")]
+    pub fn add_character(
+        &mut self,
+        sprite: Sprite,
+        character: &mut crate::Character,
+    ) -> Result<usize> {
+        self.add_drawn(sprite, |scene, sprite| scene.draw_character(sprite, character).map(drop))
+    }
+
     fn add_drawn(
         &mut self,
         sprite: Sprite,
