@@ -1,9 +1,11 @@
-//! Times Quarrel's peers on the benchmark workloads and prints one table. Start it with `benches/peers/run`.
+//! Times Quarrel and its peers on the benchmark workloads and prints one table. Start it with `benches/peers/run`.
 
 #[path = "../../frames/float_quads.rs"]
 mod float_quads;
 mod macroquad_peer;
 mod pixman_peer;
+#[path = "../../frames/quarrel_contestant.rs"]
+mod quarrel_contestant;
 mod sdl_peer;
 mod vello_peer;
 
@@ -13,6 +15,8 @@ use std::process::{Command, ExitCode};
 use float_quads::FloatQuads;
 use harness::{Result, Run, common};
 use pixman_peer::Pixman;
+use quarrel::{Mode, Renderer, Rotation};
+use quarrel_contestant::Quarrel;
 use sdl_peer::Sdl;
 use vello_peer::Vello;
 
@@ -38,7 +42,7 @@ fn main() -> ExitCode {
 
 /// Every contestant enters through one of these, in the table's order.
 const ENTRIES: &[fn(&mut Run) -> Result] =
-    &[float_quads, macroquad, bevy, sdl, pixman, tiny_skia, vello];
+    &[quarrel_gpu, float_quads, macroquad, bevy, quarrel_cpu, sdl, pixman, tiny_skia, vello];
 
 /// A device on wgpu's default adapter, or on the one that its environment variables name.
 struct Gpu {
@@ -60,6 +64,21 @@ impl Gpu {
         let info = adapter.get_info();
         Ok(Self { device, queue, adapter_name: format!("{}, {:?}", info.name, info.backend) })
     }
+}
+
+fn quarrel_gpu(run: &mut Run) -> Result {
+    if !run.wants("quarrel-gpu") {
+        return Ok(());
+    }
+    let Gpu { device, queue, adapter_name } = Gpu::open()?;
+    run.enter("quarrel-gpu", &adapter_name, |workload| {
+        Ok(Quarrel::new(Renderer::on_device(&device, &queue, Mode::Gpu), workload, Rotation::Nearest)?)
+    })
+}
+
+fn quarrel_cpu(run: &mut Run) -> Result {
+    let adapter = format!("CPU, {} threads", std::thread::available_parallelism()?);
+    run.enter("quarrel-cpu", &adapter, |workload| Ok(Quarrel::new(Renderer::new(Mode::Cpu)?, workload, Rotation::Nearest)?))
 }
 
 fn float_quads(run: &mut Run) -> Result {
