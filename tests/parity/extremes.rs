@@ -9,13 +9,17 @@ use crate::Case;
 
 pub const CASES: &[Case] = &[
     ("a sweep of 65536 angles", sweep),
-    ("a million sprites on one tile", pile),
-    ("seventy thousand translucent sprites on one tile", glowing_pile),
     ("one sprite over every tile of a canvas in pieces", blanket),
     ("a frame that spans pages", huge_frame),
     ("sprites at the limits of scale and reach", far_reaching),
     ("figures of the most parts with outlines", heavy_figures),
     ("an empty scene", || Scene::new(&Atlas::new(), [5, 3])),
+];
+
+/// What only tiles find hard.
+pub const PILES: &[Case] = &[
+    ("a million sprites on one tile", pile),
+    ("seventy thousand translucent sprites on one tile", glowing_pile),
 ];
 
 fn noise(size: [u32; 2], holes: u8, scene: &Scene) -> Result<Frame> {
@@ -45,13 +49,13 @@ fn sweep() -> Result<Scene> {
 
 /// Some pixels are covered only by the very first sprites, so every batch must be walked.
 fn pile() -> Result<Scene> {
-    let mut scene = opaque([16, 16])?;
+    let mut scene = opaque([8, 4])?;
     let dot = noise([1, 1], 0, &scene)?;
     for index in 0..1_000_000 {
-        let pixel = index / 4000;
+        let pixel = index / 31_250;
         scene.draw(
             Sprite::new(dot)
-                .at([f64::from(pixel % 16), f64::from(pixel / 16)])
+                .at([f64::from(pixel % 8), f64::from(pixel / 8)])
                 .tint(Color::hex(index * 977)),
         )?;
     }
@@ -59,12 +63,11 @@ fn pile() -> Result<Scene> {
 }
 
 fn glowing_pile() -> Result<Scene> {
-    let mut scene = opaque([16, 16])?;
+    let mut scene = opaque([8, 4])?;
     let (dot, mut rng) = (noise([1, 1], 0, &scene)?, Rng::with_seed(3));
     for index in 0..70_000 {
-        let (pixel, tint) = (index / 280, Color::hex(rng.u32(..)).with_alpha(rng.u8(..9)));
-        scene
-            .draw(Sprite::new(dot).at([f64::from(pixel % 16), f64::from(pixel / 16)]).tint(tint))?;
+        let (pixel, tint) = (index / 2200, Color::hex(rng.u32(..)).with_alpha(rng.u8(..3)));
+        scene.draw(Sprite::new(dot).at([f64::from(pixel % 8), f64::from(pixel / 8)]).tint(tint))?;
     }
     Ok(scene)
 }

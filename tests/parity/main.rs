@@ -57,6 +57,10 @@ impl Paths {
         let index =
             kept.iter().position(|(info, _)| *info == adapter.get_info()).unwrap_or(kept.len());
         if index == kept.len() {
+            // Another handle, since on OpenGL a device stops drawing once a later one of its adapter is dropped.
+            let same = |other: &Adapter| other.get_info() == adapter.get_info();
+            let adapter =
+                &quarrel::adapters().into_iter().find(same).expect("the adapter is still there");
             let renderer = |limits, mode| {
                 let (device, queue) = open(adapter, limits);
                 let mut renderer = Renderer::on_device(&device, &queue, mode);
@@ -80,8 +84,8 @@ impl Paths {
         test(&mut kept[index].1)
     }
 
-    /// Says whether quads took part. They refuse translucency, and nothing else.
-    fn check(&mut self, scene: &Scene) -> Result<bool, libtest_mimic::Failed> {
+    /// Gives the reference's picture.
+    fn check_tiles(&mut self, scene: &Scene) -> Result<Image, libtest_mimic::Failed> {
         let want = reference(scene)?;
         for (name, renderer) in
             [("tiles", &mut self.tiles), ("fragment tiles", &mut self.fragment_tiles)]
@@ -89,6 +93,12 @@ impl Paths {
             same(name, &bytes(renderer, scene)?, &want)?;
             assert_eq!(renderer.stats().renderer, Mode::Tiles);
         }
+        Ok(want)
+    }
+
+    /// Says whether quads took part. They refuse translucency, and nothing else.
+    fn check(&mut self, scene: &Scene) -> Result<bool, libtest_mimic::Failed> {
+        let want = self.check_tiles(scene)?;
         match bytes(&mut self.quads, scene) {
             Err(error) if error.to_string().contains("hardware blends inexactly") => Ok(false),
             got => same("quads", &got?, &want).map(|()| self.quads.stats().renderer == Mode::Quads),
@@ -144,7 +154,14 @@ fn main() -> std::process::ExitCode {
             Paths::with(adapter, |paths| paths.check(&scene()?).map(drop))
         });
     }
+    for &(name, scene) in extremes::PILES {
+        suite.anywhere(name, move || on_the_cpu(&scene()?));
+        suite.on_each_adapter(name, move |adapter| {
+            Paths::with(adapter, |paths| paths.check_tiles(&scene()?).map(drop))
+        });
+    }
     devices::add(&mut suite);
+    projectiles::add(&mut suite);
     presenting::add(&mut suite);
     suite.run()
 }

@@ -101,7 +101,6 @@ fn sorted_and_clipped() -> Result<Scene> {
     Ok(scene)
 }
 
-#[expect(dead_code, reason = "the runner does not call it")]
 pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("a pool uploads only its changes, also on rollback", only_changes);
 }
