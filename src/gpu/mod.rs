@@ -40,7 +40,7 @@ pub(crate) fn is_software(adapter: &wgpu::AdapterInfo) -> bool {
 pub(crate) fn tiles_pay(list: &DrawList<'_>, software: bool) -> bool {
     let pixels = u64::from(list.area.size().element_product());
     if software {
-        // A software rasteriser takes about as long over one quad as tiles do over 500 pixels.
+        // A software rasteriser takes about as long over one quad as tiles do over 250 pixels.
         let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
         segments.map(|segment| segment.items.len() as u64).sum::<u64>() * 500 + list.touched
             > pixels

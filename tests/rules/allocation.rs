@@ -14,6 +14,18 @@ fn a_warm_frame_allocates_nothing() {
         let look = pool.add_look(frame).unwrap();
         scene.set_layer(1, Layer::Y_SORTED).unwrap();
         scene.set_layer(2, Layer::SCREEN).unwrap();
+        let streamer = Streamer::new(&atlas, 1 << 20);
+        let wardrobe = Wardrobe::open(
+            &streamer,
+            concat!(env!("CARGO_MANIFEST_DIR"), "/assets/wardrobe/wardrobe.json"),
+        )
+        .unwrap();
+        let mut character = Character::new(wardrobe.random_outfit(1));
+        let map = Tilemap::open(
+            &atlas,
+            concat!(env!("CARGO_MANIFEST_DIR"), "/examples/siege/village.tmx"),
+        )
+        .unwrap();
         let (mut renderer, mut canvas) = (Renderer::new(Mode::Cpu).unwrap(), Canvas::new());
 
         let mut play = |time: f64| {
@@ -32,6 +44,9 @@ fn a_warm_frame_allocates_nothing() {
                     _ => scene.draw(sprite)?,
                 }
             }
+            assert!(streamer.update().is_empty());
+            scene.draw_map(&map, [0.0, 0.0], time)?;
+            scene.draw_character(character.sprite().at([20.0, 30.0]), &mut character)?;
             scene.draw_pool(&pool, time, 0)?;
             scene.draw_text(Text::new(&font, "Score").layer(2))?;
             renderer.draw(&scene, &mut canvas).map(drop)

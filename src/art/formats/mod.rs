@@ -35,7 +35,7 @@ impl Art {
     }
 
     /// Like [`open`](Self::open), with the path of every file that was read, `path` first.
-    pub(crate) fn open_with_sources(path: impl AsRef<Path>) -> Result<(Self, Vec<PathBuf>)> {
+    pub fn open_with_sources(path: impl AsRef<Path>) -> Result<(Self, Vec<PathBuf>)> {
         linked::on_disk(path.as_ref(), |bytes, path, fetch| read(bytes, Some((path, fetch))))
     }
 

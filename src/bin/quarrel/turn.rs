@@ -185,7 +185,7 @@ pub fn run(options: &Options) -> Result {
             output.display()
         )));
     }
-    let (mut art, sources) = (Art::open(input)?, [input.clone()]);
+    let (mut art, sources) = Art::open_with_sources(input)?;
     let json = output.with_extension("json");
     crate::spare_inputs(output, &sources)?;
     if let Some(key) = options.key {
@@ -212,6 +212,7 @@ pub fn run(options: &Options) -> Result {
             preview(&turned, options.count).map_err(|error| Error::Invalid(error.to_string()))?;
         return write_all(&[(output, bytes)]);
     }
+    crate::spare_inputs(&json, &sources)?;
     // The JSON's name was not asked for, so it replaces only what an earlier run wrote.
     let earlier = std::fs::read(&json)
         .ok()
