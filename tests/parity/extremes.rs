@@ -13,6 +13,7 @@ pub const CASES: &[Case] = &[
     ("a frame that spans pages", huge_frame),
     ("sprites at the limits of scale and reach", far_reaching),
     ("figures of the most parts with outlines", heavy_figures),
+    ("thousands of small pools between sprites", many_pools),
     ("an empty scene", || Scene::new(&Atlas::new(), [5, 3])),
 ];
 
@@ -134,6 +135,20 @@ fn heavy_figures() -> Result<Scene> {
             Sprite::new(frame).at([20.0, 20.0]).angle(index).outline(Color::hex(index * 99_991)),
             &parts,
         )?;
+    }
+    Ok(scene)
+}
+
+fn many_pools() -> Result<Scene> {
+    let mut scene = opaque([120, 90])?;
+    let frame = noise([5, 3], 40, &scene)?;
+    for index in 0..2000 {
+        let (mut pool, at) =
+            (Pool::new(scene.atlas(), 1)?, IVec2::new(index * 7 % 120, index * 11 % 89));
+        let look = pool.add_look(frame)?;
+        pool.spawn(0.0, Shot::new(look).at(at).velocity([f64::from(index % 9), 3.0]))?;
+        scene.draw_pool(&pool, 0.5, 0)?;
+        scene.draw(Sprite::new(frame).at(at + 2))?;
     }
     Ok(scene)
 }

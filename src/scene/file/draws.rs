@@ -59,8 +59,8 @@ pub(super) struct Reader {
     palettes: HashMap<String, Palette>,
     fonts: Fonts,
     maps: Maps,
-    /// The last pool's looks.
-    looks: HashMap<LookKey, Look>,
+    /// For each layer of the latest projectiles, its pool's place in `draws` and its looks.
+    open_pools: HashMap<i32, (usize, HashMap<LookKey, Look>)>,
     pub sources: Vec<PathBuf>,
     pub draws: Vec<(usize, Draw)>,
 }
@@ -88,7 +88,7 @@ impl Reader {
             palettes: palettes.into_iter().collect(),
             fonts: Fonts::read(atlas, folder, &mut sources, keys)?,
             maps: Maps::new(atlas, folder),
-            looks: HashMap::new(),
+            open_pools: HashMap::new(),
             sources,
             draws: Vec::new(),
         })
@@ -99,6 +99,7 @@ impl Reader {
         if keys.has("projectile") {
             return self.projectile(index, layer, keys);
         }
+        self.open_pools.clear();
         let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
         let clip = clip.map(|(x, y, width, height)| Rect::new(x, y, width, height));
         let draw = if keys.has("sprite") {
@@ -160,19 +161,19 @@ impl Reader {
 
     fn projectile(&mut self, index: usize, layer: i32, keys: &mut Keys<'_>) -> Result {
         let sprite = self.appearance("projectile", keys)?;
-        let goes_on = matches!(self.draws.last(), Some((_, Draw::Pool(_, last))) if *last == layer);
-        if !goes_on || self.looks.len() == LOOKS {
+        if self.open_pools.get(&layer).is_none_or(|(_, looks)| looks.len() == LOOKS) {
+            self.open_pools.insert(layer, (self.draws.len(), HashMap::new()));
             self.draws
                 .push((index, Draw::Pool(Box::new(Pool::new(&self.atlas, limits::SHOTS)?), layer)));
-            self.looks.clear();
         }
-        let Some((_, Draw::Pool(pool, _))) = self.draws.last_mut() else { return Ok(()) };
+        let (place, looks) = self.open_pools.entry(layer).or_default();
+        let (_, Draw::Pool(pool, _)) = &mut self.draws[*place] else { return Ok(()) };
         let pivot = sprite.pivot.unwrap_or(glam::DVec2::NAN);
         let numbers = [sprite.scale.x, sprite.scale.y, pivot.x, pivot.y].map(f64::to_bits);
         let key =
             (sprite.frame, sprite.flags, numbers, sprite.palette, [sprite.flash, sprite.outline]);
-        let look = self.looks.get(&key).copied().map_or_else(|| pool.add_look(sprite), Ok)?;
-        self.looks.insert(key, look);
+        let look = looks.get(&key).copied().map_or_else(|| pool.add_look(sprite), Ok)?;
+        looks.insert(key, look);
 
         let shot = Shot::new(look)
             .at(keys.point("from")?.unwrap_or_default())

@@ -1,5 +1,6 @@
 //! Puts a pool in a scene.
 
+use super::CHUNK;
 use crate::math::flight::fly;
 use crate::math::quantize;
 use crate::math::records::{STYLED, Shape, Style, unpair};
@@ -7,6 +8,10 @@ use crate::scene::lower::Spot;
 use crate::scene::recording::{Depth, PoolDraw, Source, needs_of};
 use crate::scene::sprite::{Appearance, check_span};
 use crate::{Error, Pool, Result, Scene};
+
+/// Past this many pools in a scene, small ones are drawn as sprites. Each pool that stays on the GPU
+/// costs a draw and 64 KiB, which a few shots do not repay.
+const MANY_POOLS: usize = 64;
 
 impl Scene {
     /// Draws the pool's shots as they are at `time`, in slot order. Later changes to the pool do
@@ -26,7 +31,8 @@ impl Scene {
             return Ok(());
         }
         let draw = PoolDraw { view: pool.view.clone(), now, camera: current.camera, needs };
-        if current.y_sort || self.clip.is_some() {
+        let one_of_many = self.recording.pools.len() >= MANY_POOLS && slots.len() < CHUNK;
+        if current.y_sort || self.clip.is_some() || one_of_many {
             return self.draw_as_sprites(&draw, layer, current.y_sort);
         }
         let recording = &mut self.recording;
