@@ -165,7 +165,7 @@ fn next_bit(bits: u32, descending: bool) -> u32 {
 // Moves on to the next 1024 slots that hold anything.
 fn next_group(descending: bool) {
     walk.middle_index = next_bit(walk.top, descending);
-    walk.top ^= 1u << walk.middle_index;
+    walk.top -= 1u << walk.middle_index;
     walk.middle = both_sets(MIDDLE + walk.middle_index);
 }
 
@@ -177,12 +177,12 @@ fn group_ended() -> bool {
 fn next_slot(descending: bool) -> u32 {
     if walk.bottom == 0u {
         let bit = next_bit(walk.middle, descending);
-        walk.middle ^= 1u << bit;
+        walk.middle -= 1u << bit;
         walk.bottom_index = 32u * walk.middle_index + bit;
         walk.bottom = both_sets(BOTTOM + walk.bottom_index);
     }
     let bit = next_bit(walk.bottom, descending);
-    walk.bottom ^= 1u << bit;
+    walk.bottom -= 1u << bit;
     return 32u * walk.bottom_index + bit;
 }
 
