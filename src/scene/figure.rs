@@ -119,7 +119,7 @@ impl Scene {
         let side = limits::FRAME_SIDE;
         let farthest =
             visible.min.as_i64vec2().abs().max(visible.size().as_i64vec2()).max_element();
-        if farthest > side.into() {
+        if farthest > i64::from(side) {
             let what = "the spread of the figure's parts, in texels,";
             return Err(Error::out_of_range(what, farthest, format_args!("at most {side}")));
         }

@@ -273,7 +273,7 @@ pub(crate) fn check_span(entry: &FrameEntry, shape: &Shape) -> Result {
     let (low, high) = (visible.min.min(glam::IVec2::ZERO) * 2, visible.max.max(full) * 2);
     let half_texels = (high.max(pivot) - low.min(pivot)).as_i64vec2();
     let pixels = (half_texels * glam::UVec2::from(shape.scale).as_i64vec2()).max_element() >> 19;
-    if pixels > limits::SPAN.into() {
+    if pixels > i64::from(limits::SPAN) {
         let what = "the scaled size of the frame and its pivot, in pixels,";
         return Err(Error::out_of_range(what, pixels, format_args!("at most {}", limits::SPAN)));
     }

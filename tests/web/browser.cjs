@@ -102,6 +102,16 @@ function includes(lines, wanted) {
   for (const line of wanted) assert.ok(lines.includes(line), `no "${line}" in ${lines}`);
 }
 
+// One pixel of a screenshot, as RGBA. The browser decodes the PNG.
+async function pixel(page, x, y) {
+  const png = await page.screenshot({ clip: { x, y, width: 1, height: 1 } });
+  return page.evaluate(async (bytes) => {
+    const context = new OffscreenCanvas(1, 1).getContext("2d");
+    context.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+    return [...context.getImageData(0, 0, 1, 1).data];
+  }, [...png]);
+}
+
 // Lets the page draw a few frames.
 function frames(page, count) {
   return page.evaluate(async (count) => {
@@ -150,8 +160,9 @@ let firstPicture;
 for (const kind of ["none", "webgpu", "gl"]) {
   inPage(`the page's pixels on ${kind} are the same as on the others`, "index.html?turning&--frames=1", kind, async ({ page, until, said }) => {
     await said(BROWSERS[kind].says);
-    // A blank page makes a far smaller PNG.
-    await until("a picture", async () => (await page.screenshot()).length > 10_000);
+    // The canvas is doubled and centred, so its background starts here.
+    const corner = async () => `${await pixel(page, 19, 100)} ${await pixel(page, 20, 100)}`;
+    await until("the letterbox's edge", async () => (await corner()) === "0,0,0,255 86,104,126,255");
     firstPicture ??= await page.screenshot();
     await until("the same picture", async () => firstPicture.equals(await page.screenshot()));
   });

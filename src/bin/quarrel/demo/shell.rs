@@ -128,7 +128,7 @@ impl Game for Shell {
     fn update(&mut self, host: &mut Host) -> Result {
         let input = host.input();
         // With no keyboard, the top line's left half is Tab and its right half is G.
-        let tap = (input.pressed(Button::Primary) && input.pointer().y < BAR.into())
+        let tap = (input.pressed(Button::Primary) && input.pointer().y < f64::from(BAR))
             .then(|| input.pointer().x < f64::from(SIZE.x / 2));
         let next = (input.pressed(Key::Tab) || tap == Some(true))
             .then_some((self.index + 1) % STAGES.len());
