@@ -83,14 +83,12 @@ impl Gpu {
     /// Moves one check along: the one that is under way, or else this one.
     #[cfg(target_family = "wasm")]
     fn run(&mut self, key: Key) {
-        use std::task::{Context, Poll, Waker};
         let check = self.pending.get_or_insert_with(|| {
             let mut clinic = self.clinic.clone();
             Box::pin(async move { (key, clinic.examine(key.0, key.1).await, clinic) })
         });
         let _ = self.pipelines.device.poll(wgpu::PollType::Poll);
-        let polled = check.as_mut().poll(&mut Context::from_waker(Waker::noop()));
-        if let Poll::Ready((key, verdict, clinic)) = polled {
+        if let Some((key, verdict, clinic)) = super::waiting::advance(check.as_mut()) {
             (self.pending, self.clinic) = (None, clinic);
             self.note(key, verdict);
         }

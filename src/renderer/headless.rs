@@ -31,7 +31,12 @@ impl Renderer {
     /// Like [`new`](Self::new), on one of the [`adapters`](crate::adapters()).
     #[cfg(not(target_family = "wasm"))]
     pub fn on_adapter(adapter: &wgpu::Adapter, mode: Mode) -> Result<Self> {
-        Self::headless(Some(adapter.clone()), mode)
+        // An OpenGL adapter's devices share one context, and when wgpu drops the newest, the others
+        // silently stop drawing. A fresh handle has a context of its own.
+        let info = adapter.get_info();
+        let fresh = || adapters::adapters().into_iter().find(|other| other.get_info() == info);
+        let own = (info.backend == wgpu::Backend::Gl).then(fresh).flatten();
+        Self::headless(Some(own.unwrap_or_else(|| adapter.clone())), mode)
     }
 
     fn headless(adapter: Option<wgpu::Adapter>, mode: Mode) -> Result<Self> {
@@ -56,7 +61,7 @@ impl Renderer {
     /// Opens a device if the mode needs one and there is no sound one.
     fn open_device(&mut self) {
         let Some(headless) = &mut self.headless else { return };
-        if matches!(self.mode, Mode::Cpu | Mode::Reference)
+        if !needs_device(self.mode)
             || headless.trouble.as_ref().is_some_and(|trouble| trouble.check().is_ok())
         {
             return;
@@ -112,32 +117,36 @@ impl Renderer {
         picture.map(Image::unpremultiplied)
     }
 
+    /// A device that fails is opened again. If the new one fails too, the CPU takes over.
     fn draw_and_wait(&mut self, scene: &Scene, canvas: &mut Canvas, flat: bool) -> Result {
-        let mut attempt = |renderer: &mut Self| {
-            renderer.open_device();
-            let painted = renderer.paint(scene, canvas, None, flat);
-            let waited = renderer
-                .device()
-                .filter(|_| cfg!(not(target_family = "wasm")))
-                .filter(|_| !canvas.in_memory || painted.is_err())
-                .map(|device| device.poll(wgpu::PollType::wait_indefinitely()));
-            let trouble = renderer
-                .headless
-                .as_ref()
-                .and_then(|headless| headless.trouble.as_ref())
-                .filter(|_| !matches!(renderer.mode, Mode::Cpu | Mode::Reference));
-            (
-                trouble.map_or(Ok(()), Trouble::check),
-                painted.and(waited.transpose().map(drop).map_err(Error::device)),
-            )
-        };
-        match attempt(self) {
-            (Ok(()), drawn) => drawn,
-            (Err(trouble), _) => {
-                log::warn!("opening the device again: {trouble}");
-                let (trouble, drawn) = attempt(self);
-                trouble.and(drawn)
+        for last_chance in [false, true] {
+            self.open_device();
+            let painted = self.paint(scene, canvas, None, flat);
+            // A loss is only reported to one who polls, so a failed frame is waited for too.
+            let waited = if painted.is_ok() && canvas.in_memory { Ok(()) } else { self.wait() };
+            let Some(headless) = self.headless.as_mut().filter(|_| needs_device(self.mode)) else {
+                return painted.and(waited);
+            };
+            let Some(Err(why)) = headless.trouble.as_ref().map(Trouble::check) else {
+                return painted.and(waited);
+            };
+            log::warn!("the device has failed: {why}");
+            if last_chance {
+                (headless.adapter, headless.trouble) = (Some(Err(why.to_string())), None);
+                self.drop_device(&why);
             }
         }
+        self.paint(scene, canvas, None, flat)
     }
+
+    fn wait(&self) -> Result {
+        let Some(device) = self.device().filter(|_| cfg!(not(target_family = "wasm"))) else {
+            return Ok(());
+        };
+        device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(Error::device)
+    }
+}
+
+fn needs_device(mode: Mode) -> bool {
+    !matches!(mode, Mode::Cpu | Mode::Reference)
 }

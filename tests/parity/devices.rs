@@ -7,6 +7,7 @@ use crate::support::{Outcome, Suite};
 use crate::{Paths, bytes, open, random, reference, same};
 
 pub fn add(suite: &mut Suite) {
+    suite.on_each_adapter("a renderer outlives a later one on its adapter", outlives_another);
     suite.on_each_adapter("the self-check passes and gpu stays on the GPU", gpu_mode);
     suite.on_each_adapter("two canvases in one submission", |adapter| {
         on_own_device(adapter, two_canvases)
@@ -38,6 +39,14 @@ fn gpu_mode(adapter: &Adapter) -> Outcome {
         adapter.get_info().device_type == wgpu::DeviceType::Cpu
     );
     Ok(())
+}
+
+fn outlives_another(adapter: &Adapter) -> Outcome {
+    let (scene, mut first) =
+        (random::scene(4, false)?, Renderer::on_adapter(adapter, Mode::Quads)?);
+    first.prepare(&scene)?;
+    drop(Renderer::on_adapter(adapter, Mode::Quads)?);
+    same("quads", &bytes(&mut first, &scene)?, &reference(&scene)?)
 }
 
 fn on_own_device(
