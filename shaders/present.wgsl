@@ -47,7 +47,7 @@ fn overlay(below: u32, plane: u32, texel: vec4<f32>) -> u32 {
     let passed = pick(how == OVERLAY_SHADE, above, clearness | pick(how == OVERLAY_LIGHT, ~ALPHA, 0u));
     let lit = brighten(modulate(below, passed), pick(how == OVERLAY_SHADE, 0u, above));
     // A ceiling: saturating with its complement, and taking that away again, leaves the lesser bytes.
-    return pick(how > OVERLAY_LIGHT, brighten(below, ~above) - ~above, lit);
+    return pick(how == OVERLAY_CEILING, brighten(below, ~above) - ~above, lit);
 }
 
 fn linear_light(encoded: f32) -> f32 {

@@ -43,7 +43,8 @@ fn pool(atlas: &Atlas, count: usize, size: DVec2, speed: f64) -> Result<Pool> {
     Ok(pool)
 }
 
-/// Host time is recording the scene and then the encoder. Submitting and waiting are left out.
+/// Host time is recording the scene and then the encoder. wgpu does most of its own work when the
+/// encoder is finished, so the time up to then is given too. Submitting and waiting are left out.
 fn frames(adapter: &wgpu::Adapter, atlas: &Atlas) -> Result {
     let descriptor =
         wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
@@ -53,11 +54,11 @@ fn frames(adapter: &wgpu::Adapter, atlas: &Atlas) -> Result {
     let (few, many) = (pool(atlas, 1000, size, 200.0)?, pool(atlas, 1_000_000, size, 200.0)?);
     println!("1,000 and 1,000,000 shots in flight on {}:", adapter.get_info().name);
     for mode in [Mode::Quads, Mode::Tiles] {
-        let measure = |pool: &Pool| -> Result<(u64, Stats, f64)> {
+        let measure = |pool: &Pool| -> Result<(u64, Stats, [f64; 2])> {
             let (mut renderer, mut canvas) =
                 (Renderer::on_device(&device, &queue, mode), Canvas::new());
             let (mut scene, mut first, mut times) =
-                (Scene::new(atlas, size.as_uvec2())?, None, vec![]);
+                (Scene::new(atlas, size.as_uvec2())?, None, [vec![], vec![]]);
             for frame in 0..=FRAMES {
                 let mut encoder = device.create_command_encoder(&Default::default());
                 // A long wait empties the caches, so the same is done after a short one.
@@ -68,20 +69,28 @@ fn frames(adapter: &wgpu::Adapter, atlas: &Atlas) -> Result {
                 first.get_or_insert(
                     renderer.record(&scene, &mut canvas, &mut encoder)?.uploaded_bytes,
                 );
-                times.extend((frame > 0).then(|| start.elapsed().as_secs_f64() * 1e3));
-                queue.submit([encoder.finish()]);
+                times[0].extend((frame > 0).then(|| start.elapsed().as_secs_f64() * 1e3));
+                let commands = encoder.finish();
+                times[1].extend((frame > 0).then(|| start.elapsed().as_secs_f64() * 1e3));
+                queue.submit([commands]);
                 device
                     .poll(wgpu::PollType::wait_indefinitely())
                     .map_err(|error| Error::Device(error.to_string()))?;
             }
-            times.sort_by(f64::total_cmp);
-            Ok((first.unwrap_or_default(), renderer.stats().clone(), times[FRAMES / 2]))
+            times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+            Ok((
+                first.unwrap_or_default(),
+                renderer.stats().clone(),
+                times.map(|times| times[FRAMES / 2]),
+            ))
         };
-        let ((few_first, few, few_ms), (many_first, many, many_ms)) =
-            (measure(&few)?, measure(&many)?);
+        let (
+            (few_first, few, [few_ms, few_finished]),
+            (many_first, many, [many_ms, many_finished]),
+        ) = (measure(&few)?, measure(&many)?);
         println!(
             "{mode}: {} and {} bytes a frame in {} and {} draws, host {few_ms:.3} and {many_ms:.3} ms \
-             ({:.2} times), {:.1} bytes a shot",
+             ({:.2} times), finished {few_finished:.3} and {many_finished:.3} ms, {:.1} bytes a shot",
             few.uploaded_bytes,
             many.uploaded_bytes,
             few.draw_calls,

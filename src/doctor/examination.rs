@@ -103,7 +103,7 @@ async fn examine_shader(clinic: &mut Clinic<impl Examiner>, shader: Shader) {
 /// The question that each variant of a shader is asked.
 pub(super) fn whole(shader: Shader) -> Question {
     match shader {
-        Shader::Present => Question::Present { planes: 4, target: Target::new(Bgra8Unorm, [0, 0]) },
+        Shader::Present => Question::Present { planes: 5, target: Target::new(Bgra8Unorm, [0, 0]) },
         _ => Question::Draw(shader, Probes::every_feature(shader)),
     }
 }

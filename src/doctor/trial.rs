@@ -204,7 +204,7 @@ fn planes_of_every_byte(planes: usize) -> (Layout, Vec<u32>) {
         segments: 0..0,
         background: 0,
         offset: IVec2::new(rng.i32(-65_535..65_536), rng.i32(-65_535..65_536)),
-        overlay: [Overlay::Light, Overlay::Cover, Overlay::Shade][index % 3],
+        overlay: [Overlay::Ceiling, Overlay::Cover, Overlay::Shade, Overlay::Light][index % 4],
     };
     let layout = Layout {
         size,
@@ -216,7 +216,7 @@ fn planes_of_every_byte(planes: usize) -> (Layout, Vec<u32>) {
             let byte = (index / layout.stride() * 23 + index % layout.stride()) as u32 % 256;
             (byte * 0x0001_0101) ^ 0x00aa_5500 | ALPHA
         }
-        plane if plane % 3 == 2 => rng.u32(..) | ALPHA,
+        plane if plane % 2 == 0 => rng.u32(..) | ALPHA,
         _ => premultiply(rng.u32(..)),
     };
     let words = (0..layout.words()).map(word).collect();

@@ -62,6 +62,7 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
         ("LIST_TILE_BITS", lists::TILE_BITS),
         ("OVERLAY_SHADE", Overlay::Shade as u32),
         ("OVERLAY_LIGHT", Overlay::Light as u32),
+        ("OVERLAY_CEILING", Overlay::Ceiling as u32),
     ];
     [records::CONSTANTS, clean::CONSTANTS, views::CONSTANTS, tiles::CONSTANTS, OTHERS]
         .into_iter()

@@ -9,6 +9,7 @@ use super::{HUD, SIZE, STAGES, Setup, Stage};
 
 /// Pixels at the top and at the bottom that the shell draws on.
 const BAR: u32 = 12;
+const BAR_COLOR: Color = Color::hex(0x1c1428);
 const INK: Color = Color::hex(0xf4ecd8);
 const DIM: Color = Color::hex(0xb0a0b8);
 const DIGITS: [Key; 6] =
@@ -19,6 +20,7 @@ struct Running {
     stage: Box<dyn Stage>,
     atlas: Atlas,
     font: Font,
+    pen: Pen,
     /// Whether the scene has yet to be made for this atlas.
     fresh: bool,
 }
@@ -27,7 +29,7 @@ impl Running {
     fn start(index: usize, file: Option<&std::path::Path>) -> Result<Self> {
         let atlas = Atlas::new();
         let stage = STAGES[index].1(&Setup { atlas: &atlas, file })?;
-        Ok(Self { stage, font: Font::builtin(&atlas)?, atlas, fresh: true })
+        Ok(Self { stage, font: Font::builtin(&atlas)?, pen: Pen::new(&atlas)?, atlas, fresh: true })
     }
 }
 
@@ -86,15 +88,14 @@ impl Shell {
     fn draw_bars(&self, scene: &mut Scene, host: &Host) -> Result {
         let (font, layer) = (&self.running.font, HUD + 1);
         let (right, bottom) = (f64::from(SIZE.x) - 3.0, SIZE.y - BAR);
+        for top in [0, bottom as i32] {
+            scene.fill_box(
+                self.running.pen.color(BAR_COLOR).layer(layer),
+                Rect::new(0, top, SIZE.x, BAR),
+            )?;
+        }
         let mut write = |text: &str, at: [f64; 2], align: Align, tint: Color| {
-            scene.draw_text(
-                Text::new(font, text)
-                    .at(at)
-                    .align(align)
-                    .layer(layer)
-                    .tint(tint)
-                    .outline(Color::hex(0x1c1428)),
-            )
+            scene.draw_text(Text::new(font, text).at(at).align(align).layer(layer).tint(tint))
         };
         let title = format!(
             "{} {}   {}",
@@ -107,7 +108,7 @@ impl Shell {
         if self.frames_left.is_none() {
             let Stats { renderer, draw_calls, .. } = host.stats();
             let drawn = self.comparison.as_ref().map_or_else(
-                || format!("{renderer}, {draw_calls} draw calls"),
+                || format!("{renderer}, draw calls: {draw_calls}"),
                 Comparison::summary,
             );
             write(
@@ -119,8 +120,8 @@ impl Shell {
         }
         let notice = self.notice.as_ref().filter(|(_, until)| host.time() < *until);
         let help = notice.map_or(self.running.stage.help(), |(notice, _)| notice);
-        write(help, [3.0, f64::from(bottom + 1)], Align::Left, INK)?;
-        write("Tab stage  G renderer", [right, f64::from(bottom + 1)], Align::Right, DIM)
+        write(help, [3.0, f64::from(bottom + 2)], Align::Left, INK)?;
+        write("Tab stage  G renderer", [right, f64::from(bottom + 2)], Align::Right, DIM)
     }
 }
 
