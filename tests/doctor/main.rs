@@ -1,6 +1,5 @@
 //! The doctor: on healthy drivers, and on ones that are made to miscompile, crash and hang.
 
-#[cfg(feature = "cli")]
 mod command;
 #[cfg(debug_assertions)]
 mod damage;
@@ -19,7 +18,6 @@ fn main() -> std::process::ExitCode {
     }
     let mut suite = support::Suite::new();
     translation::add(&mut suite);
-    #[cfg(feature = "cli")]
     command::add(&mut suite);
     // A release build has no way to damage a shader.
     #[cfg(debug_assertions)]

@@ -4,7 +4,6 @@ mod allocation;
 mod clean;
 mod geometry;
 mod order;
-#[cfg(feature = "cli")]
 mod program;
 mod refusals;
 
