@@ -63,7 +63,7 @@ fn map_onto(side: Side, along: vec2<i32>, across: i32, position: vec2<i32>, land
     let zeros = leading_zeros(side.scale);
     let inverse = reciprocal(side.scale << zeros);
     let span = shr(u32(2 * radius_of(side) + pick_signed(aligned, 0, across)), 8u) + 4u;
-    let shift = leading_zeros(shr(mul_high(span << 14u, inverse), 26u - zeros));
+    let shift = leading_zeros(shr(mul_high(span << 14u, inverse), 26u - zeros) | 1u);
 
     let excess = 43u - zeros - shift;
     let step = vec2(

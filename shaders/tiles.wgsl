@@ -1,4 +1,4 @@
-// The compute renderer's drawing. src/gpu/tiles.rs describes its passes.
+// The compute renderer's drawing. src/gpu/tiles/mod.rs describes its passes.
 
 fn placed_at(row: u32) -> Placed {
     var last = vec4(0u);

@@ -26,7 +26,7 @@ pub(crate) fn hints(texels: &[u32], size: UVec2) -> Vec<u32> {
         }
     };
     let (mut hints, width) = (vec![0; texels.len() * 2], size.x.max(1) as usize);
-    if texels.len() > 1 << 14 {
+    if texels.len() > 1 << 14 && super::store::spare_threads() > 1 {
         hints.par_chunks_mut(width).enumerate().for_each(fill_row);
     } else {
         hints.chunks_mut(width).enumerate().for_each(fill_row);

@@ -25,8 +25,11 @@ impl Pins {
 
     /// Fails for a foreign or removed key.
     pub fn pin(&mut self, key: Key) -> Result<FrameEntry> {
-        self.atlas.read().entry(key)?;
-        Ok(self.share(key))
+        let mut store = self.atlas.write();
+        let entry = *store.entry(key)?;
+        store.pin(key.slot);
+        self.held.push((key, store.version(key.slot)));
+        Ok(entry)
     }
 
     /// Pins what other pins on the same atlas already hold, even if it has been removed.

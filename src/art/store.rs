@@ -55,6 +55,12 @@ pub(super) fn unique() -> u32 {
     NEXT.fetch_add(1, Ordering::Relaxed).max(1)
 }
 
+/// Threads that may share work while the atlas is locked. A rayon task gets only its own: while it
+/// waited for others it would run more of its caller's tasks, and one that locked the atlas would hang.
+pub(crate) fn spare_threads() -> usize {
+    rayon::current_thread_index().map_or_else(rayon::current_num_threads, |_| 1)
+}
+
 impl Default for Store {
     fn default() -> Self {
         let mut store = Self {

@@ -26,7 +26,7 @@ pub(super) fn places(segment: &Segment) -> usize {
 }
 
 impl Extents {
-    pub fn measure(&mut self, list: &DrawList<'_>, plane: &Plane) {
+    pub fn measure(&mut self, list: &DrawList<'_>, plane: &Plane, threads: usize) {
         let total = list.segments(plane).iter().map(places).sum();
         self.rows.resize(total, 0);
         self.columns.resize(total, 0);
@@ -46,7 +46,7 @@ impl Extents {
                     columns,
                 );
             };
-            if count > TASK && rayon::current_num_threads() > 1 {
+            if count > TASK && threads > 1 {
                 rows.par_chunks_mut(TASK)
                     .zip(columns.par_chunks_mut(TASK))
                     .enumerate()

@@ -37,14 +37,20 @@ impl Default for Cpu {
 }
 
 impl Cpu {
-    /// Draws one plane into `pixels`, whose rows are `stride` words apart, on rayon's current pool.
-    pub fn draw(&mut self, list: &DrawList<'_>, plane: &Plane, pixels: &mut [u32], stride: usize) {
-        let (size, threads) = (list.area.size(), rayon::current_num_threads());
+    /// Draws one plane into `pixels`, whose rows are `stride` words apart, with `threads` of rayon's current pool: one, or all.
+    pub fn draw(
+        &mut self,
+        list: &DrawList<'_>,
+        plane: &Plane,
+        (pixels, stride): (&mut [u32], usize),
+        threads: usize,
+    ) {
+        let size = list.area.size();
         // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
         let count = (size.y as usize).div_ceil(surface::ROWS).next_multiple_of(threads);
         let rows = (size.y as usize).div_ceil(count).max(8);
         self.scratch.resize_with(self.scratch.len().max(threads), Mutex::default);
-        self.extents.measure(list, plane);
+        self.extents.measure(list, plane, threads);
 
         let Self { level, extents, scratch } = &*self;
         let draw_band = |(index, pixels): (usize, &mut [u32])| {

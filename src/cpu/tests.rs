@@ -42,7 +42,14 @@ fn every_simd_level_and_thread_count_gives_the_reference() {
         let want = layout.image(&words, layout.size).unwrap();
         for (cpu, pool) in renderers.iter_mut().zip(pools.iter().cycle().skip(seed as usize)) {
             words.fill(0xdead_beef);
-            pool.install(|| cpu.draw(&list, &list.planes[0], &mut words, layout.stride()));
+            pool.install(|| {
+                cpu.draw(
+                    &list,
+                    &list.planes[0],
+                    (&mut words, layout.stride()),
+                    pool.current_num_threads(),
+                )
+            });
             let difference =
                 crate::Difference::between(&layout.image(&words, layout.size).unwrap(), &want);
             assert_eq!(

@@ -39,14 +39,14 @@ pub(crate) fn is_software(adapter: &wgpu::AdapterInfo) -> bool {
 /// Whether compute tiles should be faster than quads on a frame that both can draw.
 pub(crate) fn tiles_pay(list: &DrawList<'_>, software: bool) -> bool {
     let pixels = u64::from(list.area.size().element_product());
-    if software {
-        // A software rasteriser takes about as long over one quad as tiles do over 250 pixels.
-        let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
-        segments.map(|segment| segment.items.len() as u64).sum::<u64>() * 500 + list.touched
-            > pixels
-    } else {
-        list.touched > 16 * pixels
+    if !software {
+        return list.touched > 16 * pixels;
     }
+    // A software rasteriser is slow for each quad, however small, but tiles pay for the whole canvas
+    // in every batch.
+    let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
+    let items: u64 = segments.map(|segment| segment.items.len() as u64).sum();
+    list.touched + 64 * items > pixels * if items <= tiles::SLOTS.into() { 4 } else { 16 }
 }
 
 /// One way to draw a frame on the GPU.

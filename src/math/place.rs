@@ -110,7 +110,8 @@ fn map_onto(side: Side, along: IVec2, across: i32, position: IVec2, landing: IVe
     let zeros = side.scale.leading_zeros();
     let inverse = reciprocal(side.scale << zeros);
     let span = ((2 * side.radius() + if aligned { 0 } else { across }) >> 8) as u32 + 4;
-    let shift = (mul_high(span << 14, inverse) >> (26 - zeros)).leading_zeros();
+    // At least one texel, for a frame that has none.
+    let shift = (mul_high(span << 14, inverse) >> (26 - zeros) | 1).leading_zeros();
 
     let excess = 43 - zeros - shift;
     let step_for = |factor: i32| {

@@ -59,7 +59,7 @@ impl Renderer {
     }
 
     /// Opens a device if the mode needs one and there is no sound one.
-    fn open_device(&mut self) {
+    pub(super) fn open_device(&mut self) {
         let Some(headless) = &mut self.headless else { return };
         if !needs_device(self.mode)
             || headless.trouble.as_ref().is_some_and(|trouble| trouble.check().is_ok())

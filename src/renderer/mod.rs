@@ -12,6 +12,7 @@ pub use adapters::adapters;
 pub use canvas::Canvas;
 pub use mode::{Mode, Stats};
 
+use crate::art::store::spare_threads;
 use crate::cpu::{Cpu, reference};
 use crate::doctor::search::Question;
 use crate::gpu::canvas::Textures;
@@ -133,6 +134,7 @@ impl Renderer {
     /// Builds and checks the pipelines that scenes like this one need. Otherwise the first such
     /// frame does, and takes longer.
     pub fn prepare(&mut self, scene: &Scene) -> Result {
+        self.open_device();
         self.with_list(scene, false, |renderer, list| renderer.choose(list).map(drop))
     }
 
@@ -229,7 +231,7 @@ impl Renderer {
             for (plane, pixels) in list.planes.iter().zip(words.chunks_mut(layout.plane_words())) {
                 match self.mode {
                     Mode::Reference => reference::draw(list, plane, pixels, layout.stride()),
-                    _ => self.cpu.draw(list, plane, pixels, layout.stride()),
+                    _ => self.cpu.draw(list, plane, (pixels, layout.stride()), spare_threads()),
                 }
             }
         }

@@ -17,7 +17,8 @@ pub enum Mode {
     Quads,
     /// Tiles, in compute shaders if the device has them, or an error that says why not.
     Tiles,
-    /// The vectorised, threaded CPU renderer. It runs on rayon's current pool.
+    /// The vectorised, threaded CPU renderer. It uses rayon's global pool, or from within a
+    /// rayon task, only that task's thread.
     Cpu,
     /// The plain scalar CPU renderer that defines the right answer.
     Reference,

@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::sprite::check_palette;
 use crate::math::fixed::QUARTER_TURN;
+use crate::math::quantize::both_within;
 use crate::math::records::{self, *};
 use crate::{Error, Frame, Palette, Rect, Result, Scene, Sprite, limits};
 
@@ -52,6 +53,10 @@ impl Scene {
     /// # Ok::<(), quarrel::Error>(())
     /// ```
     pub fn draw_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
+        self.or_undo(|scene| scene.lower_figure(sprite, parts))
+    }
+
+    fn lower_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
         let spot = self.locate(&sprite)?;
         let parts =
             parts.iter().map(|part| Part { palette: part.palette.or(sprite.palette), ..*part });
@@ -108,6 +113,7 @@ impl Scene {
         for part in parts {
             let art = *self.recording.see(part.frame.0)?;
             let palette = part.palette;
+            both_within("a part's offset", part.offset.as_dvec2(), limits::WORLD)?;
             check_palette(self.palette_word(palette)?, art.flags())?;
             if art.size != 0 {
                 visible = visible.union(part.visible(&art));

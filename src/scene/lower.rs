@@ -36,6 +36,18 @@ impl Scene {
 
     #[inline(never)]
     fn lower(&mut self, sprite: &Sprite) -> Result {
+        self.or_undo(|scene| scene.lower_sprite(sprite))
+    }
+
+    /// A draw notes its layer before all its checks are done. This takes that back after an error.
+    #[inline]
+    pub(super) fn or_undo(&mut self, draw: impl FnOnce(&mut Self) -> Result) -> Result {
+        let before = (self.current, self.recording.followed_fraction);
+        draw(self).inspect_err(|_| (self.current, self.recording.followed_fraction) = before)
+    }
+
+    #[inline]
+    fn lower_sprite(&mut self, sprite: &Sprite) -> Result {
         let (spot, key) = (self.locate(sprite)?, sprite.frame.0);
         let entry = *self.recording.see(key)?;
         let palette = self.palette_word(sprite.palette)?;

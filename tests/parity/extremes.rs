@@ -14,6 +14,7 @@ pub const CASES: &[Case] = &[
     ("sprites at the limits of scale and reach", far_reaching),
     ("figures of the most parts with outlines", heavy_figures),
     ("thousands of small pools between sprites", many_pools),
+    ("a blank frame at any scale", blank),
     ("an empty scene", || Scene::new(&Atlas::new(), [5, 3])),
 ];
 
@@ -149,6 +150,20 @@ fn many_pools() -> Result<Scene> {
         pool.spawn(0.0, Shot::new(look).at(at).velocity([f64::from(index % 9), 3.0]))?;
         scene.draw_pool(&pool, 0.5, 0)?;
         scene.draw(Sprite::new(frame).at(at + 2))?;
+    }
+    Ok(scene)
+}
+
+fn blank() -> Result<Scene> {
+    let mut scene = opaque([20, 20])?;
+    let frame =
+        scene.atlas().add_frame(&Image::from_fn([4, 4], |_| Color::TRANSPARENT)?.into(), 0.0)?;
+    for (scale, angle) in
+        [1.0, 8.0, 16_000.0].into_iter().flat_map(|scale| [(scale, 0.0), (scale, 0.5)])
+    {
+        let sprite = Sprite::new(frame).at([10.0, 10.0]).scale([scale, scale]).angle(angle);
+        scene.draw(sprite)?;
+        scene.draw(sprite.rotation(Rotation::Clean).outline(Color::WHITE))?;
     }
     Ok(scene)
 }

@@ -68,3 +68,16 @@ fn the_canvas_is_premultiplied_and_the_picture_is_not() {
     assert_eq!(canvas.read().unwrap().pixels(), want);
     assert_eq!(render(&scene).get([0, 0]), Some(Color::rgba(167, 83, 42, 153)));
 }
+
+#[test]
+fn rayon_tasks_can_share_an_atlas() {
+    use rayon::prelude::*;
+    let (first, sprite) = stage([300, 300], &crate::numbered([150, 150]));
+    let draw = |step: i32, mode: Mode| {
+        let mut scene = Scene::new(first.atlas(), [300, 300]).unwrap();
+        scene.draw(sprite.at([150.0, 150.0]).angle(step).rotation(Rotation::Clean)).unwrap();
+        Renderer::new(mode).unwrap().render(&scene).unwrap()
+    };
+    let pictures: Vec<Image> = (0..64).into_par_iter().map(|step| draw(step, Mode::Cpu)).collect();
+    assert_eq!(pictures[63], draw(63, Mode::Reference));
+}

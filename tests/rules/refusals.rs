@@ -57,6 +57,8 @@ fn the_stated_limits_can_be_reached() {
 fn foreign_and_removed_handles_are_errors() {
     let (mut scene, own) = stage([4, 4], &numbered([2, 2]));
     let (_other, foreign) = stage([4, 4], &numbered([2, 2]));
+    assert_names(scene.draw(foreign), &["not in this atlas"]);
+    scene.set_camera(Camera::at([1.0, 0.0])).expect("a refused draw does not count as the first");
     scene.draw(own).unwrap();
     assert_names(scene.draw(foreign), &["not in this atlas"]);
     let palette = Atlas::new().palette_by_color(&[]).unwrap();

@@ -12,7 +12,7 @@ use crate::gpu::views::buffer;
 /// The most pixels drawn at once. It bounds the working memory, and holds 1920x1080 with a border.
 const REGION: UVec2 = UVec2::new(CELLS_ACROSS << CELL_BITS, 1152);
 /// Slots in a batch: three levels of 32 bits.
-const SLOTS: u32 = 1 << 15;
+pub(crate) const SLOTS: u32 = 1 << 15;
 /// The levels of a set that lie above its slots' own bits.
 const SUMMARY_WORDS: u32 = 33;
 
@@ -77,9 +77,11 @@ impl Memory {
                 match small.as_ref().map(|small| &small.buffers[index]) {
                     Some(held) if held.size() >= sizes[index] => held.clone(),
                     held => {
-                        let roomy =
-                            held.map_or(0, |held| held.size() / 2 * 3).min(most_bytes(device))
-                                & !15;
+                        let roomy = held
+                            .map_or(0, |held| held.size() / 2 * 3)
+                            .min(most_bytes(device))
+                            .min(buffer_sizes(grid(REGION), SLOTS)[index])
+                            & !15;
                         buffer(
                             device,
                             sizes[index].max(roomy),

@@ -19,6 +19,7 @@ use crate::Rect;
 use crate::math::records::{SOLID, shared_constants};
 use crate::scene::order::{Plane, Segment};
 use batches::Batches;
+pub(super) use memory::SLOTS;
 use memory::{Memory, buffer_sizes, capacity, grid};
 
 shared_constants! { CONSTANTS:

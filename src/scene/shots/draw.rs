@@ -18,7 +18,8 @@ impl Scene {
     /// not affect this scene.
     ///
     /// It takes the same time for any number of shots, except in a y-sorted layer or under a clip
-    /// rectangle, where each shot costs what a sprite does.
+    /// rectangle, where each shot costs what a sprite does. So do the shots of a small pool after
+    /// a scene's 64th.
     pub fn draw_pool(&mut self, pool: &Pool, time: f64, layer: i32) -> Result {
         if pool.atlas() != self.atlas() {
             return Err(Error::invalid("the pool and the scene use different atlases"));
