@@ -53,8 +53,9 @@ fn spread(distance: i32, way: vec2<i32>) -> vec2<i32> {
     return vec2(project(distance, way.x), project(distance, way.y));
 }
 
-fn step_for(factor: i32, inverse: u32, excess: u32, flipped: bool) -> i32 {
-    let size = shr(mul_high(magnitude(factor) << 1u, inverse) + shr(1u << excess, 1u), excess);
+fn step_for(factor: i32, inverse: u32, excess: u32, has_ties: bool, flipped: bool) -> i32 {
+    let rounding = pick(has_ties & (factor != 0), (1u << excess) + 4u, shr(1u << excess, 1u));
+    let size = shr(mul_high(magnitude(factor) << 1u, inverse) + rounding, excess);
     return negate_if(i32(size), (factor < 0) != flipped);
 }
 
@@ -66,14 +67,15 @@ fn map_onto(side: Side, along: vec2<i32>, across: i32, position: vec2<i32>, land
     let shift = leading_zeros(shr(mul_high(span << 14u, inverse), 26u - zeros) | 1u);
 
     let excess = 43u - zeros - shift;
+    let whole = whole_scale(side);
+    let has_ties = aligned & (whole == 0u) & has(side.scale, side.scale - 1u);
     let step = vec2(
-        step_for(along.x, inverse, excess, side.flipped),
-        step_for(along.y, inverse, excess, side.flipped),
+        step_for(along.x, inverse, excess, has_ties, side.flipped),
+        step_for(along.y, inverse, excess, has_ties, side.flipped),
     );
 
     // Unsigned, because it wraps.
     var origin = u32(side.pivot) << (shift - 1u);
-    let whole = whole_scale(side);
     if aligned & (whole != 0u) {
         let drift = (1u << shift) - whole * magnitude(step.x + step.y);
         origin += drift * u32(sar(side.length - side.pivot, 1u));
@@ -114,7 +116,8 @@ fn place(pose: Pose) -> Placement {
         let full = vec2<i32>(unpair(entry.full_size));
         let full_x = Side(full.x, full_pivot.x, x.scale, x.flipped);
         let full_y = Side(full.y, full_pivot.y, y.scale, y.flipped);
-        let unturned = vec2(middle_of(full_x), middle_of(full_y)) + unturned_landing * 128;
+        let inward = vec2(negate_if(-1, x.flipped), negate_if(-1, y.flipped));
+        let unturned = vec2(middle_of(full_x), middle_of(full_y)) + unturned_landing * 128 + inward;
         bounds = intersection(bounds, pixels_around(unturned, vec2(radius_of(full_x), radius_of(full_y))));
     }
     let window = vec4(signed_unpair(found.window.low), signed_unpair(found.window.high));

@@ -114,8 +114,12 @@ fn map_onto(side: Side, along: IVec2, across: i32, position: IVec2, landing: IVe
     let shift = (mul_high(span << 14, inverse) >> (26 - zeros) | 1).leading_zeros();
 
     let excess = 43 - zeros - shift;
+    // At a scale such as 1.5 some pixel centres lie exactly on texel edges. Rounding the step up
+    // settles them all away from the pivot, whatever the shift, and so however the frame is trimmed.
+    let has_ties = aligned && side.whole_scale() == 0 && !side.scale.is_power_of_two();
     let step_for = |factor: i32| {
-        let size = (mul_high(factor.unsigned_abs() << 1, inverse) + (1 << excess >> 1)) >> excess;
+        let rounding = if has_ties && factor != 0 { (1 << excess) + 4 } else { 1 << excess >> 1 };
+        let size = (mul_high(factor.unsigned_abs() << 1, inverse) + rounding) >> excess;
         negate_if(size as i32, (factor < 0) != side.flipped)
     };
     let step = IVec2::new(step_for(along.x), step_for(along.y));
@@ -167,7 +171,9 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, shading: bool) -> Placed {
         let full = unpair(entry.full_size).as_ivec2();
         let x = Side { length: full.x, pivot: full_pivot.x, ..x };
         let y = Side { length: full.y, pivot: full_pivot.y, ..y };
-        let middle = IVec2::new(x.middle(), y.middle()) + unturned_landing * 128;
+        // The far edges are not part of the frame, so a pixel centre on one is left out.
+        let inward = IVec2::new(negate_if(-1, x.flipped), negate_if(-1, y.flipped));
+        let middle = IVec2::new(x.middle(), y.middle()) + unturned_landing * 128 + inward;
         bounds = bounds.intersection(pixels_around(middle, IVec2::new(x.radius(), y.radius())));
     }
     bounds = Rect { min: bounds.min + pose.position, max: bounds.max + pose.position };

@@ -224,3 +224,35 @@ fn a_zero_scale_draws_nothing() {
         );
     }
 }
+
+#[test]
+fn a_transparent_margin_changes_nothing_at_fractional_scales() {
+    let whole = numbered([40, 1]);
+    let (mut scene, sprite) = stage([120, 1], &whole);
+    for (erased, scale) in
+        (1..20).flat_map(|erased| [0.5, 0.75, 1.25, 1.5, 2.5].map(|scale| (erased, scale)))
+    {
+        let cut = Image::from_fn([40, 1], |at| {
+            whole.get(at).filter(|_| at.x >= erased).unwrap_or_default()
+        })
+        .unwrap();
+        let (cut, sprite) = (
+            scene.atlas().add_frame(&cut.into(), 0.0).unwrap(),
+            sprite.at([60.0, 0.0]).scale([scale, 1.0]),
+        );
+        let [with, without] = [sprite, sprite.frame(cut)]
+            .map(|sprite| alone(&mut scene, sprite).crop(Rect::new(60, 0, 60, 1)));
+        assert_eq!(Difference::between(&without, &with), None, "{erased} erased at scale {scale}");
+    }
+}
+
+#[test]
+fn clip_leaves_out_the_far_edge_as_sampling_does() {
+    let (mut scene, sprite) = stage([16, 16], &numbered([3, 8]));
+    for flip in [false, true] {
+        let sprite = sprite.at([8.0, 8.0]).pivot([0.0, 4.0]).scale([0.5, 1.0]).flip_x(flip);
+        let [unturned, clipped] = [sprite, sprite.angle(0.8).clip(true)]
+            .map(|sprite| alone(&mut scene, sprite).visible_bounds());
+        assert!(!clipped.is_empty() && clipped.intersection(unturned) == clipped);
+    }
+}

@@ -99,7 +99,11 @@ fn turn(art: Art, options: &Options) -> Result<Turned> {
             scene.draw(
                 Sprite::new(frame).at(corner + side as i32 / 2).angle(angle).rotation(rotation),
             )?;
-            let pivot = f64::from(side / 2) + atlas.pivot(frame)?.fract_gl();
+            // On its side, the pivot's halves of a texel change places.
+            let (halves, sideways) =
+                (atlas.pivot(frame)?.fract_gl(), [count, 3 * count].contains(&(4 * step)));
+            let pivot = f64::from(side / 2)
+                + if sideways { DVec2::new(halves.y, halves.x) } else { halves };
             cells.push((
                 format!("{}/{step}", options.frame.unwrap_or(index)),
                 Rect::new(corner.x, corner.y, side, side),
@@ -163,16 +167,26 @@ fn write_all(files: &[(&Path, Vec<u8>)]) -> Result {
         path: path.to_owned(),
         cause: Box::new(error.into()),
     };
-    let mut written = Vec::new();
-    for (path, bytes) in files {
-        let file = tempfile::Builder::new()
-            .make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path));
-        let mut file = file.map_err(|error| named(path, error))?;
-        file.write_all(bytes).map_err(|error| named(path, error))?;
-        written.push((path, file));
-    }
-    written.into_iter().try_for_each(|(path, file)| {
-        file.persist(path).map(drop).map_err(|failed| named(path, failed.error))
+    let stage = |(path, bytes): &(&Path, Vec<u8>)| -> std::io::Result<_> {
+        // A link's target is what gets replaced, and it keeps its permissions.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
+        let folder = target.parent().unwrap_or(path);
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        match target.metadata() {
+            Ok(earlier) if earlier.is_dir() => return Err(std::io::ErrorKind::IsADirectory.into()),
+            Ok(earlier) => file.as_file().set_permissions(earlier.permissions())?,
+            Err(_) => {}
+        }
+        Ok((target, file))
+    };
+    let staged: Vec<_> = files
+        .iter()
+        .map(|file| stage(file).map_err(|error| named(file.0, error)))
+        .collect::<Result<_>>()?;
+    staged.into_iter().try_for_each(|(path, file)| {
+        file.persist(&path).map(drop).map_err(|failed| named(&path, failed.error))
     })
 }
 

@@ -96,17 +96,19 @@ impl Reader {
 
     pub fn read(&mut self, index: usize, keys: &mut Keys<'_>) -> Result {
         let layer = keys.take("layer", "a whole number")?.unwrap_or(0);
-        if keys.has("projectile") {
+        let [projectile, sprite, text, map] =
+            ["projectile", "sprite", "text", "map"].map(|kind| keys.has(kind));
+        if projectile {
             return self.projectile(index, layer, keys);
         }
         self.open_pools.clear();
         let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
         let clip = clip.map(|(x, y, width, height)| Rect::new(x, y, width, height));
-        let draw = if keys.has("sprite") {
+        let draw = if sprite {
             Draw::Sprite(self.sprite(layer, keys)?, clip)
-        } else if keys.has("text") {
+        } else if text {
             Draw::Text(Box::new(self.fonts.text(layer, keys)?), clip)
-        } else if keys.has("map") {
+        } else if map {
             Draw::Map(Box::new(self.maps.draw(layer, &mut self.sources, keys)?), clip)
         } else {
             let found = keys.names();

@@ -30,7 +30,7 @@ impl<'a> Visitor<'a> for Keys<'a> {
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
         while let Some((key, value)) = object.next_entry::<String, _>()? {
-            if self.has(&key) {
+            if self.0.contains_key(&key) {
                 return Err(serde::de::Error::custom(format_args!("{key:?} is given twice")));
             }
             self.0.insert(key, value);
@@ -52,7 +52,11 @@ impl<'a> Keys<'a> {
         })
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    /// A `null` counts as left out, and is taken.
+    pub fn has(&mut self, key: &str) -> bool {
+        if self.0.get(key).is_some_and(|raw| raw.get() == "null") {
+            self.0.remove(key);
+        }
         self.0.contains_key(key)
     }
 
