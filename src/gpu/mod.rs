@@ -46,7 +46,7 @@ pub(crate) fn tiles_pay(list: &DrawList<'_>, software: bool) -> bool {
     // in every batch.
     let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
     let items: u64 = segments.map(|segment| segment.items.len() as u64).sum();
-    list.touched + 64 * items > pixels * if items <= tiles::SLOTS.into() { 4 } else { 16 }
+    list.touched + 64 * items > pixels * if items <= u64::from(tiles::SLOTS) { 4 } else { 16 }
 }
 
 /// One way to draw a frame on the GPU.
