@@ -1,4 +1,4 @@
-// Blending on packed bytes: the twin of src/math/blend.rs.
+// Blending on packed bytes: the twin of src/draw/blend.rs.
 // `modulate`, `mingle` and `brighten` come from the spelling of lanes.
 
 fn blend(canvas: u32, source: u32, flags: u32) -> u32 {

@@ -1,4 +1,4 @@
-// Clean rotation: the twin of src/math/clean.rs.
+// Clean rotation: the twin of src/draw/clean.rs.
 
 struct Zones {
     mirrored: bool,

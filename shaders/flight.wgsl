@@ -1,4 +1,4 @@
-// Where a shot is now: the twin of src/math/flight.rs. A wide number is (low word, high word).
+// Where a shot is now: the twin of src/draw/flight.rs. A wide number is (low word, high word).
 
 struct Flight {
     origin: vec2<i32>,

@@ -1,4 +1,4 @@
-// The inverse map of one sprite, worked out once: the twin of src/math/place.rs.
+// The inverse map of one sprite, worked out once: the twin of src/draw/place.rs.
 
 struct Side {
     length: i32,

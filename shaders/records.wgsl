@@ -1,4 +1,4 @@
-// The tables and their records: the twin of src/math/records.rs, which also supplies the constants.
+// The tables and their records: the twin of src/draw/records.rs, which also supplies the constants.
 
 // Which features this pipeline pays for.
 override STYLES: bool = false;

@@ -1,4 +1,4 @@
-// The colour of a placed sprite at one pixel: the twin of src/math/sample.rs.
+// The colour of a placed sprite at one pixel: the twin of src/draw/sample.rs.
 
 // Four rows. Only pipelines with styles or clean rotation carry the last.
 struct Placed {

@@ -41,6 +41,30 @@ impl Error {
         Self::Invalid(message.to_string())
     }
 
+    /// A handle that was removed, or that belongs to something else.
+    #[cold]
+    pub(crate) fn stale(message: impl Display) -> Self {
+        Self::Invalid(message.to_string())
+    }
+
+    /// A name or an index that nothing has.
+    #[cold]
+    pub(crate) fn not_found(message: impl Display) -> Self {
+        Self::Invalid(message.to_string())
+    }
+
+    /// A pool with no free slot.
+    #[cold]
+    pub(crate) fn pool_full(message: impl Display) -> Self {
+        Self::OutOfRange(message.to_string())
+    }
+
+    /// A device that has been lost.
+    #[cold]
+    pub(crate) fn device_lost(message: impl Display) -> Self {
+        Self::Device(message.to_string())
+    }
+
     #[cold]
     pub(crate) fn device(message: impl Display) -> Self {
         Self::Device(message.to_string())

@@ -10,14 +10,19 @@ extern crate self as quarrel;
 mod art;
 mod cpu;
 mod doctor;
+mod draw;
 mod error;
+mod formats;
 #[cfg(all(feature = "png", not(target_family = "wasm")))]
 mod golden;
 mod gpu;
+mod kit;
 pub mod limits;
 mod math;
 mod renderer;
 mod scene;
+#[cfg(feature = "scene-file")]
+mod scene_file;
 #[cfg(feature = "window")]
 mod window;
 
@@ -31,8 +36,11 @@ pub use error::{Error, Result};
 pub use golden::check_golden;
 pub use gpu::present::Target;
 pub use gpu::spelling::Spelling;
-pub use math::{Color, Rect, ballistics};
+pub use kit::*;
+pub use math::{Color, Rect};
 pub use renderer::*;
 pub use scene::*;
+#[cfg(feature = "scene-file")]
+pub use scene_file::SceneFile;
 #[cfg(feature = "window")]
 pub use window::*;

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use glam::{DVec2, UVec2};
 
 use super::store::{Key, Store};
+use crate::draw::records::*;
 use crate::math::quantize;
-use crate::math::records::*;
 use crate::{Art, ArtFrame, Error, Result, Sheet, limits};
 
 /// One picture in an [`Atlas`].

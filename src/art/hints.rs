@@ -1,9 +1,9 @@
-//! The part of clean rotation that does not depend on the angle. See `math::clean`.
+//! The part of clean rotation that does not depend on the angle. See `draw::clean`.
 
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
-use crate::math::clean::*;
+use crate::draw::clean::*;
 
 /// In the order of a hint's bytes.
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];

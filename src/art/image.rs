@@ -109,7 +109,7 @@ impl Image {
     /// The straight colours of an image that holds a canvas's premultiplied bytes.
     pub fn unpremultiplied(mut self) -> Self {
         for pixel in &mut self.pixels {
-            *pixel = Color::from_word(crate::math::blend::unpremultiply(pixel.word()));
+            *pixel = Color::from_word(crate::draw::blend::unpremultiply(pixel.word()));
         }
         self
     }

@@ -4,7 +4,6 @@ mod animation;
 mod atlas;
 mod difference;
 pub(crate) mod files;
-pub(crate) mod formats;
 pub(crate) mod hints;
 mod image;
 mod palette;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::store::Key;
-use crate::math::blend::ALPHA;
-use crate::math::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH};
-use crate::math::sample::palette_slot;
+use crate::draw::blend::ALPHA;
+use crate::draw::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH};
+use crate::draw::sample::palette_slot;
 use crate::{Atlas, Color, Error, Result, limits};
 
 /// A change of colours that the shader applies to a sprite. Colours that it does not name stay.

@@ -1,7 +1,7 @@
 //! Keeps frames and palettes alive while a scene or a pool refers to them by slot.
 
 use super::store::Key;
-use crate::math::records::FrameEntry;
+use crate::draw::records::FrameEntry;
 use crate::{Atlas, Error, Result};
 
 pub(crate) struct Pins {

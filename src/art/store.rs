@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytemuck::Pod;
 use range_alloc::RangeAllocator;
 
-use crate::math::records::{ADDRESS_MASK, FrameEntry, Row, Tables, unpair};
+use crate::draw::records::{ADDRESS_MASK, FrameEntry, Row, Tables, unpair};
 use crate::{Error, Result, limits};
 
 /// Names a slot, and proves that it still holds the same thing in the same atlas.

@@ -13,9 +13,9 @@ use super::extents::{Extents, GROUP, places};
 use super::lanes;
 use super::surface::{Surface, bits, chunk_of};
 use crate::Rect;
-use crate::math::blend::{ALPHA, WHITE};
-use crate::math::place::{Placed, place};
-use crate::math::records::{ADD, MULTIPLY, SHEER, SOLID, unpair};
+use crate::draw::blend::{ALPHA, WHITE};
+use crate::draw::place::{Placed, place};
+use crate::draw::records::{ADD, MULTIPLY, SHEER, SOLID, unpair};
 use crate::scene::order::{DrawList, Overlay, Plane};
 
 pub(super) struct Band<'a> {

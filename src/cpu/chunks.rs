@@ -10,10 +10,10 @@ use glam::IVec2;
 use super::lanes;
 use super::surface::{ROWS, Surface, bits, chunk_of};
 use crate::Rect;
-use crate::math::clean::{hints_for, zones};
-use crate::math::place::{Axis, Placed};
-use crate::math::records::{CLEAN, LAYERED, STYLED, Tables};
-use crate::math::sample::styled_color;
+use crate::draw::clean::{hints_for, zones};
+use crate::draw::place::{Axis, Placed};
+use crate::draw::records::{CLEAN, LAYERED, STYLED, Tables};
+use crate::draw::sample::styled_color;
 
 const CAPACITY: usize = 4 * ROWS;
 

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::Rect;
-use crate::math::records::{Pose, Tables, pair};
+use crate::draw::records::{Pose, Tables, pair};
 use crate::scene::order::{DrawList, Plane, Segment};
 
 /// Items are scanned in groups of this many. Each segment starts a group.

@@ -1,11 +1,11 @@
-//! Functions of `math::blend` and `math::clean` on eight pixels at once.
+//! Functions of `draw::blend` and `draw::clean` on eight pixels at once.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16, u32x8};
 
-use crate::math::blend::{ALPHA, WHITE};
-use crate::math::clean::*;
-use crate::math::records::{ADD, MULTIPLY};
+use crate::draw::blend::{ALPHA, WHITE};
+use crate::draw::clean::*;
+use crate::draw::records::{ADD, MULTIPLY};
 
 /// Red with blue, and green with alpha, each channel in 16 bits.
 #[inline(always)]

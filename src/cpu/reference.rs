@@ -1,8 +1,8 @@
 //! The specification: each sprite in turn, each pixel in turn. It is never optimised.
 
-use crate::math::blend::blend;
-use crate::math::place::place;
-use crate::math::sample::sample;
+use crate::draw::blend::blend;
+use crate::draw::place::place;
+use crate::draw::sample::sample;
 use crate::scene::order::{DrawList, Overlay, Plane};
 
 /// Draws one plane into `pixels`, whose rows are `stride` words apart.

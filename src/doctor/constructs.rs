@@ -9,9 +9,9 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::check::{Answer, Outcome, Pictures, Question};
 use super::trial::Bench;
+use crate::draw::blend::{brighten, mingle, modulate};
 use crate::gpu::canvas::begin_pass;
 use crate::gpu::spelling::AXES;
-use crate::math::blend::{brighten, mingle, modulate};
 use crate::{Color, Image, Rect, Spelling};
 
 const SIZE: UVec2 = UVec2::new(32, 16);

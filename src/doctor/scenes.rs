@@ -7,8 +7,8 @@ use fastrand::Rng;
 use glam::{DVec2, UVec2};
 
 use super::probes::{PAGE, Probe, Probes};
-use crate::math::blend::ALPHA;
-use crate::math::records::FrameEntry;
+use crate::draw::blend::ALPHA;
+use crate::draw::records::FrameEntry;
 use crate::*;
 
 const SIZE: UVec2 = UVec2::new(157, 99);

@@ -4,7 +4,7 @@
 //! and real GPUs have watchdogs. So batches are cut where their worst case would pass a budget.
 
 use super::pipelines::Features;
-use crate::math::records::{LAYERED, Pose, STYLED, Tables};
+use crate::draw::records::{LAYERED, Pose, STYLED, Tables};
 
 /// The turns that one invocation may make.
 pub(super) fn budget(device: &wgpu::Device) -> u32 {

@@ -7,8 +7,8 @@ use super::pipelines::Stage;
 use super::resident::{Source, Upload};
 use super::views::{LOAD_COLORS, View, Views};
 use super::{Job, effort};
-use crate::math::place::{Placed, place};
-use crate::math::records::{Row, pair, unpair};
+use crate::draw::place::{Placed, place};
+use crate::draw::records::{Row, pair, unpair};
 use crate::scene::order::Overlay;
 use crate::{Rect, Result};
 

@@ -9,8 +9,8 @@ use super::canvas::FORMAT;
 use super::present::Target;
 use super::shaders::Shader;
 use super::spelling::Spelling;
+use crate::draw::records::{ADD, CLEAN, LAYERED, SHEER, STYLED};
 use crate::limits;
-use crate::math::records::{ADD, CLEAN, LAYERED, SHEER, STYLED};
 use crate::scene::order::DrawList;
 
 /// What a frame asks of the shaders beyond plain opaque sprites. It pays for nothing else.

@@ -4,7 +4,7 @@ use super::canvas::begin_pass;
 use super::pipelines::Stage;
 use super::views::{View, Views};
 use super::{Job, Sources};
-use crate::math::records::{ADD, SHEER};
+use crate::draw::records::{ADD, SHEER};
 use crate::scene::order::DrawList;
 
 /// Why the blend unit cannot be trusted with this frame, if it cannot.

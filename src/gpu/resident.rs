@@ -11,7 +11,7 @@ use super::table::Table;
 use super::views::{Views, uniform_buffer};
 use crate::Result;
 use crate::art::store::{Store, Tracked};
-use crate::math::flight::Flight;
+use crate::draw::flight::Flight;
 use crate::scene::recording::PoolDraw;
 use crate::scene::shots::CHUNK;
 

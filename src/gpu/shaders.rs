@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::spelling::Spelling;
 use super::{lists, table, tiles, views};
-use crate::math::records::{self, FrameEntry};
-use crate::math::{blend, clean, fixed, flight};
+use crate::draw::records::{self, FrameEntry};
+use crate::draw::{blend, clean, flight};
+use crate::math::fixed;
 use crate::scene::order::Overlay;
 
 /// One of the programs that a GPU runs.

@@ -7,8 +7,8 @@ use super::resident::Moment;
 use super::shaders::{Shader, constants};
 use super::views::View;
 use crate::Spelling;
-use crate::math::flight::{Flight, Kind};
-use crate::math::records::{FrameEntry, Instance, Part, Shape, Style, Window};
+use crate::draw::flight::{Flight, Kind};
+use crate::draw::records::{FrameEntry, Instance, Part, Shape, Style, Window};
 
 fn parse(shader: Shader) -> naga::Module {
     let source = shader.source(Spelling::default());

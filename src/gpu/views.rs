@@ -5,11 +5,11 @@ use wgpu::{CommandEncoder, Device};
 
 use super::staging::Staging;
 use crate::Rect;
-use crate::math::records::shared_constants;
+use crate::draw::records::shared_constants;
 use crate::scene::order::{Overlay, Plane};
 
 shared_constants! { CONSTANTS:
-    /// Sprites only darken. See `math::place`.
+    /// Sprites only darken. See `draw::place`.
     SHADING = 1 << 0;
     /// An earlier batch has drawn.
     LOAD_COLORS = 1 << 1;

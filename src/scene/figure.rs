@@ -3,9 +3,9 @@
 use glam::IVec2;
 
 use super::sprite::check_palette;
+use crate::draw::records::{self, *};
 use crate::math::fixed::QUARTER_TURN;
 use crate::math::quantize::both_within;
-use crate::math::records::{self, *};
 use crate::{Error, Frame, Palette, Rect, Result, Scene, Sprite, limits};
 
 /// One layer of a figure. See [`Scene::draw_figure`].

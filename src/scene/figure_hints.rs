@@ -11,8 +11,8 @@ use glam::UVec2;
 use crate::art::hints::hints;
 use crate::art::pins::Pins;
 use crate::art::store::{Key, Store};
-use crate::math::records::Row;
-use crate::math::sample::stacked;
+use crate::draw::records::Row;
+use crate::draw::sample::stacked;
 use crate::{Atlas, Part, Rect, Result};
 
 /// Recordings that hints outlive their last use by: long enough for a walk cycle to come round.

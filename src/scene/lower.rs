@@ -4,9 +4,9 @@ use glam::{DVec2, IVec2};
 
 use super::recording::{Depth, Source, needs_of};
 use super::sprite::{Appearance, check_palette, check_span};
+use crate::draw::records::*;
 use crate::math::fixed::SCALE_ONE;
 use crate::math::quantize;
-use crate::math::records::*;
 use crate::{Palette, Rect, Result, Scene, Sprite, limits};
 
 /// The part of a draw that does not depend on its art.

@@ -1,45 +1,33 @@
 //! What a game draws, lowered to the integer records that renderers read.
 
 mod camera;
-mod characters;
 mod figure;
 mod figure_hints;
-#[cfg(feature = "scene-file")]
-mod file;
 mod fit;
-mod hits;
 mod lower;
 pub(crate) mod order;
+mod pick;
 mod plain;
 pub(crate) mod raster;
 pub(crate) mod recording;
-mod shapes;
 pub(crate) mod shots;
 mod sprite;
-mod text;
-mod tilemap;
 
 use std::collections::BTreeMap;
 
 use glam::{IVec2, UVec2};
 
 pub use camera::{Camera, Layer};
-pub use characters::*;
 pub use figure::Part;
 use figure_hints::FigureHints;
-#[cfg(feature = "scene-file")]
-pub use file::SceneFile;
 pub use fit::Fit;
-pub use hits::*;
+pub use pick::Pick;
 use plain::KnownFrames;
 use recording::Recording;
-pub use shapes::*;
 pub use shots::*;
 pub use sprite::{Blend, Rotation, Sprite};
-pub use text::*;
-pub use tilemap::*;
 
-use crate::math::records::Row;
+use crate::draw::records::Row;
 use crate::{Atlas, Color, Error, Rect, Result, limits};
 
 /// One frame's draws. Keep it from frame to frame and [`clear`](Self::clear) it: once it has grown,
@@ -61,7 +49,7 @@ pub struct Scene {
     background: Color,
     camera: Camera,
     layers: BTreeMap<i32, Layer>,
-    clip: Option<Rect>,
+    pub(crate) clip: Option<Rect>,
     /// The layer of the last draw. `None` until there has been one.
     current: Option<CurrentLayer>,
     known: KnownFrames,
@@ -72,9 +60,9 @@ pub struct Scene {
 }
 
 #[derive(Clone, Copy)]
-struct CurrentLayer {
+pub(crate) struct CurrentLayer {
     number: i32,
-    camera: IVec2,
+    pub camera: IVec2,
     y_sort: bool,
     /// See [`Scene::area`].
     area: Rect,
@@ -105,6 +93,32 @@ impl Scene {
         self.recording.clear();
         self.figure_hints.age();
         (self.clip, self.current) = (None, None);
+    }
+
+    /// Runs several draws as one. If they fail, those that had succeeded are taken back, and so is
+    /// any change of the clip rectangle.
+    pub fn atomically<T, E>(
+        &mut self,
+        draws: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let r = &self.recording;
+        let lengths =
+            [r.instances.len(), r.runs.len(), r.pools.len(), r.ids.len(), r.shot_ids.len()];
+        let before = (self.current, self.clip, r.followed_fraction, r.needs);
+        draws(self).inspect_err(|_| {
+            let r = &mut self.recording;
+            r.instances.truncate(lengths[0]);
+            r.runs.truncate(lengths[1]);
+            r.pools.truncate(lengths[2]);
+            r.ids.truncate(lengths[3]);
+            r.shot_ids.truncate(lengths[4]);
+            (self.current, self.clip, r.followed_fraction, r.needs) = before;
+        })
+    }
+
+    /// A frame's untrimmed size, as this scene draws it until it is cleared.
+    pub fn frame_size(&mut self, frame: crate::Frame) -> Result<UVec2> {
+        Ok(crate::draw::records::unpair(self.recording.see(frame.0)?.full_size))
     }
 
     /// The atlas whose art it draws.
@@ -210,7 +224,7 @@ impl Scene {
     }
 
     #[inline(always)]
-    fn enter_layer(&mut self, number: i32) -> Result<CurrentLayer> {
+    pub(crate) fn enter_layer(&mut self, number: i32) -> Result<CurrentLayer> {
         match self.current {
             Some(current) if current.number == number => Ok(current),
             _ => self.change_layer(number),

@@ -6,9 +6,9 @@ use glam::{DVec2, IVec2, UVec2};
 
 use super::recording::{PoolDraw, Recording, Source};
 use crate::art::store::Store;
-use crate::math::blend::{WHITE, premultiply};
-use crate::math::flight::fly;
-use crate::math::records::{ADD, Instance, MULTIPLY, Pose, Row, SHEER, Tables};
+use crate::draw::blend::{WHITE, premultiply};
+use crate::draw::flight::fly;
+use crate::draw::records::{ADD, Instance, MULTIPLY, Pose, Row, SHEER, Tables};
 use crate::{Error, Rect, Result, Scene, limits};
 
 /// Consecutive sprites, or consecutive slots of one pool.

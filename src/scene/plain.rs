@@ -8,9 +8,9 @@ use glam::{DVec2, IVec2};
 use super::lower::reaches;
 use super::recording::{Depth, Source, needs_of};
 use crate::art::store::Key;
+use crate::draw::records::{CLEAN, FrameEntry, Instance, Pose, unpair};
 use crate::math::fixed::ANGLE_MASK;
 use crate::math::quantize::{STEPS_PER_RADIAN, half_up, nearest};
-use crate::math::records::{CLEAN, FrameEntry, Instance, Pose, unpair};
 use crate::{Scene, Sprite, limits};
 
 /// What the short way needs of a frame.

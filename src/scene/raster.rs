@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::order::{DrawList, Overlay, Plane};
-use crate::math::blend::{ALPHA, brighten, modulate};
+use crate::draw::blend::{ALPHA, brighten, modulate};
 use crate::{Fit, Image, Rect, Result};
 
 /// What a frame's pixels mean, wherever they are kept.

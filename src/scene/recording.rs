@@ -5,7 +5,7 @@ use glam::{DVec2, IVec2};
 use super::shots::PoolView;
 use crate::art::pins::Pins;
 use crate::art::store::Key;
-use crate::math::records::*;
+use crate::draw::records::*;
 use crate::{Atlas, Error, Result, ShotId, limits};
 
 /// Sorts draws: the layer in the high half, and 64ths of a pixel of y in the low half.

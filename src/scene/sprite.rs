@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
+use crate::draw::records::*;
 use crate::math::quantize;
-use crate::math::records::*;
 use crate::{Color, Error, Frame, Palette, Result, limits};
 
 /// How a sprite's colour s, with alpha a, meets the colour d that is already there.

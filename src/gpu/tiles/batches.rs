@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::FIRST_DEPTH;
+use crate::draw::records::{LAYERED, STYLED};
 use crate::gpu::{Job, effort};
-use crate::math::records::{LAYERED, STYLED};
 use crate::scene::order::{Plane, Segment};
 
 /// A plane's items, cut into batches.

@@ -16,7 +16,7 @@ use super::pipelines::Stage;
 use super::views::{BLENDING, LOAD_COLORS, LOAD_FLOORS, STORE_FLOORS, View, Views};
 use super::{Job, Sources};
 use crate::Rect;
-use crate::math::records::{SOLID, shared_constants};
+use crate::draw::records::{SOLID, shared_constants};
 use crate::scene::order::{Plane, Segment};
 use batches::Batches;
 pub(super) use memory::SLOTS;

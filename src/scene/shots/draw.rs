@@ -1,9 +1,9 @@
 //! Puts a pool in a scene.
 
 use super::CHUNK;
-use crate::math::flight::fly;
+use crate::draw::flight::fly;
+use crate::draw::records::{STYLED, Shape, Style, unpair};
 use crate::math::quantize;
-use crate::math::records::{STYLED, Shape, Style, unpair};
 use crate::scene::lower::Spot;
 use crate::scene::recording::{Depth, PoolDraw, Source, needs_of};
 use crate::scene::sprite::{Appearance, check_span};

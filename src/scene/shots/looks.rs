@@ -6,10 +6,10 @@ use glam::UVec2;
 
 use super::slots::fresh_stamp;
 use crate::art::store::Key;
+use crate::draw::flight::Kind;
+use crate::draw::records::*;
 use crate::math::fixed::{ANGLE_MASK, direction, heading};
-use crate::math::flight::Kind;
 use crate::math::quantize::{self, TICKS};
-use crate::math::records::*;
 use crate::scene::sprite::{Appearance, check_palette, check_span};
 use crate::{Animation, Error, Frame, Pool, Result, Sprite};
 

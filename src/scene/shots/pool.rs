@@ -7,11 +7,11 @@ use super::shot::{life_ticks, longest_life_ticks, set_motion};
 use super::slots::PoolView;
 use super::vacancies::Vacancies;
 use crate::art::pins::Pins;
-use crate::math::blend::modulate;
+use crate::draw::blend::modulate;
+use crate::draw::flight::Flight;
+use crate::draw::records::HEADED;
 use crate::math::fixed::ANGLE_MASK;
-use crate::math::flight::Flight;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
-use crate::math::records::HEADED;
 use crate::{Atlas, Color, Error, Result, Shot, ShotId, ShotState, limits};
 
 /// Projectiles that cost nothing while they fly: renderers work out where each one is from the time.

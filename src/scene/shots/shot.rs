@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use glam::{DVec2, IVec2};
 
 use super::looks::LookInfo;
-use crate::math::blend::modulate;
+use crate::draw::blend::modulate;
+use crate::draw::flight::Flight;
 use crate::math::fixed::{ANGLE_MASK, heading};
-use crate::math::flight::Flight;
 use crate::math::quantize::{self, TICKS, both_within, nearest};
 use crate::{Color, Error, Look, Result, limits};
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::math::flight::Flight;
-use crate::math::records::Row;
+use crate::draw::flight::Flight;
+use crate::draw::records::Row;
 
 /// Slots in a chunk.
 pub(crate) const CHUNK: usize = 256;

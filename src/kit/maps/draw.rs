@@ -1,0 +1,166 @@
+//! Draws the part of a map that can be seen.
+//!
+//! Each layer's origin is rounded once and cells lie whole pixels from it, so no seam can open.
+
+use glam::{BVec2, DVec2, IVec2};
+
+use super::{Contents, RUN};
+use crate::math::quantize;
+use crate::{Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, limits};
+
+/// A layer with its groups and the camera taken into account.
+struct Shown<'a> {
+    settings: &'a MapLayer,
+    /// On the scene's layer.
+    origin: IVec2,
+    /// What can be seen, from `origin`.
+    view: Rect,
+    layer: i32,
+    sort_offset: f64,
+    tint: Color,
+}
+
+impl Shown<'_> {
+    /// Moves a sprite from the origin to `position` on the map's layer.
+    #[inline(always)]
+    fn put(&self, sprite: Sprite, position: IVec2) -> Sprite {
+        // A tile that straddles the edge of the world is reached by its offset.
+        let (position, edge) = (position + self.origin, IVec2::splat(limits::WORLD as i32));
+        let at = position.clamp(-edge, edge);
+        let sprite = sprite.at(at).offset(sprite.offset + (position - at).as_dvec2());
+        let sprite = sprite.layer(self.layer).sort_offset(sprite.sort_offset + self.sort_offset);
+        sprite.tint(self.tint).blend(self.settings.blend)
+    }
+}
+
+impl Scene {
+    /// Draws a map with its origin, the top-left corner of cell [0, 0], at a position. `time` is
+    /// the seconds that its animations have played.
+    pub fn draw_map(&mut self, map: &Tilemap, at: impl Into<DVec2>, time: f64) -> Result {
+        let at = quantize::pixel("the map's position", at.into())?;
+        quantize::ticks("the time", time)?;
+        for (index, contents) in map.contents.iter().enumerate() {
+            if let Some(shown) = self.show(map, index, at)? {
+                self.draw_backdrop(&shown)?;
+                self.draw_cells(map, contents, &shown, time)?;
+                self.draw_objects(map, contents, &shown, time)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if nothing of the layer can be seen.
+    fn show<'a>(&self, map: &'a Tilemap, index: usize, at: IVec2) -> Result<Option<Shown<'a>>> {
+        let settings = &map.layers[index];
+        if let Some(group) = settings.group.filter(|&group| group >= index) {
+            let what = format!("the group of the map layer {:?}", settings.name);
+            return Err(Error::out_of_range(&what, group, format_args!("less than {index}")));
+        }
+        let (mut layer, mut sort_offset, mut parallax) = (0_i32, 0.0, DVec2::ONE);
+        let mut shares = [255.0; 4];
+        for level in map.lineage(index) {
+            if !level.visible {
+                return Ok(None);
+            }
+            layer = layer.saturating_add(level.layer);
+            sort_offset += level.sort_offset;
+            parallax *= level.parallax;
+            for (share, byte) in shares.iter_mut().zip(level.tint.word().to_le_bytes()) {
+                *share *= f64::from(byte) / 255.0;
+            }
+            shares[3] *= quantize::within("a map layer's opacity", level.opacity, 1.0)?;
+        }
+        let tint = bytemuck::cast::<_, Color>(shares.map(|share| (share + 0.5) as u8));
+        let origin = at
+            + quantize::pixel("a map layer's offset", map.layer_origin(index))?
+            + self.parallax_shift(map, at, layer, parallax)?;
+        let view = self.visible(layer)?.shifted(-origin);
+        let shown = Shown { settings, origin, view, layer, sort_offset, tint };
+        Ok((tint.a != 0 && !view.is_empty()).then_some(shown))
+    }
+
+    /// What makes a map layer move by `parallax` instead of its scene layer's camera factor.
+    fn parallax_shift(
+        &self,
+        map: &Tilemap,
+        at: IVec2,
+        layer: i32,
+        parallax: DVec2,
+    ) -> Result<IVec2> {
+        if parallax == DVec2::ONE {
+            return Ok(IVec2::ZERO);
+        }
+        let lined_up = map
+            .settings
+            .parallax_origin
+            .map_or(DVec2::ZERO, |origin| origin + at.as_dvec2() - self.size().as_dvec2() / 2.0);
+        let what = "the camera's position times a map layer's parallax";
+        Ok(self.camera().split(self.layer(layer))?.0
+            - quantize::pixel(what, self.camera().position * parallax)?
+            + quantize::pixel("the parallax origin's effect", lined_up * (parallax - 1.0))?)
+    }
+
+    fn draw_backdrop(&mut self, shown: &Shown<'_>) -> Result {
+        let Some(image) = shown.settings.image else { return Ok(()) };
+        let size = self.atlas().size(image)?.as_ivec2();
+        let repeat = BVec2::from(shown.settings.repeat);
+        let area = Rect {
+            min: IVec2::select(repeat, IVec2::MIN, IVec2::ZERO),
+            max: IVec2::select(repeat, IVec2::MAX, size),
+        };
+        let sprite = shown.put(Sprite::new(image), IVec2::ZERO);
+        self.draw_repeated(sprite, shown.origin, area.shifted(shown.origin))
+    }
+
+    fn draw_cells(
+        &mut self,
+        map: &Tilemap,
+        contents: &Contents,
+        shown: &Shown<'_>,
+        time: f64,
+    ) -> Result {
+        let (size, reach) = (map.cell_size, contents.reach);
+        // The cells whose bottom-left corners bring their tiles into view.
+        let low = shown.view.min.saturating_sub(reach.max).div_euclid(size) + 1 - IVec2::Y;
+        let high = (shown.view.max - 1).saturating_sub(reach.min).div_euclid(size);
+        let high = high.min(IVec2::MAX - 1) + 1 - IVec2::Y;
+        let cells = Rect { min: low, max: high }.intersection(map.bounds);
+        if cells.is_empty() || reach.is_empty() {
+            return Ok(());
+        }
+        let [leftwards, upwards] = map.settings.reversed;
+        let mut draw = |(cell, tile): (IVec2, crate::Tile)| {
+            let sprite = map.known(tile.id)?.in_cell(tile, time);
+            self.draw(shown.put(sprite, (cell + IVec2::Y) * size))
+        };
+        for y in cells.min.y..cells.max.y {
+            let y = if upwards { cells.min.y + cells.max.y - 1 - y } else { y };
+            let mut row = contents.cells.row(y, cells.min.x, cells.max.x);
+            if leftwards {
+                row.rev().try_for_each(&mut draw)
+            } else {
+                row.try_for_each(&mut draw)
+            }?;
+        }
+        Ok(())
+    }
+
+    fn draw_objects(
+        &mut self,
+        map: &Tilemap,
+        contents: &Contents,
+        shown: &Shown<'_>,
+        time: f64,
+    ) -> Result {
+        let runs = contents.objects.chunks(RUN).zip(&contents.runs);
+        let in_view = runs.filter(|(_, area)| !area.intersection(shown.view).is_empty());
+        for object in in_view.flat_map(|(run, _)| run).filter(|object| !object.hidden) {
+            if let ObjectShape::Tile(tile) = object.shape {
+                let sprite = map.known(tile.id)?.as_object(tile, time, object);
+                let position = quantize::pixel("an object's position", object.position)?;
+                self.draw(shown.put(sprite, position))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! Orthogonal maps from the Tiled editor, in XML or JSON.
+//!
+//! The `tiled` crate reads only XML and panics on a layer whose data is short, so both forms are
+//! read here, by one reader over `roxmltree` and `serde_json`.
+
+mod data;
+mod node;
+mod objects;
+mod properties;
+mod tileset;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use crate::formats::linked::{self, Fetch, Linked};
+use crate::formats::{at_most, within};
+use crate::{
+    Atlas, Blend, Color, Error, Frame, Image, MapLayer, MapObject, MapSettings, Rect, Result,
+    Tilemap,
+};
+use node::Node;
+
+/// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
+const CELLS: u64 = 1 << 28;
+/// Groups within groups, and classes within classes.
+const DEPTH: u64 = 64;
+
+const ORDERS: [(&str, [bool; 2]); 4] = [
+    ("right-down", [false, false]),
+    ("right-up", [false, true]),
+    ("left-down", [true, false]),
+    ("left-up", [true, true]),
+];
+/// Screen is the same as normal for white art, such as the clouds and light that it is used for.
+const BLENDS: [(&str, Blend); 4] = [
+    ("normal", Blend::Normal),
+    ("add", Blend::Add),
+    ("multiply", Blend::Multiply),
+    ("screen", Blend::Normal),
+];
+
+impl Tilemap {
+    /// Reads a Tiled map with its tilesets, templates and images, and adds its art to an atlas.
+    /// The contents decide between XML and JSON. After an error the atlas is as it was.
+    ///
+    /// ```no_run
+    /// # use quarrel::*;
+    /// let mut map = Tilemap::open(&Atlas::new(), "town.tmx")?;
+    /// let trees = map.find_layer("Trees")?;
+    /// map.layers_mut()[trees].layer = 1;
+    /// for object in map.objects(map.find_layer("Spawns")?) {
+    ///     println!("{} at {}", object.name, object.position);
+    /// }
+    /// # Ok::<(), quarrel::Error>(())
+    /// ```
+    pub fn open(atlas: &Atlas, path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self::open_with_sources(atlas, path.as_ref())?.0)
+    }
+
+    /// Like [`open`](Self::open), with the path of every file that was read.
+    pub(crate) fn open_with_sources(atlas: &Atlas, path: &Path) -> Result<(Self, Vec<PathBuf>)> {
+        linked::on_disk(path, |bytes, path, fetch| read(atlas, bytes, path, fetch))
+    }
+
+    /// Like [`open`](Self::open), for files that are in memory. `file` is asked for them by name,
+    /// as in [`Art::open_with`](crate::Art::open_with).
+    pub fn open_with<B: AsRef<[u8]>>(
+        atlas: &Atlas,
+        name: &str,
+        file: impl FnMut(&str) -> Option<B>,
+    ) -> Result<Self> {
+        linked::in_memory(name, file, |bytes, path, fetch| read(atlas, bytes, path, fetch))
+    }
+}
+
+fn read(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Tilemap> {
+    node::parse(bytes, "map", |root| {
+        root.word("orientation", &[("orthogonal", ())])?;
+        let mut reader = Reader {
+            map: Tilemap::new(atlas, [root.require("tilewidth")?, root.require("tileheight")?])?,
+            linked: Linked::new(fetch),
+            is_infinite: root.flag("infinite")?.unwrap_or(false),
+            cell_count: 0,
+            texels: 0,
+            images: HashMap::new(),
+            tilesets: HashMap::new(),
+            templates: HashMap::new(),
+        };
+        let read = reader.whole_map(root, path);
+        if read.is_err() {
+            reader.map.own_frames.iter().for_each(|&frame| drop(atlas.remove(frame)));
+        }
+        read.map(|()| reader.map)
+    })
+}
+
+struct Reader<'a, 'f> {
+    map: Tilemap,
+    linked: Linked<'a, 'f>,
+    is_infinite: bool,
+    cell_count: u64,
+    texels: u64,
+    /// By path and key colour.
+    images: HashMap<(PathBuf, Option<Color>), Arc<Image>>,
+    /// The first id of each tileset that has a file of its own.
+    tilesets: HashMap<PathBuf, u32>,
+    /// Each with the length of its file.
+    templates: HashMap<PathBuf, (MapObject, usize)>,
+}
+
+impl Reader<'_, '_> {
+    fn whole_map(&mut self, root: &Node<'_>, path: &Path) -> Result {
+        self.map.settings = MapSettings {
+            reversed: root.word("renderorder", &ORDERS)?,
+            parallax_origin: Some(root.pair(["parallaxoriginx", "parallaxoriginy"], DVec2::ZERO)?),
+            background: root.color("backgroundcolor")?,
+            class: root.text("class").unwrap_or_default().into_owned(),
+            properties: properties::read(root)?,
+        };
+        let size = UVec2::new(root.require("width")?, root.require("height")?);
+        if !self.is_infinite {
+            self.map.bounds = Rect::new(0, 0, size.x, size.y);
+        }
+        let numbered = |entry| Ok((Node::require(&entry, "firstgid")?, entry));
+        let tilesets = root.children(&["tileset"], "tilesets")?.into_iter().map(numbered);
+        let mut tilesets = tilesets.collect::<Result<Vec<(u32, _)>>>()?;
+        tilesets.sort_by_key(|tileset| tileset.0);
+        for (first_gid, entry) in tilesets {
+            self.tileset(&entry, first_gid, path)?;
+        }
+        self.layers(root, None, 0, path)
+    }
+
+    fn layers(
+        &mut self,
+        owner: &Node<'_>,
+        group: Option<usize>,
+        depth: u32,
+        path: &Path,
+    ) -> Result {
+        for node in owner.children(&["layer", "objectgroup", "imagelayer", "group"], "layers")? {
+            let index = self.layer(&node, group, path).map_err(|error| {
+                within(format_args!("the layer {:?}", node.text("name").unwrap_or_default()), error)
+            })?;
+            if node.kind().as_deref() == Some("group") {
+                self.layers(&node, Some(index), deeper(depth)?, path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn layer(&mut self, node: &Node<'_>, group: Option<usize>, path: &Path) -> Result<usize> {
+        let kind = node.kind().unwrap_or_default();
+        // Old image layers have only a position.
+        let position =
+            if kind == "imagelayer" { node.pair(["x", "y"], DVec2::ZERO)? } else { DVec2::ZERO };
+        let repeat = [node.flag("repeatx")?, node.flag("repeaty")?].map(Option::unwrap_or_default);
+        // Tiled shows no tint that lacks its `#`.
+        let is_tinted = node.text("tintcolor").is_some_and(|text| text.starts_with('#'));
+        let index = self.map.add_layer(MapLayer {
+            class: node.text("class").unwrap_or_default().into_owned(),
+            group,
+            visible: node.flag("visible")?.unwrap_or(true),
+            offset: node.pair(["offsetx", "offsety"], position)?,
+            parallax: node.pair(["parallaxx", "parallaxy"], DVec2::ONE)?,
+            opacity: node.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0),
+            tint: node.color("tintcolor")?.filter(|_| is_tinted).unwrap_or(Color::WHITE),
+            blend: node.word("mode", &BLENDS)?,
+            repeat,
+            properties: properties::read(node)?,
+            ..MapLayer::new(node.text("name").unwrap_or_default())
+        });
+        match kind.as_ref() {
+            "layer" | "tilelayer" => self.tile_layer(node, index)?,
+            "imagelayer" => self.map.layers[index].image = self.backdrop(node, repeat, path)?,
+            "objectgroup" => {
+                let mut objects = self.objects(node, path)?;
+                if node.word("draworder", &[("topdown", true), ("index", false)])? {
+                    objects.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+                }
+                self.map.set_objects(index, objects)?;
+            }
+            "group" => {}
+            _ => return Err(node::wrong("type", &kind, "one of Tiled's four kinds of layer")),
+        }
+        Ok(index)
+    }
+
+    fn tile_layer(&mut self, node: &Node<'_>, index: usize) -> Result {
+        let (cells, mut reach) = (self.cells(node)?, Rect::default());
+        for tile in cells.tiles() {
+            let kind = self.map.known(tile.id).map_err(|_| {
+                Error::invalid(format!("it uses the gid {}, which is in no tileset", tile.id + 1))
+            })?;
+            reach = reach.union(kind.reach());
+        }
+        if self.is_infinite {
+            self.map.bounds = self.map.bounds.union(cells.bounds());
+        }
+        let contents = self.map.contents_mut(index)?;
+        (contents.cells, contents.reach) = (cells, reach);
+        Ok(())
+    }
+
+    fn backdrop(
+        &mut self,
+        node: &Node<'_>,
+        repeat: [bool; 2],
+        path: &Path,
+    ) -> Result<Option<Frame>> {
+        let Some(image) = self.image(node, path)? else { return Ok(None) };
+        let image = crate::kit::shapes::repeated(&image, repeat)?;
+        Ok(Some(self.add_art(&image.into())?[0]))
+    }
+}
+
+fn deeper(depth: u32) -> Result<u32> {
+    at_most("the depth of nesting", u64::from(depth) + 1, DEPTH).map(|()| depth + 1)
+}

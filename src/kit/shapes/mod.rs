@@ -1,0 +1,62 @@
+//! Lines, boxes, circles and panels.
+
+mod panel;
+mod pen;
+
+use glam::{IVec2, UVec2};
+
+pub use panel::Panel;
+pub use pen::Pen;
+
+use crate::draw::records::unpair;
+use crate::{Image, Rect, Result, Scene, Sprite};
+
+impl Scene {
+    /// Fills the visible part of `area` with copies of the sprite's frame, one of which has its
+    /// top-left corner at `origin`. They all sort by the sprite's position.
+    pub(super) fn draw_repeated(&mut self, sprite: Sprite, origin: IVec2, area: Rect) -> Result {
+        let size = unpair(self.recording.see(sprite.frame.0)?.full_size).as_ivec2();
+        let visible = self.visible(sprite.layer)?;
+        let seen = area.intersection(visible);
+        if seen.is_empty() || size.min_element() == 0 {
+            return Ok(());
+        }
+        let (clip, camera) = (self.clip, self.enter_layer(sprite.layer)?.camera);
+        let phase = (seen.min.as_i64vec2() - origin.as_i64vec2()).rem_euclid(size.as_i64vec2());
+        let copies = Rect { min: seen.min - phase.as_ivec2(), max: seen.max };
+        let drawn = copies.pieces(size.as_uvec2()).try_for_each(|Rect { min, .. }| {
+            let whole = Rect { min, max: min + size };
+            let spills = whole.intersection(visible) != whole.intersection(seen);
+            self.clip = if spills { Some(seen.shifted(-camera)) } else { clip };
+            self.draw(moved_to(sprite.pivot([0.0, 0.0]), min))
+        });
+        self.clip = clip;
+        drawn
+    }
+
+    /// Fills the visible part of `area` with the sprite's frame, which is one texel.
+    fn draw_block(&mut self, sprite: Sprite, area: Rect, visible: Rect) -> Result {
+        let area = area.intersection(visible);
+        // A canvas may be wider than the largest scale.
+        let mut pieces = area.pieces(UVec2::splat(8192));
+        pieces.try_for_each(|piece| self.draw(moved_to(sprite.scale(piece.size()), piece.min)))
+    }
+}
+
+/// A small image repeated to about 64 texels along the chosen axes, so that filling an area with it
+/// takes few sprites.
+pub(super) fn repeated(image: &Image, along: [bool; 2]) -> Result<Image> {
+    let size = image.size().as_ivec2();
+    let times = (64 / size.max(IVec2::ONE)).max(IVec2::ONE);
+    let grown = size * IVec2::select(along.into(), times, IVec2::ONE);
+    Image::from_fn(grown.as_uvec2(), |at| image.get(at % size).unwrap_or_default())
+}
+
+/// Puts a sprite's pivot at `corner`, which is in view, and keeps its place in a y-sorted layer.
+fn moved_to(sprite: Sprite, corner: IVec2) -> Sprite {
+    // From farther off than this it sorts the same, and the offset might pass its limit.
+    let (corner, near) = (corner.as_dvec2(), crate::limits::WORLD / 2.0);
+    let edge = glam::DVec2::splat(crate::limits::WORLD);
+    let at = sprite.at.clamp(corner - near, corner + near).floor().clamp(-edge, edge);
+    sprite.at(at).offset(corner - at)
+}
