@@ -31,7 +31,7 @@ pub use wgpu;
 
 pub use art::*;
 pub use doctor::*;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 #[cfg(all(feature = "png", not(target_family = "wasm")))]
 pub use golden::check_golden;
 pub use gpu::present::Target;

@@ -1,12 +1,17 @@
 //! A grid of colours.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use glam::{IVec2, UVec2};
 
 use crate::{Color, Error, Rect, Result, limits};
 
-/// A picture with straight alpha, stored row by row.
+/// A picture, stored row by row.
+///
+/// Its alpha is straight, unless it was read from a [`Canvas`](crate::Canvas). Such an image knows
+/// that it [is premultiplied](Self::is_premultiplied), and is straightened when it is saved or made
+/// into art. Two images are equal if their sizes and bytes are.
 ///
 /// ```
 /// use quarrel::{Color, Image};
@@ -14,10 +19,11 @@ use crate::{Color, Error, Rect, Result, limits};
 /// assert_eq!(ramp.get([3, 0]), Some(Color::hex(0xff0000)));
 /// # Ok::<(), quarrel::Error>(())
 /// ```
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, Eq)]
 pub struct Image {
     size: UVec2,
     pixels: Vec<Color>,
+    premultiplied: bool,
 }
 
 impl Image {
@@ -28,7 +34,7 @@ impl Image {
             let (count, UVec2 { x, y }) = (pixels.len(), size);
             return Err(Error::invalid(format!("{count} pixels do not make a {x}x{y} image")));
         }
-        Ok(Self { size, pixels })
+        Ok(Self { size, pixels, premultiplied: false })
     }
 
     /// An image whose every pixel is `color_at` its position.
@@ -36,7 +42,12 @@ impl Image {
         let size = size.into();
         let mut pixels = Vec::with_capacity(Self::checked_area(size)?);
         pixels.extend(Rect::new(0, 0, size.x, size.y).pixels().map(color_at));
-        Ok(Self { size, pixels })
+        Ok(Self { size, pixels, premultiplied: false })
+    }
+
+    /// An image of a canvas's premultiplied words, whose bytes lie in memory as R, G, B and A.
+    pub(crate) fn premultiplied(size: UVec2, words: Vec<u32>) -> Result<Self> {
+        Ok(Self { premultiplied: true, ..Self::new(size, bytemuck::cast_vec(words))? })
     }
 
     /// The number of pixels, for a size within the limit.
@@ -77,7 +88,8 @@ impl Image {
 
     /// A copy of the part of `area` that lies in the image.
     pub fn crop(&self, area: Rect) -> Self {
-        Self { size: area.intersection(self.bounds()).size(), pixels: self.cut(&self.pixels, area) }
+        let size = area.intersection(self.bounds()).size();
+        Self { size, pixels: self.cut(&self.pixels, area), premultiplied: self.premultiplied }
     }
 
     /// Crops `plane`, which holds one value for each of this image's pixels.
@@ -106,20 +118,45 @@ impl Image {
         bounds
     }
 
-    /// The straight colours of an image that holds a canvas's premultiplied bytes.
+    /// Whether its colours have been multiplied by their alpha, as those of a canvas are.
+    pub fn is_premultiplied(&self) -> bool {
+        self.premultiplied
+    }
+
+    /// Takes its bytes as premultiplied, wherever they came from, and gives their straight colours.
     pub fn unpremultiplied(mut self) -> Self {
         for pixel in &mut self.pixels {
             *pixel = Color::from_word(crate::draw::blend::unpremultiply(pixel.word()));
         }
-        self
+        Self { premultiplied: false, ..self }
+    }
+
+    /// The picture with straight alpha. Only a premultiplied image is copied.
+    pub fn straight(&self) -> Cow<'_, Self> {
+        if self.premultiplied {
+            Cow::Owned(self.clone().unpremultiplied())
+        } else {
+            Cow::Borrowed(self)
+        }
+    }
+
+    pub(crate) fn into_straight(self) -> Self {
+        if self.premultiplied { self.unpremultiplied() } else { self }
     }
 
     /// The image with every pixel of the colour `key`, at any opacity, made transparent.
-    pub(crate) fn keyed(mut self, key: Color) -> Self {
+    pub fn keyed(mut self, key: Color) -> Self {
+        self = self.into_straight();
         for pixel in self.pixels.iter_mut().filter(|pixel| pixel.with_alpha(key.a) == key) {
             *pixel = Color::TRANSPARENT;
         }
         self
+    }
+}
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.pixels == other.pixels
     }
 }
 

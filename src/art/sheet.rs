@@ -69,12 +69,12 @@ impl Art {
         };
         let steps: Result<Vec<_>> = tag.frames.iter().map(step).collect();
         let animation = steps.and_then(|steps| Animation::new(steps, tag.direction, tag.repeat));
-        animation.map_err(|error| Error::invalid(format!("tag {:?}: {error}", tag.name)))
+        animation.map_err(|error| error.within(format_args!("tag {:?}", tag.name)))
     }
 }
 
 pub(crate) fn no_such_frame(index: usize, count: usize) -> Error {
-    Error::invalid(format!("there is no frame {index}: the sheet has {count}, counted from 0"))
+    Error::not_found(format!("there is no frame {index}: the sheet has {count}, counted from 0"))
 }
 
 /// The value of a name, or an error that lists some of the names there are.
@@ -84,10 +84,8 @@ pub(crate) fn look_up<'a, T>(
     name: &str,
 ) -> Result<&'a T> {
     values.get(name).ok_or_else(|| {
-        let mut known: Vec<_> = values.keys().collect();
+        let mut known: Vec<_> = values.keys().map(String::as_str).collect();
         known.sort();
-        let more = if known.len() > 8 { " and more" } else { "" };
-        known.truncate(8);
-        Error::invalid(format!("there is no {what} named {name:?}: there are {known:?}{more}"))
+        Error::unknown_name(what, name, known)
     })
 }

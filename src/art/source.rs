@@ -196,7 +196,7 @@ impl From<Image> for ArtFrame {
     fn from(image: Image) -> Self {
         Self {
             size: image.size(),
-            image: Arc::new(image),
+            image: Arc::new(image.into_straight()),
             indices: None,
             offset: UVec2::ZERO,
             pivot: None,

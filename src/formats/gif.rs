@@ -7,19 +7,20 @@ use glam::UVec2;
 use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
 
-use super::raster::damaged;
-use super::{at_most, texels};
+use super::raster::{UNREADABLE, refused};
+use super::{at_most, texels, unreadable};
 use crate::{Art, ArtFrame, Error, Image, Result, limits};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Art> {
     at_most("the number of texels in all frames", measure(bytes)?, limits::TEXELS as u64)?;
-    let decoded = GifDecoder::new(Cursor::new(bytes)).map_err(damaged)?.into_frames();
-    let frames = decoded.map(|frame| trimmed(&frame.map_err(damaged)?)).collect::<Result<_>>()?;
+    let decoded = GifDecoder::new(Cursor::new(bytes)).map_err(refused)?.into_frames();
+    let frames = decoded.map(|frame| trimmed(&frame.map_err(refused)?)).collect::<Result<_>>()?;
     Ok(Art { frames, ..Art::default() })
 }
 
 /// Walks to the file's end without decoding, and counts the texels that decoding would make.
 pub(super) fn measure(bytes: &[u8]) -> Result<u64> {
+    let damaged = |error| unreadable(UNREADABLE, error);
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
     let mut decoder = options.read_info(bytes).map_err(damaged)?;
@@ -33,7 +34,7 @@ pub(super) fn measure(bytes: &[u8]) -> Result<u64> {
         total += screen_texels.max(texels(UVec2::new(frame.width.into(), frame.height.into())));
     }
     if count == 0 || screen_texels == 0 {
-        return Err(Error::invalid("the GIF holds no picture"));
+        return Err(Error::damaged("the GIF holds no picture"));
     }
     Ok(total)
 }

@@ -80,13 +80,13 @@ fn read(bytes: &[u8], origin: Option<(&Path, &mut Fetch)>) -> Result<Art> {
         (Some(Format::Aseprite), _) => aseprite::read(bytes),
         #[cfg(not(feature = "aseprite"))]
         (Some(Format::Aseprite), _) => {
-            Err(Error::invalid("an Aseprite file needs Quarrel's `aseprite` feature"))
+            Err(Error::unsupported("an Aseprite file needs Quarrel's `aseprite` feature"))
         }
         #[cfg(feature = "atlas-json")]
         (Some(Format::Json), Some((path, fetch))) => atlas_json::read(bytes, path, fetch),
         #[cfg(not(feature = "atlas-json"))]
         (Some(Format::Json), Some(_)) => {
-            Err(Error::invalid("atlas JSON needs Quarrel's `atlas-json` feature"))
+            Err(Error::unsupported("atlas JSON needs Quarrel's `atlas-json` feature"))
         }
         (Some(Format::Json), None) => Err(Error::invalid(
             "atlas JSON keeps its pictures in other files: read it with Art::open or Art::open_with",
@@ -95,7 +95,7 @@ fn read(bytes: &[u8], origin: Option<(&Path, &mut Fetch)>) -> Result<Art> {
         (Some(Format::Image), _) if bytes.starts_with(b"GIF") => gif::read(bytes),
         (Some(Format::Image), _) => Image::decode(bytes).map(Art::from),
         (None, _) => {
-            Err(Error::invalid("this is not a PNG, BMP, GIF, Aseprite or atlas JSON file"))
+            Err(Error::damaged("this is not a PNG, BMP, GIF, Aseprite or atlas JSON file"))
         }
     }
 }
@@ -135,11 +135,16 @@ fn texels(size: glam::UVec2) -> u64 {
     u64::from(size.x) * u64::from(size.y)
 }
 
+/// A file that another library's parser has refused. `what` leads in to that library's words.
+pub(crate) fn unreadable(
+    what: &str,
+    source: impl std::error::Error + Send + Sync + 'static,
+) -> Error {
+    Error::damaged(format!("{what}: {source}")).with_source(source)
+}
+
 /// Says where in the file an error was met.
-#[cfg(any(feature = "bmfont", feature = "scene-file", feature = "tiled"))]
+#[cfg(feature = "scene-file")]
 pub(crate) fn within(place: impl std::fmt::Display, error: Error) -> Error {
-    match error {
-        Error::OutOfRange(message) => Error::OutOfRange(format!("{place}: {message}")),
-        error => Error::Invalid(format!("{place}: {error}")),
-    }
+    error.within(place)
 }

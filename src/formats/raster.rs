@@ -1,16 +1,16 @@
 //! PNG, BMP and GIF, through the `image` crate.
 
-use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{ImageDecoder, ImageFormat, ImageReader};
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use crate::art::files;
 use crate::{Color, Error, Image, Result};
 
 /// The name and checksum of a PNG's last chunk.
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
+pub(super) const UNREADABLE: &str = "the image cannot be read";
 
 impl Image {
     /// Reads a PNG, a BMP or the first frame of a GIF. The contents decide which, not the name.
@@ -23,9 +23,9 @@ impl Image {
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
         // The decoders stop at the last pixel that they need, and would miss a cut after it.
         match reader.format() {
-            None => return Err(Error::invalid("this is not a PNG, BMP or GIF image")),
+            None => return Err(Error::damaged("this is not a PNG, BMP or GIF image")),
             Some(ImageFormat::Png) if !bytes.windows(PNG_END.len()).rev().any(|w| w == PNG_END) => {
-                return Err(damaged("the file is cut off"));
+                return Err(Error::damaged(format!("{UNREADABLE}: the file is cut off")));
             }
             #[cfg(feature = "gif")]
             Some(ImageFormat::Gif) => _ = super::gif::measure(bytes)?,
@@ -34,14 +34,14 @@ impl Image {
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(crate::limits::TEXELS as u64 * 4);
         reader.limits(limits);
-        let decoder = reader.into_decoder().map_err(damaged)?;
+        let decoder = reader.into_decoder().map_err(refused)?;
         let size = decoder.dimensions().into();
         Self::checked_area(size)?;
-        let decoded = image::DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
+        let decoded = image::DynamicImage::from_decoder(decoder).map_err(refused)?.into_rgba8();
         Self::new(size, bytemuck::pod_collect_to_vec::<u8, Color>(&decoded))
     }
 
-    /// Writes a PNG. If that fails, an earlier file of the same name is left as it was.
+    /// Writes a PNG, which has straight alpha. If that fails, an earlier file of the same name is left as it was.
     #[cfg(feature = "png")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
         files::write(path.as_ref(), &self.encode()?)
@@ -53,14 +53,21 @@ impl Image {
         use image::ImageEncoder;
 
         let (mut png, size) = (Vec::new(), self.size());
-        let bytes = bytemuck::cast_slice(self.pixels());
+        let straight = self.straight();
+        let bytes = bytemuck::cast_slice(straight.pixels());
         image::codecs::png::PngEncoder::new(&mut png)
             .write_image(bytes, size.x, size.y, image::ExtendedColorType::Rgba8)
-            .map_err(Error::invalid)?;
+            .map_err(|error| Error::invalid(&error).with_source(error))?;
         Ok(png)
     }
 }
 
-pub(super) fn damaged(error: impl Display) -> Error {
-    Error::invalid(format!("the image cannot be read: {error}"))
+/// Classifies a decoder's error. Decoders read from memory, so a failed read means a cut-off file.
+pub(super) fn refused(error: ImageError) -> Error {
+    let kind = match error {
+        ImageError::Limits(_) => Error::OutOfRange,
+        ImageError::Unsupported(_) => Error::Unsupported,
+        _ => Error::Damaged,
+    };
+    kind(format!("{UNREADABLE}: {error}")).with_source(error)
 }

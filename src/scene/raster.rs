@@ -38,7 +38,7 @@ impl Layout {
     pub fn image(&self, planes: &[u32], size: UVec2) -> Result<Image> {
         let mut screen = vec![0; Image::checked_area(size)?];
         self.present(planes, size, &mut screen, u32::to_le);
-        Image::new(size, bytemuck::cast_vec(screen))
+        Image::premultiplied(size, screen)
     }
 
     /// Enlarges `planes`, which lie one after another, into the part of `screen` that the canvas

@@ -40,7 +40,7 @@ pub(super) enum Shown {
 
 impl Swapchain {
     pub async fn open(instance: wgpu::Instance, window: Arc<Window>) -> Result<Self> {
-        let surface = instance.create_surface(window).map_err(Error::device)?;
+        let surface = instance.create_surface(window).map_err(super::refused)?;
         let adapter = adapters::best_adapter(&instance, Some(&surface)).await?;
         let (device, queue, trouble) = adapters::open(&adapter).await?;
         let config = surface.get_default_config(&adapter, 1, 1);
@@ -73,7 +73,7 @@ impl Swapchain {
             Some(surface) => surface,
             none => {
                 self.configured = false;
-                none.insert(self.instance.create_surface(window.clone()).map_err(Error::device)?)
+                none.insert(self.instance.create_surface(window.clone()).map_err(super::refused)?)
             }
         };
         if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
@@ -103,7 +103,7 @@ impl Swapchain {
     fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
         #[cfg(target_family = "wasm")]
         if super::browser::lost_webgl(window) {
-            return Ok(Shown::Lost(Error::device("the WebGL2 context was lost")));
+            return Ok(Shown::Lost(Error::device_lost("the WebGL2 context was lost")));
         }
         let _ = self.device.poll(wgpu::PollType::Poll);
         let texture = match self.trouble.check().and_then(|()| self.acquire(window, size)) {

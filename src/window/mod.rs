@@ -111,7 +111,7 @@ impl Window {
         #[cfg(not(target_family = "wasm"))]
         {
             let mut app = app;
-            events.run_app(&mut app).map_err(Error::device)?;
+            events.run_app(&mut app).map_err(refused)?;
             app.outcome
         }
     }
@@ -129,4 +129,9 @@ impl Window {
             error => Error::NoDisplay(error.to_string()),
         })
     }
+}
+
+/// A failure of winit or wgpu, which is kept as the source.
+fn refused(source: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::device(&source).with_source(source)
 }

@@ -10,7 +10,7 @@ use winit::window::{Window, WindowId};
 
 use super::display::{Display, Showing, Shown, Swapchain};
 use crate::renderer::waiting;
-use crate::{Canvas, Error, Mode, Renderer, Result, Scene};
+use crate::{Canvas, Mode, Renderer, Result, Scene};
 
 /// What to try, in order, before drawing without a GPU.
 const BACKENDS: &[wgpu::Backends] = if cfg!(target_family = "wasm") {
@@ -200,11 +200,11 @@ fn open_window(events: &ActiveEventLoop, title: &str, canvas: UVec2) -> Result<A
     let attributes = Window::default_attributes()
         .with_title(title)
         .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
-    events.create_window(attributes).map(Arc::new).map_err(Error::device)
+    events.create_window(attributes).map(Arc::new).map_err(super::refused)
 }
 
 /// The page decides the title and the size.
 #[cfg(target_family = "wasm")]
 fn open_window(events: &ActiveEventLoop, _: &str, _: UVec2) -> Result<Arc<Window>> {
-    events.create_window(super::browser::add_canvas()?).map(Arc::new).map_err(Error::device)
+    events.create_window(super::browser::add_canvas()?).map(Arc::new).map_err(super::refused)
 }

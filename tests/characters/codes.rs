@@ -84,30 +84,38 @@ fn an_outfit_is_chosen_by_name_or_by_steps() -> Result {
     outfit.step_dye("body", 1)?;
     outfit.wear("hat", None)?;
     assert_eq!(outfit.to_string(), "1-1");
-    assert_says(outfit.wear("body", None), "may not be empty");
-    assert_says(outfit.wear("hat", "cap"), r#"no option named "cap": there are ["hood"]"#);
-    assert_says(Character::new(outfit).dress(open(VERSION_1)?.plain_outfit()), "another wardrobe");
+    assert_says(outfit.wear("body", None), Invalid, "may not be empty");
+    assert_says(
+        outfit.wear("hat", "cap"),
+        NotFound,
+        r#"no option named "cap": there are ["hood"]"#,
+    );
+    assert_says(
+        Character::new(outfit).dress(open(VERSION_1)?.plain_outfit()),
+        Stale,
+        "another wardrobe",
+    );
     Ok(())
 }
 
 #[test]
 fn an_unknown_or_malformed_code_is_an_error_that_says_why() -> Result {
     let wardrobe = open(VERSION_1)?;
-    for (code, words) in [
-        ("", "field 1"),
-        ("1", r#""body" may not be empty"#),
-        ("0-2", r#""body" has no option 2"#),
-        ("0-1.5", "no dye 5"),
-        ("1.4-1", r#""head" has no dye 4"#),
-        ("0-1-1", "no slot 3"),
-        ("0-1-", "field 3"),
-        ("0-+1", "field 2"),
-        ("0-1.4.4", "field 2"),
-        ("0-4294967297", "field 2"),
-        ("0-١", "field 2"),
-        (&"0-".repeat(1 << 20), "at most 2816"),
+    for (kind, code, words) in [
+        (Invalid, "", "field 1"),
+        (Invalid, "1", r#""body" may not be empty"#),
+        (NotFound, "0-2", r#""body" has no option 2"#),
+        (NotFound, "0-1.5", "no dye 5"),
+        (NotFound, "1.4-1", r#""head" has no dye 4"#),
+        (NotFound, "0-1-1", "no slot 3"),
+        (Invalid, "0-1-", "field 3"),
+        (Invalid, "0-+1", "field 2"),
+        (Invalid, "0-1.4.4", "field 2"),
+        (Invalid, "0-4294967297", "field 2"),
+        (Invalid, "0-١", "field 2"),
+        (OutOfRange, &"0-".repeat(1 << 20), "at most 2816"),
     ] {
-        assert_says(wardrobe.outfit(code), words);
+        assert_says(wardrobe.outfit(code), kind, words);
     }
     Ok(())
 }
@@ -135,32 +143,42 @@ fn any_string_is_refused_or_survives_a_round_trip() -> Result {
 
 #[test]
 fn a_mistake_in_a_manifest_is_named_and_leaves_nothing_in_the_atlas() {
-    for (from, to, words) in [
-        (r#""version": 1,"#, r#""novelty": 0, "version": 2,"#, "version 2"),
-        (r#""version": 1,"#, "", "missing field `version`"),
-        (r#""pivot""#, r#""pivto""#, "unknown field `pivto`"),
-        (r#""behind": true"#, r#""behnd": true"#, "unknown field `behnd`"),
-        (r#""number": 7"#, r#""number": 1"#, r#"slot "body": two options have the number 1"#),
-        (r#""number": 7"#, r#""number": 0"#, r#""wide" is 0"#),
-        (r#""number": 4, "name": "hat""#, r#""number": 129, "name": "hat""#, "from 1 to 128"),
-        (r#""thin""#, r#""wide""#, r#"two options are named "wide""#),
-        (r#"["head"]"#, r#"["hair"]"#, r#"option "hood": there is no slot named "hair""#),
-        ("[5, 1]", "[4, 1]", "odd number"),
-        ("[3, 1]", "[0, 1]", "cell is 0"),
-        ("[50, 70]", "[50]", "1 times for 2 columns"),
-        (r#"["up"]"#, r#"["left"]"#, r#"no row faces "left""#),
-        (r#"["down", "up"]"#, r#"["up", "up"]"#, r#"two rows face "up""#),
-        (r##"["#00ff00"]"##, "[]", r#"dye "moss": it has 0 colours"#),
-        (r#""dyed_like": "body""#, r#""dyed_like": "hat""#, "`dyed_like`"),
-        (r#""over": "body","#, "", "`under` or `over`"),
-        (r#"{"path": "..r/..r"}"#, r#"{"path": "r"}, {"path": "g"}"#, "two front sheets"),
+    for (kind, from, to, words) in [
+        (Unsupported, r#""version": 1,"#, r#""novelty": 0, "version": 2,"#, "version 2"),
+        (Damaged, r#""version": 1,"#, "", "missing field `version`"),
+        (Damaged, r#""pivot""#, r#""pivto""#, "unknown field `pivto`"),
+        (Damaged, r#""behind": true"#, r#""behnd": true"#, "unknown field `behnd`"),
+        (
+            Damaged,
+            r#""number": 7"#,
+            r#""number": 1"#,
+            r#"slot "body": two options have the number 1"#,
+        ),
+        (OutOfRange, r#""number": 7"#, r#""number": 0"#, r#""wide" is 0"#),
+        (
+            OutOfRange,
+            r#""number": 4, "name": "hat""#,
+            r#""number": 129, "name": "hat""#,
+            "from 1 to 128",
+        ),
+        (Damaged, r#""thin""#, r#""wide""#, r#"two options are named "wide""#),
+        (NotFound, r#"["head"]"#, r#"["hair"]"#, r#"option "hood": there is no slot named "hair""#),
+        (Damaged, "[5, 1]", "[4, 1]", "odd number"),
+        (OutOfRange, "[3, 1]", "[0, 1]", "cell is 0"),
+        (Damaged, "[50, 70]", "[50]", "1 times for 2 columns"),
+        (Damaged, r#"["up"]"#, r#"["left"]"#, r#"no row faces "left""#),
+        (Damaged, r#"["down", "up"]"#, r#"["up", "up"]"#, r#"two rows face "up""#),
+        (Damaged, r##"["#00ff00"]"##, "[]", r#"dye "moss": it has 0 colours"#),
+        (Damaged, r#""dyed_like": "body""#, r#""dyed_like": "hat""#, "`dyed_like`"),
+        (Damaged, r#""over": "body","#, "", "`under` or `over`"),
+        (Damaged, r#"{"path": "..r/..r"}"#, r#"{"path": "r"}, {"path": "g"}"#, "two front sheets"),
     ] {
         let (scene, streamer) = stage([1, 1], 0);
         assert!(VERSION_1.contains(from), "{from}");
-        assert_says(spelled(&streamer, &VERSION_1.replacen(from, to, 1)), words);
+        assert_says(spelled(&streamer, &VERSION_1.replacen(from, to, 1)), kind, words);
         assert_eq!(scene.atlas().resident_bytes(), 0);
     }
-    assert_says(Wardrobe::open(&stage([1, 1], 0).1, "no/such.json"), "such.json");
+    assert_says(Wardrobe::open(&stage([1, 1], 0).1, "no/such.json"), NotFound, "such.json");
 }
 
 #[test]

@@ -140,10 +140,14 @@ fn a_failed_load_is_reported_once_and_the_old_outfit_stays() -> Result {
             failed == 5
         });
         assert_eq!(failures.len(), 1);
-        assert_says(Err::<(), _>(failures.remove(0)), "23.png: the sheet has 1 columns");
+        assert_says(Err::<(), _>(failures.remove(0)), Damaged, "23.png: the sheet has 1 columns");
         assert_eq!(character.shown_outfit(), Some(&wardrobe.outfit("1-1-1")?));
         let mut elsewhere = stage([1, 1], 0).0;
-        assert_says(elsewhere.draw_character(character.sprite(), &mut character), "another atlas");
+        assert_says(
+            elsewhere.draw_character(character.sprite(), &mut character),
+            Stale,
+            "another atlas",
+        );
     }
     Ok(())
 }

@@ -98,7 +98,7 @@ fn items_go_behind_spill_over_hide_others_and_lack_animations() -> Result {
     assert_eq!(streamer.stats().loads, 4, "hidden hair is not loaded");
     character.play("swim", 0.0)?;
     assert_eq!(drawn(&mut scene, &mut character, [1.0; 2]), "b..../bgrwb/....b");
-    assert_says(character.play("fly", 0.0), r#"no animation named "fly""#);
+    assert_says(character.play("fly", 0.0), NotFound, r#"no animation named "fly""#);
     Ok(())
 }
 
@@ -153,7 +153,7 @@ fn an_item_brings_or_moves_points_and_a_point_may_be_absent() -> Result {
             |name| character.point(name, character.sprite()).unwrap().map(|at| at.to_array());
         assert_eq!((point("hand"), point("muzzle")), (Some(hand), muzzle));
     }
-    assert_says(character.point("foot", character.sprite()), r#"no point named "foot""#);
+    assert_says(character.point("foot", character.sprite()), NotFound, r#"no point named "foot""#);
     assert_eq!(streamer.stats().loads, 0);
     Ok(())
 }

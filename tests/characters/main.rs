@@ -14,6 +14,7 @@ mod styles;
 
 use std::time::{Duration, Instant};
 
+use quarrel::ErrorKind::*;
 use quarrel::*;
 
 const RED: Color = Color::hex(0xff0000);
@@ -81,7 +82,9 @@ fn eventually(mut done: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-fn assert_says<T: std::fmt::Debug>(result: Result<T>, words: &str) {
-    let message = result.unwrap_err().to_string();
+fn assert_says<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    let message = error.to_string();
     assert!(message.contains(words), "{message:?} does not say {words:?}");
 }

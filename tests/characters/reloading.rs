@@ -43,7 +43,7 @@ fn watching_sees_saves_in_place_by_rename_and_of_a_missing_file() -> Result {
         let (mut scene, streamer) = stage([1, 1], 1 << 20);
         let sheet = streamer.register(ArtSource::path(&path));
         streamer.watch()?;
-        assert_says(streamer.frame(sheet, 0), "hero.png");
+        assert_says(streamer.frame(sheet, 0), NotFound, "hero.png");
         streamer.set_loading(loading);
 
         let mut handle = None;

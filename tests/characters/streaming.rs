@@ -42,8 +42,8 @@ fn art_is_read_when_first_wanted_and_only_used_frames_take_atlas_space() -> Resu
     assert!(
         stats.decoded_bytes >= 8 * FRAME && stats.resident_bytes == stats.decoded_bytes + 2 * FRAME
     );
-    assert_says(streamer.frame(sheet, 8), "strip: there is no frame 8");
-    assert_says(stage([1, 1], 0).1.frame(sheet, 0), "another streamer");
+    assert_says(streamer.frame(sheet, 8), NotFound, "strip: there is no frame 8");
+    assert_says(stage([1, 1], 0).1.frame(sheet, 0), Stale, "another streamer");
     Ok(())
 }
 

@@ -16,7 +16,7 @@ fn a_palette_by_colour_swaps_only_what_it_names_and_only_once() -> Result {
     scene.draw(sprite.palette(swaps))?;
     scene.draw(sprite.at([0.0, 1.0]))?;
     assert_eq!(text(&scene), "gbw./rgwk");
-    assert_says(scene.atlas().palette_by_color(&[(RED, GREEN), (RED, BLUE)]), "#ff0000");
+    assert_says(scene.atlas().palette_by_color(&[(RED, GREEN), (RED, BLUE)]), Invalid, "#ff0000");
     Ok(())
 }
 
@@ -55,7 +55,7 @@ fn a_palette_by_index_tells_equal_colours_apart_in_a_streamed_aseprite_file() ->
     scene.draw_figure(Sprite::new(art).at([0.0, 1.0]), &[part])?;
     assert_eq!(text(&scene), ".rbg/gbr.");
     let plain = Sprite::new(frame(&scene, "r"));
-    assert_says(scene.draw(plain.palette(swaps)), "needs indexed art");
+    assert_says(scene.draw(plain.palette(swaps)), Invalid, "needs indexed art");
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use quarrel::{Art, Color, DVec2, Direction, IVec2, Rect, UVec2};
 
 use crate::aseprite_writer::*;
 use crate::{BLUE, CLEAR, GREEN, RED, assert_refused, whole};
+use quarrel::ErrorKind::{self, *};
 
 fn read(header: &Header, frames: &[Vec<Chunk>]) -> Art {
     Art::decode(&header.file(frames)).unwrap()
@@ -255,50 +256,70 @@ fn a_length_that_spells_another_signature_does_not_mislead() {
 }
 
 #[track_caller]
-fn refused(header: &Header, frames: &[Vec<Chunk>], words: &[&str]) {
-    assert_refused(&[("bad.aseprite", &header.file(frames))], words);
+fn refused(header: &Header, frames: &[Vec<Chunk>], kind: ErrorKind, words: &[&str]) {
+    assert_refused(&[("bad.aseprite", &header.file(frames))], kind, words);
 }
 
 #[test]
 fn senseless_files_are_refused() {
     let (header, layer) = (Header::rgba([1, 1]), LAYER.chunk());
     let cycle = [vec![layer.clone(), cel(0).linked(1)], vec![cel(0).linked(0)]];
-    refused(&header, &cycle, &["frame 0 links to frame 1"]);
-    refused(&header, &[vec![layer.clone(), cel(0).linked(0)]], &["links to frame 0"]);
-    refused(&header, &[vec![cel(3).row(&[RED])]], &["layer 3"]);
-    refused(&header, &[vec![layer.clone(), CHILD.chunk()]], &["group"]);
-    refused(&header, &[vec![Layer { blend: 19, ..LAYER }.chunk()]], &["blend mode 19"]);
-    refused(&header, &[vec![TILEMAP.chunk(), cel(0).tiles([1, 1], &[1])]], &["tileset"]);
-    refused(&header, &[vec![layer, cel(0).compressed([2, 1], &[0; 4])]], &["8 bytes"]);
-    refused(&Header { depth: 24, ..header }, &[vec![]], &["24 bits"]);
-    refused(&header, &[], &["0 frames"]);
+    refused(&header, &cycle, Damaged, &["frame 0 links to frame 1"]);
+    refused(&header, &[vec![layer.clone(), cel(0).linked(0)]], Damaged, &["links to frame 0"]);
+    refused(&header, &[vec![cel(3).row(&[RED])]], Damaged, &["layer 3"]);
+    refused(&header, &[vec![layer.clone(), CHILD.chunk()]], Damaged, &["group"]);
+    refused(
+        &header,
+        &[vec![Layer { blend: 19, ..LAYER }.chunk()]],
+        Unsupported,
+        &["blend mode 19"],
+    );
+    refused(
+        &header,
+        &[vec![TILEMAP.chunk(), cel(0).tiles([1, 1], &[1])]],
+        Unsupported,
+        &["tileset"],
+    );
+    refused(&header, &[vec![layer, cel(0).compressed([2, 1], &[0; 4])]], Damaged, &["8 bytes"]);
+    refused(&Header { depth: 24, ..header }, &[vec![]], Damaged, &["24 bits"]);
+    refused(&header, &[], Damaged, &["0 frames"]);
 }
 
 #[test]
 fn oversized_files_are_refused_before_they_are_inflated() {
     let (small, large, layer) = (Header::rgba([1, 1]), Header::rgba([8192, 8192]), LAYER.chunk());
     let bomb = cel(0).compressed([1, 1], &vec![0; 1 << 22]);
-    refused(&small, &[vec![layer.clone(), bomb]], &["4 bytes"]);
-    refused(&Header::rgba([60_000, 1]), &[vec![]], &["60000"]);
-    refused(&small, &[vec![layer.clone(), cel(0).compressed([65_535; 2], &[])]], &["65535"]);
-    refused(&small, &[vec![tileset([16_384; 2], u32::MAX, &[])]], &["all tilesets"]);
+    refused(&small, &[vec![layer.clone(), bomb]], Damaged, &["4 bytes"]);
+    refused(&Header::rgba([60_000, 1]), &[vec![]], OutOfRange, &["60000"]);
+    refused(
+        &small,
+        &[vec![layer.clone(), cel(0).compressed([65_535; 2], &[])]],
+        OutOfRange,
+        &["65535"],
+    );
+    refused(&small, &[vec![tileset([16_384; 2], u32::MAX, &[])]], OutOfRange, &["all tilesets"]);
 
     // These cels hold no data, so inflating one would give another error.
     let huge = |layer| cel(layer).compressed([8192; 2], &[]);
     let mut frames = vec![vec![cel(0).linked(0)]; 5000];
     frames[0] = vec![layer.clone(), huge(0)];
-    refused(&large, &frames, &["texels in all frames"]);
-    refused(&small, &frames, &["texels in all layers"]);
+    refused(&large, &frames, OutOfRange, &["texels in all frames"]);
+    refused(&small, &frames, OutOfRange, &["texels in all layers"]);
 
     let nested = |depth| {
         let groups = (0..depth).map(|level| Layer { level, ..GROUP }.chunk());
         [groups.chain([Layer { level: depth, ..LAYER }.chunk(), huge(depth)]).collect()]
     };
-    refused(&Header { flags: 3, ..large }, &nested(8), &["texels in nested groups"]);
-    refused(&small, &nested(5000), &["depth of nested groups"]);
+    refused(&Header { flags: 3, ..large }, &nested(8), OutOfRange, &["texels in nested groups"]);
+    refused(&small, &nested(5000), OutOfRange, &["depth of nested groups"]);
 
     let mut frames = vec![vec![]; 2000];
     frames[0] = vec![tags(&[("all", [0, 1999], 0, 0); 2000])];
-    refused(&small, &frames, &["frames in all tags"]);
-    refused(&small, &[vec![slice(&"n".repeat(5000), 0, &[&[0; 5]])]], &["slice's name"]);
+    refused(&small, &frames, OutOfRange, &["frames in all tags"]);
+    refused(
+        &small,
+        &[vec![slice(&"n".repeat(5000), 0, &[&[0; 5]])]],
+        OutOfRange,
+        &["slice's name"],
+    );
 }

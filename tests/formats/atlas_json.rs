@@ -4,6 +4,7 @@ use quarrel::{Art, DVec2, Direction, IVec2, Image, Rect, UVec2};
 use serde_json::{Value, json};
 
 use crate::{assert_refused, noise, open, open_on_disk};
+use quarrel::ErrorKind::{self, *};
 
 fn page() -> Image {
     noise([16, 8], 1)
@@ -182,35 +183,48 @@ fn files_read_alike_however_they_were_saved_or_named() {
 }
 
 #[track_caller]
-fn refused(json: Value, words: &[&str]) {
-    assert_refused(&[("sheet.json", &bytes(json)), ("sheet.png", &png())], words);
+fn refused(json: Value, kind: ErrorKind, words: &[&str]) {
+    assert_refused(&[("sheet.json", &bytes(json)), ("sheet.png", &png())], kind, words);
 }
 
 #[test]
 fn senseless_atlases_are_refused() {
     let one = frames(&["a"]);
-    refused(json!({"layers": []}), &["frames"]);
-    refused(json!({"frames": {"wide": {"frame": area([9, 0, 8, 8])}}}), &["wide", "16x8"]);
-    refused(json!({"frames": [{"frame": area([0, 0, -3, 8])}]}), &["-3", "line 1"]);
-    refused(json!({"frames": [{"frame": area([0, 0, 1, 1]), "triangles": []}]}), &["polygon"]);
-    refused(json!({"frames": one, "meta": {"image": "lost.png"}}), &["lost.png"]);
-    refused(json!({"frames": one, "meta": {"image": "sheet.json"}}), &["not a PNG"]);
-    refused(json!({"frames": one, "meta": {"related_multi_packs": ["lost.json"]}}), &["lost.json"]);
-    refused(json!({"frames": one, "animations": {"run": ["ghost"]}}), &["run", "ghost"]);
+    refused(json!({"layers": []}), Damaged, &["frames"]);
+    refused(json!({"frames": {"wide": {"frame": area([9, 0, 8, 8])}}}), Damaged, &["wide", "16x8"]);
+    refused(json!({"frames": [{"frame": area([0, 0, -3, 8])}]}), Damaged, &["-3", "line 1"]);
+    refused(
+        json!({"frames": [{"frame": area([0, 0, 1, 1]), "triangles": []}]}),
+        Unsupported,
+        &["polygon"],
+    );
+    refused(json!({"frames": one, "meta": {"image": "lost.png"}}), NotFound, &["lost.png"]);
+    refused(json!({"frames": one, "meta": {"image": "sheet.json"}}), Damaged, &["not a PNG"]);
+    refused(
+        json!({"frames": one, "meta": {"related_multi_packs": ["lost.json"]}}),
+        NotFound,
+        &["lost.json"],
+    );
+    refused(json!({"frames": one, "animations": {"run": ["ghost"]}}), Damaged, &["run", "ghost"]);
     let page = part(&["a"], json!({}));
-    assert_refused(&[("ui-0.json", &page), ("ui-1.json", &page[..20])], &["ui-1.json"]);
-    assert_refused(&[("noted.json", b"// items\n{}")], &["line 1 column 1"]);
+    assert_refused(&[("ui-0.json", &page), ("ui-1.json", &page[..20])], Damaged, &["ui-1.json"]);
+    assert_refused(&[("noted.json", b"// items\n{}")], Damaged, &["line 1 column 1"]);
     assert!(Art::decode(&page).unwrap_err().to_string().contains("open_with"));
 }
 
 #[test]
 fn oversized_atlases_are_refused() {
     let overlapping = (0..5000).map(|x| json!({"frame": area([x, 0, 8192, 8192])}));
-    refused(json!({"frames": overlapping.collect::<Value>()}), &["texels in all frames"]);
+    refused(
+        json!({"frames": overlapping.collect::<Value>()}),
+        OutOfRange,
+        &["texels in all frames"],
+    );
     let vast = json!({"frame": area([0, 0, 1, 1]), "sourceSize": {"w": 3_000_000, "h": 1}});
-    refused(json!({"frames": [vast]}), &["3000000"]);
+    refused(json!({"frames": [vast]}), OutOfRange, &["3000000"]);
     let endless =
         |name: &str| Some(part(&[name], json!({"related_multi_packs": [format!("x{name}")]})));
     let error = Art::open_with("x", endless).unwrap_err();
+    assert_eq!(error.kind(), OutOfRange);
     assert!(error.to_string().contains("files in the pack"), "{error}");
 }

@@ -85,7 +85,8 @@ fn a_file_cut_off_anywhere_is_an_error() {
     for (index, sample) in samples(&mut Rng::with_seed(1)).iter().enumerate() {
         open_checked(sample, &page).unwrap();
         for length in 0..sample.len() {
-            assert!(open_checked(&sample[..length], &page).is_err(), "{index} at {length}");
+            let error = open_checked(&sample[..length], &page).unwrap_err();
+            assert_eq!(error.kind(), quarrel::ErrorKind::Damaged, "{index} at {length}: {error}");
             assert!(Image::decode(&sample[..length]).is_err(), "{index} at {length}");
         }
     }

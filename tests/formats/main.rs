@@ -10,7 +10,7 @@ mod raster;
 
 use std::path::Path;
 
-use quarrel::{Art, ArtFrame, Color, Image, Result};
+use quarrel::{Art, ArtFrame, Color, ErrorKind, Image, Result};
 
 const RED: Color = Color::hex(0xff0000);
 const GREEN: Color = Color::hex(0x00ff00);
@@ -44,10 +44,11 @@ fn open_on_disk(folder: &Path, files: &[(&str, &[u8])]) -> Result<Art> {
     Art::open(folder.join(files[0].0))
 }
 
-/// Opening the first file must fail with its name and all of `words`.
+/// Opening the first file must fail with this kind of error, its name and all of `words`.
 #[track_caller]
-fn assert_refused(files: &[(&str, &[u8])], words: &[&str]) {
+fn assert_refused(files: &[(&str, &[u8])], kind: ErrorKind, words: &[&str]) {
     let Err(error) = open(files) else { panic!("{} was accepted", files[0].0) };
+    assert_eq!(error.kind(), kind, "{error}");
     let message = error.to_string();
     for word in words.iter().chain([&files[0].0]) {
         assert!(message.contains(word), "{message:?} does not mention {word:?}");

@@ -2,6 +2,7 @@ use gif::DisposalMethod;
 use quarrel::{Art, Image, UVec2};
 
 use crate::{BLUE, CLEAR, GREEN, RED, assert_refused, whole};
+use quarrel::ErrorKind::*;
 
 /// A frame of one row, in which 0 is clear, 1 red, 2 green and 3 blue.
 pub fn row(left: u16, indices: &[u8], delay: u16, dispose: DisposalMethod) -> gif::Frame<'static> {
@@ -39,21 +40,33 @@ fn a_gif_gives_every_frame_as_it_is_shown() {
 fn oversized_images_are_refused() {
     let dot = row(0, &[1], 0, DisposalMethod::Keep);
     let many = gif_file([8192, 8192], &vec![dot.clone(); 3000]);
-    assert_refused(&[("many.gif", &many)], &["texels in all frames"]);
-    assert_refused(&[("wide.gif", &gif_file([60_000, 1], &[dot]))], &["60000"]);
+    assert_refused(&[("many.gif", &many)], OutOfRange, &["texels in all frames"]);
+    assert_refused(&[("wide.gif", &gif_file([60_000, 1], &[dot]))], OutOfRange, &["60000"]);
 
     let mut wide = Vec::new();
     let image = image::GrayImage::new(20_000, 1);
     for format in [image::ImageFormat::Png, image::ImageFormat::Bmp] {
         wide.clear();
         image.write_to(&mut std::io::Cursor::new(&mut wide), format).unwrap();
-        assert_refused(&[("wide", &wide)], &["20000"]);
+        assert_refused(&[("wide", &wide)], OutOfRange, &["20000"]);
     }
 }
 
 #[test]
 fn other_files_are_refused() {
-    assert_refused(&[("empty.png", b"")], &["not a PNG"]);
-    assert_refused(&[("notes.txt", b"walk: 8 frames")], &["not a PNG"]);
-    assert_refused(&[("blank.gif", &gif_file([4, 4], &[]))], &[]);
+    assert_refused(&[("empty.png", b"")], Damaged, &["not a PNG"]);
+    assert_refused(&[("notes.txt", b"walk: 8 frames")], Damaged, &["not a PNG"]);
+    assert_refused(&[("blank.gif", &gif_file([4, 4], &[]))], Damaged, &[]);
+}
+
+#[test]
+fn a_parser_s_own_error_is_the_source() {
+    use std::error::Error;
+
+    let mut png = crate::noise([4, 4], 1).encode().unwrap();
+    png[20] ^= 1;
+    let error = crate::open(&[("a.png", &png)]).unwrap_err();
+    assert!(error.source().unwrap().is::<image::ImageError>(), "{error}");
+    let error = crate::open(&[("a.json", b"{")]).unwrap_err();
+    assert!(error.source().unwrap().is::<serde_json::Error>(), "{error}");
 }

@@ -105,21 +105,21 @@ fn ids_follow_the_character_set() {
 
 #[test]
 fn bad_fonts_are_refused_by_name() {
-    let refused = |file: &[u8], word: &str| {
-        assert_refused(open(&Atlas::new(), file, &noise([4, 4], 3)), &["f.fnt", word]);
+    let refused = |file: &[u8], kind, word: &str| {
+        assert_fails(open(&Atlas::new(), file, &noise([4, 4], 3)), kind, &["f.fnt", word]);
     };
-    for (from, to, word) in [
-        ("width=2", "width=5", "character 65: its 5x3"),
-        ("width=2", "width=two", "line 6: width is \"two\""),
-        ("width=2 height=3", "width=60000 height=60000", "3600000007"),
-        (" xadvance=4", "", "xadvance is missing"),
-        ("page=1 chnl", "page=7 chnl", "no page 7"),
-        ("a page", "gone", "gone.png"),
-        ("lineHeight=5", "", "lineHeight"),
+    for (kind, from, to, word) in [
+        (Damaged, "width=2", "width=5", "character 65: its 5x3"),
+        (Damaged, "width=2", "width=two", "line 6: width is \"two\""),
+        (OutOfRange, "width=2 height=3", "width=60000 height=60000", "3600000007"),
+        (Damaged, " xadvance=4", "", "xadvance is missing"),
+        (Damaged, "page=1 chnl", "page=7 chnl", "no page 7"),
+        (NotFound, "a page", "gone", "gone.png"),
+        (Damaged, "lineHeight=5", "", "lineHeight"),
     ] {
-        refused(edited(TEXT, from, to).as_bytes(), word);
+        refused(edited(TEXT, from, to).as_bytes(), kind, word);
     }
-    refused(&XML.as_bytes()[..300], "cut off");
-    refused(&binary()[..90], "cut off");
-    refused(b"BMF\x02", "version is 2");
+    refused(&XML.as_bytes()[..300], Damaged, "cut off");
+    refused(&binary()[..90], Damaged, "cut off");
+    refused(b"BMF\x02", Unsupported, "version is 2");
 }

@@ -39,7 +39,7 @@ fn a_damaged_map_never_panics() {
                 // It may yet place something beyond a limit.
                 Ok(map) => match scene.draw_map(&map, [0.0; 2], 0.2) {
                     Ok(()) => drop(render(&scene)),
-                    Err(error) => assert!(matches!(error, Error::OutOfRange(_)), "{error}"),
+                    Err(error) => assert_eq!(error.kind(), OutOfRange, "{error}"),
                 },
                 refused => {
                     refusals += 1;
@@ -56,8 +56,9 @@ fn a_map_that_is_cut_anywhere_is_refused() {
     let (atlas, files) = (Atlas::new(), tiled::neighbours());
     for map in maps() {
         for length in 0..map.len() {
-            assert_refused(
+            assert_fails(
                 tiled::open_among(&atlas, &map.as_bytes()[..length], &files),
+                Damaged,
                 &["level"],
             );
         }

@@ -11,6 +11,7 @@ mod shapes;
 mod text;
 mod tiled;
 
+use quarrel::ErrorKind::*;
 use quarrel::*;
 
 const RED: Color = Color::hex(0xff0000);
@@ -51,6 +52,14 @@ fn assert_refused<T>(result: Result<T>, words: &[&str]) {
     let Err(error) = result else { panic!("it was accepted, not refused with {words:?}") };
     let message = error.to_string();
     words.iter().for_each(|word| assert!(message.contains(word), "{message:?} lacks {word:?}"));
+}
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    if let Err(error) = &result {
+        assert_eq!(error.kind(), kind, "{error}");
+    }
+    assert_refused(result, words);
 }
 
 /// The text with `from`, which it must hold, changed once.

@@ -140,12 +140,12 @@ fn objects_are_culled_only_when_out_of_view() {
 fn mistakes_are_named() {
     let atlas = Atlas::new();
     let mut map = map_of(&atlas, [16, 16], &[&noise([16, 16], 5)]);
-    assert_refused(Tilemap::new(&atlas, [0, 16]), &["cells", "[0, 16]"]);
-    assert_refused(map.set(0, [0, 0], Tile::new(77)), &["77"]);
-    assert_refused(map.set(3, [0, 0], Tile::new(0)), &["layer 3"]);
-    assert_refused(map.set(0, [i32::MAX, 0], Tile::new(0)), &["position"]);
-    assert_refused(map.find_layer("lonely"), &["lonely", "only"]);
+    assert_fails(Tilemap::new(&atlas, [0, 16]), OutOfRange, &["cells", "[0, 16]"]);
+    assert_fails(map.set(0, [0, 0], Tile::new(77)), NotFound, &["77"]);
+    assert_fails(map.set(3, [0, 0], Tile::new(0)), NotFound, &["layer 3"]);
+    assert_fails(map.set(0, [i32::MAX, 0], Tile::new(0)), OutOfRange, &["position"]);
+    assert_fails(map.find_layer("lonely"), NotFound, &["lonely", "only"]);
     map.layers_mut()[0].group = Some(0);
     let mut scene = Scene::new(&atlas, [8, 8]).unwrap();
-    assert_refused(scene.draw_map(&map, [0.0; 2], 0.0), &["group", "only"]);
+    assert_fails(scene.draw_map(&map, [0.0; 2], 0.0), OutOfRange, &["group", "only"]);
 }

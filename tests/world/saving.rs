@@ -82,3 +82,23 @@ fn a_version_1_file_still_opens() {
     ];
     assert_pixels(&played(VERSION_1).unwrap(), |at| Color::hex(want[at.y as usize][at.x as usize]));
 }
+
+#[test]
+fn a_canvas_s_premultiplied_bytes_are_straightened_wherever_they_become_a_picture() -> Result {
+    let (atlas, glass) = (Atlas::new(), Color::rgba(255, 0, 255, 51));
+    let mut scene = Scene::new(&atlas, [3, 3])?;
+    scene.set_background(glass);
+    let mut canvas = Canvas::new();
+    Renderer::new(Mode::Reference)?.draw(&scene, &mut canvas)?;
+    let (read, want) = (canvas.read()?, Image::from_fn([3, 3], |_| glass)?);
+    assert_eq!(read, Image::from_fn([3, 3], |_| Color::rgba(51, 0, 51, 51))?);
+
+    for image in [read.clone(), read.crop(read.bounds()), read.clone().unpremultiplied()] {
+        assert_eq!(Image::decode(&image.encode()?)?, want);
+        assert_eq!(*ArtFrame::from(image.clone()).image, want);
+        assert_eq!(image.clone().keyed(glass).visible_bounds(), Rect::default());
+        let panel = Panel::new(&atlas, &image, [1; 4])?;
+        assert_eq!(picture(&atlas, [3, 3], |scene| scene.draw_panel(panel, want.bounds())), want);
+    }
+    Ok(())
+}

@@ -177,3 +177,14 @@ fn other_mistakes_are_named() {
         assert_refused(played(edited(EVERYTHING, from, to)), words);
     }
 }
+
+#[test]
+fn a_mistake_keeps_its_kind_through_the_draw_and_the_file() {
+    for (kind, from, to, place) in [
+        (NotFound, "level.tmx", "gone.tmx", "draws[0]"),
+        (NotFound, "\"frame\": 1", "\"frame\": \"coin\"", "draws[1]"),
+        (OutOfRange, "[20, 20]", "[2e9, 0]", "draws[1]"),
+    ] {
+        assert_fails(played(edited(EVERYTHING, from, to)), kind, &["scene.json", place]);
+    }
+}

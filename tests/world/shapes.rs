@@ -83,7 +83,11 @@ fn the_largest_box_fills_the_widest_canvas() {
     let all = Rect { min: IVec2::MIN, max: IVec2::MAX };
     let image = picture(&atlas, [limits::CANVAS_SIDE, 2], |scene| {
         scene.draw_box(Pen::new(&atlas)?, all)?;
-        assert_refused(scene.draw_circle(Pen::new(&atlas)?, [0.0; 2], -2.0), &["radius", "-2"]);
+        assert_fails(
+            scene.draw_circle(Pen::new(&atlas)?, [0.0; 2], -2.0),
+            OutOfRange,
+            &["radius", "-2"],
+        );
         scene.fill_box(Pen::new(&atlas)?.color(RED), all)
     });
     assert_pixels(&image, |_| RED);
@@ -132,7 +136,7 @@ fn a_panel_comes_from_a_slice() {
     };
     let by_insets = Panel::new(&atlas, &image.crop(bounds), [2, 3, 4, 3]);
     assert_eq!(drawn(Panel::from_slice(&atlas, &art, "box")), drawn(by_insets));
-    assert_refused(Panel::from_slice(&atlas, &art, "hit"), &["hit", "9-slice"]);
-    assert_refused(Panel::from_slice(&atlas, &art, "bax"), &["bax", "box"]);
-    assert_refused(Panel::new(&atlas, &image, [10, 1, 10, 1]), &["10", "20x20"]);
+    assert_fails(Panel::from_slice(&atlas, &art, "hit"), Invalid, &["hit", "9-slice"]);
+    assert_fails(Panel::from_slice(&atlas, &art, "bax"), NotFound, &["bax", "box"]);
+    assert_fails(Panel::new(&atlas, &image, [10, 1, 10, 1]), Invalid, &["10", "20x20"]);
 }

@@ -127,6 +127,10 @@ fn a_text_sorts_as_one_thing() {
 fn bad_numbers_are_refused() {
     let atlas = Atlas::new();
     let (font, mut scene) = (Font::builtin(&atlas).unwrap(), Scene::new(&atlas, [9, 9]).unwrap());
-    assert_refused(scene.draw_text(Text::new(&font, "").at([f64::NAN, 0.0])), &["NaN"]);
-    assert_refused(scene.draw_text(Text::new(&font, "a").scale(99_999)), &["scale", "99999"]);
+    assert_fails(scene.draw_text(Text::new(&font, "").at([f64::NAN, 0.0])), OutOfRange, &["NaN"]);
+    assert_fails(
+        scene.draw_text(Text::new(&font, "a").scale(99_999)),
+        OutOfRange,
+        &["scale", "99999"],
+    );
 }

@@ -277,32 +277,40 @@ fn tiles_can_be_scaled_to_the_grid() {
 #[test]
 fn bad_maps_are_refused_by_name_and_leave_the_atlas_alone() {
     let atlas = Atlas::new();
-    let refused = |map: &str, word: &str| {
-        assert_refused(open_among(&atlas, map.as_bytes(), &neighbours()), &["maps/level", word]);
+    let refused = |map: &str, kind, word: &str| {
+        assert_fails(
+            open_among(&atlas, map.as_bytes(), &neighbours()),
+            kind,
+            &["maps/level", word],
+        );
         assert_eq!(atlas.resident_bytes(), Atlas::new().resident_bytes());
     };
-    for (from, to, word) in [
-        ("orthogonal", "isometric", "\"isometric\""),
-        ("0,536870924", "0", "layer \"ground\": its data has 3 cells"),
-        ("0,536870924", "0,0,0", "too many cells"),
-        ("0,536870924", "0,7", "gid 7"),
-        ("0,536870924", "0,x", "\"x\""),
-        ("encoding=\"csv\"", "encoding=\"base64\" compression=\"lzma\"", "lzma"),
-        ("tilewidth=\"4\"", "tilewidth=\"0\"", "[0, 4]"),
-        ("firstgid=\"9\"", "firstgid=\"900000000\"", "900000000"),
-        ("set.tsx", "crate.tx", "not a Tiled tileset"),
-        ("set.tsx", "gone.tsx", "gone.tsx"),
-        ("mode=\"add\"", "mode=\"overlay\"", "overlay"),
-        ("opacity=\"0.5\"", "opacity=\"0,5\"", "opacity is \"0,5\""),
-        ("value=\"-5\"", "value=\"many\"", "\"life\""),
-        ("gid=\"12\"", "gid=\"99\"", "\"things\""),
-        ("\"map.dtd\"", "\"map.dtd\" [<!ENTITY a 'b'>]", "DTD"),
+    for (kind, from, to, word) in [
+        (Unsupported, "orthogonal", "isometric", "\"isometric\""),
+        (Damaged, "0,536870924", "0", "layer \"ground\": its data has 3 cells"),
+        (Damaged, "0,536870924", "0,0,0", "too many cells"),
+        (Damaged, "0,536870924", "0,7", "gid 7"),
+        (Damaged, "0,536870924", "0,x", "\"x\""),
+        (Unsupported, "encoding=\"csv\"", "encoding=\"base64\" compression=\"lzma\"", "lzma"),
+        (OutOfRange, "tilewidth=\"4\"", "tilewidth=\"0\"", "[0, 4]"),
+        (OutOfRange, "firstgid=\"9\"", "firstgid=\"900000000\"", "900000000"),
+        (Damaged, "set.tsx", "crate.tx", "not a Tiled tileset"),
+        (NotFound, "set.tsx", "gone.tsx", "gone.tsx"),
+        (Unsupported, "mode=\"add\"", "mode=\"overlay\"", "overlay"),
+        (Damaged, "opacity=\"0.5\"", "opacity=\"0,5\"", "opacity is \"0,5\""),
+        (Damaged, "value=\"-5\"", "value=\"many\"", "\"life\""),
+        (Damaged, "gid=\"12\"", "gid=\"99\"", "\"things\""),
+        (Damaged, "\"map.dtd\"", "\"map.dtd\" [<!ENTITY a 'b'>]", "DTD"),
     ] {
-        refused(&edited(XML, from, to), word);
+        refused(&edited(XML, from, to), kind, word);
     }
-    refused(&packed("zlib", &[], 100_000), "10000000000");
-    refused(&with_layers("", &("<group>".repeat(9999) + &"</group>".repeat(9999))), "depth");
+    refused(&packed("zlib", &[], 100_000), OutOfRange, "10000000000");
+    refused(
+        &with_layers("", &("<group>".repeat(9999) + &"</group>".repeat(9999))),
+        OutOfRange,
+        "depth",
+    );
     for bomb in ["zlib", "gzip", "zstd"] {
-        refused(&packed(bomb, &vec![0; 1 << 20], 2), "too many cells");
+        refused(&packed(bomb, &vec![0; 1 << 20], 2), Damaged, "too many cells");
     }
 }

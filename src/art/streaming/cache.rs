@@ -109,7 +109,7 @@ impl Cache {
     pub(super) fn find(&self, sheet: StreamedSheet) -> Result<usize> {
         if sheet.streamer != self.id {
             let index = sheet.index;
-            return Err(Error::invalid(format!("sheet {index} belongs to another streamer")));
+            return Err(Error::stale(format!("sheet {index} belongs to another streamer")));
         }
         Ok(sheet.index as usize)
     }

@@ -147,7 +147,7 @@ impl Cache {
             let results = loader.results.0.clone();
             entry.load = Load::Running(number);
             let job = move || {
-                let panicked = |_| Err(Error::invalid("decoding panicked").in_file(source.name()));
+                let panicked = |_| Err(Error::damaged("decoding panicked").in_file(source.name()));
                 let decoded = catch_unwind(AssertUnwindSafe(|| source.decode()));
                 // The streamer may have gone.
                 _ = results.send(Finished {

@@ -107,7 +107,7 @@ impl ArtSource {
         if let Some((grid, whole)) = self.grid.zip(art.frames.first()) {
             let count = grid.count(whole.size)?;
             if count.cmplt(self.least).any() {
-                return Err(Error::invalid(format!(
+                return Err(Error::damaged(format!(
                     "the sheet has {} columns and {} rows of {}x{} cells, but {} and {} are needed",
                     count.x, count.y, grid.cell.x, grid.cell.y, self.least.x, self.least.y
                 )));

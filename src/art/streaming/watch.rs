@@ -95,5 +95,6 @@ impl Watcher {
 }
 
 fn refused(error: notify::Error) -> Error {
-    std::io::Error::other(format!("changes to files cannot be watched: {error}")).into()
+    let message = format!("changes to files cannot be watched: {error}");
+    Error::from(std::io::Error::other(message)).with_source(error)
 }

@@ -7,7 +7,7 @@ use glam::{IVec2, UVec2};
 use crate::{Error, Rect, Result};
 
 pub(super) fn damaged(cause: impl Display) -> Error {
-    Error::invalid(format!("the Aseprite file is damaged: {cause}"))
+    Error::damaged(format!("the Aseprite file is damaged: {cause}"))
 }
 
 /// The bytes of a file, frame or chunk that are not yet read.

@@ -137,7 +137,8 @@ fn inflate(data: &[u8], length: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if length != 0 {
         // Asking for one byte more reaches the checksum, or shows that there is too much.
-        ZlibDecoder::new(data).take(length as u64 + 1).read_to_end(&mut bytes).map_err(damaged)?;
+        let read = ZlibDecoder::new(data).take(length as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|error| damaged(&error).with_source(error))?;
     }
     if bytes.len() != length {
         return Err(damaged(format_args!("a picture does not inflate to its {length} bytes")));

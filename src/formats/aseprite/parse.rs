@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
         };
         let blends = !background && (!is_group || self.groups_are_painted_apart);
         let blend = Blend::from_code(if blends { blend } else { 0 }).ok_or_else(|| {
-            Error::invalid(format!("the layer {name:?} has the unknown blend mode {blend}"))
+            Error::unsupported(format!("the layer {name:?} has the unknown blend mode {blend}"))
         })?;
         if is_group {
             self.open_groups.push(layers.len());
@@ -296,7 +296,9 @@ fn picture(kind: u16, mut chunk: Cursor<'_>) -> Result<Picture<'_>> {
         3 => {
             let bits = chunk.u16()?;
             if bits != 32 {
-                return Err(Error::out_of_range("the number of bits in a tile", bits, 32));
+                return Err(Error::unsupported(format!(
+                    "the number of bits in a tile is {bits}, but it must be 32"
+                )));
             }
             let (id, flip_x, flip_y) = (chunk.u32()?, chunk.u32()?, chunk.u32()?);
             let masks = TileMasks { id, flip_x, flip_y, flip_diagonal: chunk.u32()? };

@@ -75,7 +75,9 @@ impl Item {
         if let Encoding::Tilemap(_) = picture.encoding {
             let Some(tileset) = layer.tileset.and_then(|id| document.tilesets.get(&id)) else {
                 let name = &layer.name;
-                return Err(Error::invalid(format!("the tileset of {name:?} is not in this file")));
+                return Err(Error::unsupported(format!(
+                    "the tileset of {name:?} is not in this file"
+                )));
             };
             size *= tileset.tile_size;
         }

@@ -81,7 +81,7 @@ impl Cut {
         let Self { area, turned } = self;
         if area.intersection(page.bounds()) != area {
             let (corner, size, page) = (area.min, area.size(), page.size());
-            return Err(Error::invalid(format!(
+            return Err(Error::damaged(format!(
                 "its {}x{} texels at {corner} reach outside the {}x{} image",
                 size.x, size.y, page.x, page.y
             )));
@@ -101,8 +101,8 @@ fn frames(part: &Part, pack: &mut Pack) -> Result<Vec<ArtFrame>> {
         let (image, mut shared) = (pack.image(part, page)?, HashMap::new());
         for (name, entry) in &page.frames.0 {
             let frame = frame(entry, &image, &mut shared).map_err(|error| match name {
-                Some(name) => Error::invalid(format!("frame {name:?}: {error}")),
-                None => Error::invalid(format!("frame {}: {error}", frames.len())),
+                Some(name) => error.within(format_args!("frame {name:?}")),
+                None => error.within(format_args!("frame {}", frames.len())),
             })?;
             frames.push(ArtFrame { name: name.clone(), ..frame });
         }
@@ -114,7 +114,7 @@ fn frames(part: &Part, pack: &mut Pack) -> Result<Vec<ArtFrame>> {
 fn frame(entry: &Frame, page: &Image, shared: &mut HashMap<Cut, ArtFrame>) -> Result<ArtFrame> {
     if entry.triangles.is_some() {
         let cause = "it is packed as a polygon, so its rectangle may hold parts of other frames";
-        return Err(Error::invalid(format!("{cause}: export the atlas with rectangles")));
+        return Err(Error::unsupported(format!("{cause}: export the atlas with rectangles")));
     }
     let cut = Cut::of(entry);
     let plain: &ArtFrame = match shared.entry(cut) {
@@ -189,10 +189,10 @@ fn animations(parts: &[Part]) -> Result<Vec<Tag>> {
     at_most("the number of frames in all animations", total, limits::FRAMES as u64)?;
     let (mut tags, mut places) = (Vec::new(), HashMap::new());
     for (name, list) in lists().filter(|(_, list)| !list.is_empty()) {
-        let name = name.as_ref().ok_or_else(|| Error::invalid("an animation has no name"))?;
+        let name = name.as_ref().ok_or_else(|| Error::damaged("an animation has no name"))?;
         let index = |frame: &String| {
             by_name.get(&Some(frame.as_str())).copied().ok_or_else(|| {
-                Error::invalid(format!("the animation {name:?} lists the unknown frame {frame:?}"))
+                Error::damaged(format!("the animation {name:?} lists the unknown frame {frame:?}"))
             })
         };
         let frames = list.iter().map(index).collect::<Result<Vec<_>>>()?;

@@ -28,7 +28,7 @@ impl Part {
         let mut pages: Vec<_> = own.into_iter().chain(textures.into_iter().flatten()).collect();
         pages.retain(|page| !page.frames.0.is_empty());
         if pages.is_empty() {
-            return Err(Error::invalid("the JSON is no atlas: it lists no \"frames\""));
+            return Err(Error::damaged("the JSON is no atlas: it lists no \"frames\""));
         }
         for (name, frame) in pages.iter_mut().flat_map(|page| &mut page.frames.0) {
             *name = name.take().or(frame.filename.take());

@@ -9,11 +9,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::art::files;
-use crate::{Direction, Error, Rect, Result, limits};
+use crate::formats::unreadable;
+use crate::{Direction, Rect, Result, limits};
 
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     serde_json::from_str(&files::text(bytes)?)
-        .map_err(|error| Error::invalid(format!("the atlas JSON cannot be read: {error}")))
+        .map_err(|error| unreadable("the atlas JSON cannot be read", error))
 }
 
 #[derive(Deserialize)]

@@ -7,10 +7,12 @@ use crate::{Error, Rect, Result};
 
 /// `bytes` follow the signature.
 pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
-    let cut_off = || Error::invalid("the file is damaged or cut off");
+    let cut_off = || Error::damaged("the file is damaged or cut off");
     let (&version, mut rest) = bytes.split_first().ok_or_else(cut_off)?;
     if version != 3 {
-        return Err(Error::out_of_range("the binary font's version", version, 3));
+        return Err(Error::unsupported(format!(
+            "the binary font's version is {version}, but it must be 3"
+        )));
     }
     let mut font = Description::default();
     while !rest.is_empty() {

@@ -65,7 +65,7 @@ pub(crate) fn read(bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Typef
     }?;
     let (Some(line_height), false) = (font.line_height, font.characters.is_empty()) else {
         let cause = "it gives no \"lineHeight\" or no characters";
-        return Err(Error::invalid(format!("this is not a whole BMFont file: {cause}")));
+        return Err(Error::damaged(format!("this is not a whole BMFont file: {cause}")));
     };
     let texels = |glyph: &Character| super::texels(glyph.area.size());
     at_most("the number of characters", font.characters.len() as u64, limits::FRAMES as u64 / 4)?;
@@ -83,8 +83,8 @@ pub(crate) fn read(bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Typef
     let mut typeface = Typeface { line_height, ..Typeface::default() };
     for character in &font.characters {
         let image = font.cut(character, &pages);
-        let image = image
-            .map_err(|cause| Error::invalid(format!("character {}: {cause}", character.id)))?;
+        let image =
+            image.map_err(|cause| cause.within(format_args!("character {}", character.id)))?;
         let glyph = Glyph { image, offset: character.offset, advance: character.advance };
         typeface.glyphs.extend(font.character(character.id).map(|character| (character, glyph)));
     }
@@ -116,10 +116,10 @@ impl Description {
             return Ok(Image::default());
         }
         let (is_mask, page) =
-            pages.get(&page).ok_or_else(|| Error::invalid(format!("there is no page {page}")))?;
+            pages.get(&page).ok_or_else(|| Error::damaged(format!("there is no page {page}")))?;
         if area.intersection(page.bounds()) != area {
             let (size, corner) = (area.size(), area.min);
-            return Err(Error::invalid(format!(
+            return Err(Error::damaged(format!(
                 "its {}x{} texels at {corner} reach outside the page, {page:?}",
                 size.x, size.y
             )));

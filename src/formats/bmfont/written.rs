@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::{CHARSETS, Character, Description};
-use crate::formats::{within, xml};
+use crate::formats::xml;
 use crate::{Error, Rect, Result};
 
 pub(super) fn parse(text: &str) -> Result<Description> {
@@ -25,7 +25,7 @@ pub(super) fn parse(text: &str) -> Result<Description> {
 }
 
 fn on(line: usize, error: Error) -> Error {
-    within(format_args!("line {line}"), error)
+    error.within(format_args!("line {line}"))
 }
 
 fn word(text: &str) -> (&str, &str) {
@@ -60,14 +60,14 @@ impl<'a> Pairs<'a> {
         let parse = |text: &str| {
             let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
             number.and_then(|number| T::try_from((number + 0.5).floor() as i64).ok()).ok_or_else(
-                || Error::invalid(format!("{key} is {text:?}, which is no number or out of range")),
+                || Error::damaged(format!("{key} is {text:?}, which is no number or out of range")),
             )
         };
         self.text(key).map(parse).transpose()
     }
 
     fn require<T: TryFrom<i64>>(&self, key: &str) -> Result<T> {
-        self.number(key)?.ok_or_else(|| Error::invalid(format!("{key} is missing")))
+        self.number(key)?.ok_or_else(|| Error::damaged(format!("{key} is missing")))
     }
 
     /// The missing character's is -1.
@@ -92,7 +92,7 @@ impl Description {
                 self.two_level = pairs.number::<u8>("alphaChnl")? == Some(2);
             }
             "page" => {
-                let file = pairs.text("file").ok_or_else(|| Error::invalid("file is missing"))?;
+                let file = pairs.text("file").ok_or_else(|| Error::damaged("file is missing"))?;
                 self.pages.insert(pairs.require("id")?, file.to_owned());
             }
             "char" => {

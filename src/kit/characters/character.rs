@@ -55,7 +55,7 @@ impl Character {
     /// Changes its clothes. It is drawn in the old ones until all of the new ones can be.
     pub fn dress(&mut self, outfit: Outfit) -> Result {
         if outfit.wardrobe != self.outfit.wardrobe {
-            return Err(Error::invalid(format!("outfit {outfit} is from another wardrobe")));
+            return Err(Error::stale(format!("outfit {outfit} is from another wardrobe")));
         }
         self.outfit = outfit;
         Ok(())
@@ -184,7 +184,7 @@ impl Scene {
     ) -> Result<Dressing> {
         let Character { outfit, stance, shown, .. } = character;
         if outfit.wardrobe.0.atlas != *self.atlas() {
-            return Err(Error::invalid("the character's wardrobe streams into another atlas"));
+            return Err(Error::stale("the character's wardrobe streams into another atlas"));
         }
         let dressing = self.draw_if_loaded(sprite, outfit, *stance);
         match (&dressing, shown) {

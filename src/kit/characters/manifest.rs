@@ -124,9 +124,10 @@ impl Manifest {
             version: u32,
         }
         let text = files::text(bytes)?;
-        match serde_json::from_str(&text).map_err(Error::invalid)? {
-            Versioned { version: VERSION } => serde_json::from_str(&text).map_err(Error::invalid),
-            Versioned { version } => Err(Error::invalid(format!(
+        let damaged = |error: serde_json::Error| Error::damaged(&error).with_source(error);
+        match serde_json::from_str(&text).map_err(damaged)? {
+            Versioned { version: VERSION } => serde_json::from_str(&text).map_err(damaged),
+            Versioned { version } => Err(Error::unsupported(format!(
                 "the manifest is version {version}, but this Quarrel reads version {VERSION}"
             ))),
         }

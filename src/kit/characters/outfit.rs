@@ -7,7 +7,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::wardrobe::{Dye, Item, position};
+use super::wardrobe::{Dye, Item, Slot, position};
 use crate::{Error, Result, Wardrobe};
 
 /// The longest code: two ten-digit numbers and two marks for each slot.
@@ -62,13 +62,13 @@ impl Wardrobe {
             (1..).zip(code.split('-')).try_for_each(|(slot, field)| outfit.read(slot, field));
         let bare = |&index: &usize| self.0.slots[index].required && outfit.item(index).is_none();
         let read = read.and_then(|()| match (0..self.0.slots.len()).find(bare) {
-            Some(index) => Err(format!("slot {:?} may not be empty", self.0.slots[index].name)),
+            Some(index) => Err(may_not_be_empty(&self.0.slots[index])),
             None => Ok(()),
         });
         read.map(|()| outfit).map_err(|cause| {
             let start: String = code.chars().take(60).collect();
             let more = if start.len() < code.len() { "..." } else { "" };
-            Error::invalid(format!("{start:?}{more} is not a code of this wardrobe: {cause}"))
+            cause.within(format_args!("{start:?}{more} is not a code of this wardrobe"))
         })
     }
 
@@ -95,7 +95,7 @@ impl Outfit {
         let names = slot.items.iter().map(|item| &*item.name);
         let item = option.into().map(|name| position("option", names, name)).transpose()?;
         if item.is_none() && slot.required {
-            return Err(Error::invalid(format!("slot {:?} may not be empty", slot.name)));
+            return Err(may_not_be_empty(slot));
         }
         self.choice(index).item = item;
         Ok(())
@@ -148,10 +148,12 @@ impl Outfit {
     }
 
     /// Takes in the field of the slot with this number.
-    fn read(&mut self, number: u32, field: &str) -> Result<(), String> {
+    fn read(&mut self, number: u32, field: &str) -> Result {
         let whole = |digits: &str| match digits.parse::<u32>() {
             Ok(value) if !digits.starts_with('+') => Ok(value),
-            _ => Err(format!("field {number} is not a number, or two with a dot between")),
+            _ => Err(Error::invalid(format!(
+                "field {number} is not a number, or two with a dot between"
+            ))),
         };
         let (item, dye) = field.split_once('.').unwrap_or((field, "0"));
         let (item, dye) = (whole(item)?, whole(dye)?);
@@ -160,10 +162,12 @@ impl Outfit {
         }
         let contents = &self.wardrobe.0;
         let index = contents.slots.iter().position(|slot| slot.number == number);
-        let index = index.ok_or_else(|| format!("there is no slot {number}"))?;
+        let index = index.ok_or_else(|| Error::not_found(format!("there is no slot {number}")))?;
         let slot = &contents.slots[index];
         let known = |what: &str, wanted: u32, found: Option<usize>| match found {
-            None if wanted != 0 => Err(format!("slot {:?} has no {what} {wanted}", slot.name)),
+            None if wanted != 0 => {
+                Err(Error::not_found(format!("slot {:?} has no {what} {wanted}", slot.name)))
+            }
             found => Ok(found),
         };
         let choice = Choice {
@@ -173,6 +177,10 @@ impl Outfit {
         *self.choice(index) = choice;
         Ok(())
     }
+}
+
+fn may_not_be_empty(slot: &Slot) -> Error {
+    Error::invalid(format!("slot {:?} may not be empty", slot.name))
 }
 
 /// With `or_none`, `None` comes after the last of `count`.

@@ -28,7 +28,7 @@ pub(super) fn resolve(
     let (atlas, size) = (streamer.atlas(), cell_size(manifest.cell)?);
     let pivot = manifest.pivot.map_or(size.as_dvec2() / 2.0, DVec2::from);
     let empty = ArtFrame { size, pivot: Some(pivot), ..Image::default().into() };
-    let key = manifest.key.as_deref().map(str::parse).transpose()?;
+    let key = manifest.key.as_deref().map(color).transpose()?;
     // From here on, dropping it gives back what it has put in the atlas.
     let mut contents = Contents {
         streamer: streamer.clone(),
@@ -76,15 +76,18 @@ fn motion(manifest: &Manifest, entry: &AnimationEntry) -> Result<Motion> {
     let rows = rows.cloned().unwrap_or_else(|| vec![Compass::Right]);
     count_within("the number of directions", rows.len(), 8)?;
     if let Some(twice) = (1..rows.len()).find(|&row| rows[..row].contains(&rows[row])) {
-        return Err(Error::invalid(format!("two rows face {}", serde_json::json!(rows[twice]))));
+        return Err(Error::damaged(format!("two rows face {}", serde_json::json!(rows[twice]))));
     }
     let count = entry.columns.len();
+    if count == 0 {
+        return Err(Error::damaged("an animation needs at least one frame"));
+    }
     let times = match &entry.ms {
         None => vec![USUAL_MS; count],
         Some(Milliseconds::All(ms)) => vec![*ms; count],
         Some(Milliseconds::Each(each)) if each.len() == count => each.clone(),
         Some(Milliseconds::Each(each)) => {
-            return Err(Error::invalid(format!(
+            return Err(Error::damaged(format!(
                 "`ms` has {} times for {count} columns",
                 each.len()
             )));
@@ -100,7 +103,7 @@ fn motion(manifest: &Manifest, entry: &AnimationEntry) -> Result<Motion> {
 }
 
 fn add_ramp(contents: &mut Contents, ramp: &RampEntry) -> Result {
-    let colors = |texts: &[String]| texts.iter().map(|text| text.parse()).collect();
+    let colors = |texts: &[String]| texts.iter().map(|text| color(text)).collect();
     numbered("dyes", ramp.dyes.iter().map(|dye| (dye.number, &dye.name)))?;
     let from: Result<Vec<Color>> = colors(&ramp.colors);
     let (from, index) = (from?, contents.ramps.len());
@@ -109,7 +112,7 @@ fn add_ramp(contents: &mut Contents, ramp: &RampEntry) -> Result {
         let palette = colors(&dye.colors).and_then(|to| {
             if to.len() != from.len() {
                 let (has, needs) = (to.len(), from.len());
-                return Err(Error::invalid(format!("it has {has} colours for the ramp's {needs}")));
+                return Err(Error::damaged(format!("it has {has} colours for the ramp's {needs}")));
             }
             contents.atlas.palette_by_color(&Vec::from_iter(from.iter().copied().zip(to)))
         });
@@ -134,7 +137,7 @@ impl Resolver<'_, '_> {
         count_within("its number", entry.number as usize, Wardrobe::SLOTS)?;
         numbered("options", entry.options.iter().map(|option| (option.number, &option.name)))?;
         if entry.required && entry.options.is_empty() {
-            return Err(Error::invalid("it is required, but has no options"));
+            return Err(Error::damaged("it is required, but has no options"));
         }
         let ramps = self.manifest.ramps.iter().map(|ramp| &*ramp.name);
         let ramp = entry.ramp.as_ref().map(|name| position("ramp", ramps, name)).transpose()?;
@@ -142,7 +145,7 @@ impl Resolver<'_, '_> {
         if entry.dyed_like.is_some()
             && (ramp.is_some() || self.manifest.slots[dyed_like].ramp.is_none())
         {
-            return Err(Error::invalid(
+            return Err(Error::damaged(
                 "`dyed_like` is for a slot without a ramp to name one with",
             ));
         }
@@ -161,7 +164,7 @@ impl Resolver<'_, '_> {
             {
                 let (name, side) =
                     (&self.motions[twice].name, if sheet.behind { "behind" } else { "front" });
-                return Err(Error::invalid(format!("it has two {side} sheets for {name:?}")));
+                return Err(Error::damaged(format!("it has two {side} sheets for {name:?}")));
             }
             if sheet.path.contains(SheetEntry::ANIMATION) {
                 for motion in motions {
@@ -188,7 +191,7 @@ impl Resolver<'_, '_> {
         let cell = cell_size(entry.cell.unwrap_or(self.manifest.cell))?;
         let spare = UVec2::from(self.manifest.cell).as_ivec2() - cell.as_ivec2();
         if (spare & 1).max_element() != 0 {
-            return Err(Error::invalid(format!(
+            return Err(Error::damaged(format!(
                 "a cell of {cell} cannot be centred on one of {:?}: they differ by an odd number",
                 self.manifest.cell
             )));
@@ -205,11 +208,11 @@ impl Resolver<'_, '_> {
         let (beside, over) = match (&entry.under, &entry.over) {
             (Some(beside), None) => (beside, false),
             (None, Some(beside)) => (beside, true),
-            _ => return Err(Error::invalid("it needs either `under` or `over`")),
+            _ => return Err(Error::damaged("it needs either `under` or `over`")),
         };
         let (layer, beside) = (self.layer(&entry.layer)?, self.layer(beside)?);
         if layer == beside {
-            return Err(Error::invalid("a layer cannot go under or over itself"));
+            return Err(Error::damaged("a layer cannot go under or over itself"));
         }
         let when = self.when(&entry.animations, &entry.directions, &entry.columns)?;
         Ok(Move { when, layer, beside, over })
@@ -239,7 +242,7 @@ impl Resolver<'_, '_> {
     ) -> Result<When> {
         let drawn = |way: &&Compass| self.motions.iter().any(|motion| motion.rows.contains(way));
         if let Some(way) = directions.iter().flatten().find(|way| !drawn(way)) {
-            return Err(Error::invalid(format!(
+            return Err(Error::damaged(format!(
                 "no row faces {}: a mirrored direction follows the row that it mirrors",
                 serde_json::json!(way)
             )));
@@ -266,6 +269,10 @@ pub(super) fn cell_size(cell: [u32; 2]) -> Result<UVec2> {
     Ok(cell.into())
 }
 
+fn color(text: &str) -> Result<Color> {
+    text.parse().map_err(Error::damaged)
+}
+
 fn count_within(what: &str, count: usize, most: usize) -> Result {
     if count == 0 || count > most {
         return Err(Error::out_of_range(what, count, format_args!("from 1 to {most}")));
@@ -285,10 +292,10 @@ fn numbered<'a>(what: &str, all: impl Iterator<Item = (u32, &'a String)> + Clone
 fn distinct<T: Copy + Debug + Eq + Hash>(what: &str, mut all: impl Iterator<Item = T>) -> Result {
     let mut seen = HashSet::new();
     let twice = all.find(|&value| !seen.insert(value));
-    twice.map_or(Ok(()), |twice| Err(Error::invalid(format!("two {what} {twice:?}"))))
+    twice.map_or(Ok(()), |twice| Err(Error::damaged(format!("two {what} {twice:?}"))))
 }
 
 /// Says where in the manifest an error lies.
 fn within(what: &str, name: &str) -> impl Fn(Error) -> Error {
-    move |error| Error::invalid(format!("{what} {name:?}: {error}"))
+    move |error| error.within(format_args!("{what} {name:?}"))
 }

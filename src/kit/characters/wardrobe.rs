@@ -130,7 +130,7 @@ impl Wardrobe {
     ) -> Result<Self> {
         let mut source = |path: &str| match file(path) {
             Some(bytes) => Ok(ArtSource::bytes(path, bytes)),
-            None => Err(Error::invalid(format!("there is no file named {path:?}"))),
+            None => Err(Error::not_found(format!("there is no file named {path:?}"))),
         };
         resolve(streamer, &Manifest::parse(manifest.as_ref())?, &mut source)
     }
@@ -193,11 +193,10 @@ pub(super) fn position<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     name: &str,
 ) -> Result<usize> {
-    names.clone().position(|other| other == name).ok_or_else(|| {
-        let known: Vec<_> = names.clone().take(12).collect();
-        let more = if names.count() > known.len() { " and more" } else { "" };
-        Error::invalid(format!("there is no {what} named {name:?}: there are {known:?}{more}"))
-    })
+    names
+        .clone()
+        .position(|other| other == name)
+        .ok_or_else(|| Error::unknown_name(what, name, names))
 }
 
 impl Drop for Contents {

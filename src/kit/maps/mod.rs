@@ -145,7 +145,9 @@ impl Tilemap {
     #[inline]
     fn known(&self, id: u32) -> Result<&Kind> {
         let kind = self.kinds.get(id as usize).and_then(Option::as_deref);
-        kind.ok_or_else(|| Error::invalid(format!("the map has no kind of tile with the id {id}")))
+        kind.ok_or_else(|| {
+            Error::not_found(format!("the map has no kind of tile with the id {id}"))
+        })
     }
 
     /// Adds an empty layer above the others, and gives its index.
@@ -234,7 +236,7 @@ impl Tilemap {
     fn contents_mut(&mut self, layer: usize) -> Result<&mut Contents> {
         let count = self.contents.len();
         self.contents.get_mut(layer).map(Arc::make_mut).ok_or_else(|| {
-            Error::invalid(format!(
+            Error::not_found(format!(
                 "there is no layer {layer}: the map has {count}, counted from 0"
             ))
         })

@@ -46,7 +46,7 @@ impl Scene {
 /// A small image repeated to about 64 texels along the chosen axes, so that filling an area with it
 /// takes few sprites.
 pub(super) fn repeated(image: &Image, along: [bool; 2]) -> Result<Image> {
-    let size = image.size().as_ivec2();
+    let (image, size) = (image.straight(), image.size().as_ivec2());
     let times = (64 / size.max(IVec2::ONE)).max(IVec2::ONE);
     let grown = size * IVec2::select(along.into(), times, IVec2::ONE);
     Image::from_fn(grown.as_uvec2(), |at| image.get(at % size).unwrap_or_default())

@@ -61,7 +61,8 @@ impl Panel {
         let frame = art.frames.get(slice.from_frame);
         let frame = frame.ok_or_else(|| no_such_frame(slice.from_frame, art.frames.len()))?;
         let corner = slice.bounds.min.saturating_sub(frame.offset.as_ivec2());
-        let texel = |at: IVec2| frame.image.get(corner.saturating_add(at)).unwrap_or_default();
+        let stored = frame.image.straight();
+        let texel = |at: IVec2| stored.get(corner.saturating_add(at)).unwrap_or_default();
         let first = Rect { min: slice.bounds.min, max: center.min }.size();
         let last = Rect { min: center.max, max: slice.bounds.max }.size();
         let image = Image::from_fn(slice.bounds.size(), texel)?;

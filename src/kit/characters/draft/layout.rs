@@ -28,7 +28,7 @@ pub(super) fn guess(
 ) -> Result<Manifest> {
     let body = found.iter().find(|sheet| sheet.slot == "body").or(found.first());
     let none = "there are no sheets: put PNG files in a folder for each slot, as in body/elf.png";
-    let body = body.ok_or_else(|| Error::invalid(none).in_file(folder))?;
+    let body = body.ok_or_else(|| Error::not_found(none).in_file(folder))?;
     let path = folder.join(&body.path);
     let image = Image::open(&path)?;
     let square = || {
@@ -40,7 +40,7 @@ pub(super) fn guess(
     let grid = Grid::new(cell).count(image.size()).map_err(|error| error.in_file(&path))?;
     let directions = ROWS.iter().find(|rows| rows.len() == grid.y as usize).ok_or_else(|| {
         let cause = format!("it has {} rows, but a draft needs 1, 3, 4, 5 or 8", grid.y);
-        Error::invalid(cause).in_file(&path)
+        Error::unsupported(cause).in_file(&path)
     })?;
 
     let feet = image.crop(Grid::new(cell).area(UVec2::ZERO)).visible_bounds().max.y;

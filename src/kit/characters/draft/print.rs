@@ -6,7 +6,8 @@ use super::super::manifest::Manifest;
 use crate::{Error, Result};
 
 pub(super) fn print(manifest: &Manifest) -> Result<String> {
-    let whole = serde_json::to_value(manifest).map_err(Error::invalid)?;
+    let whole = serde_json::to_value(manifest)
+        .map_err(|error| Error::invalid(&error).with_source(error))?;
     let lines: Vec<_> = members(&whole, "  ").collect();
     Ok(format!("{{\n  {}\n}}\n", lines.join(",\n  ")))
 }

@@ -9,7 +9,7 @@ use ruzstd::decoding::StreamingDecoder;
 
 use super::node::{Node, wrong};
 use super::{CELLS, Reader};
-use crate::formats::at_most;
+use crate::formats::{at_most, unreadable};
 use crate::kit::maps::cells::Cells;
 use crate::math::quantize;
 use crate::{Error, Rect, Result, limits};
@@ -83,8 +83,8 @@ pub(super) fn decode_base64(text: &str) -> Result<Vec<u8>> {
     BASE64_STANDARD.decode(digits).map_err(damaged)
 }
 
-fn damaged(error: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("its data is damaged or cut off: {error}"))
+fn damaged(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    unreadable("its data is damaged or cut off", error)
 }
 
 /// Reads CSV, or a JSON list.
@@ -122,7 +122,7 @@ fn unpack(bytes: Vec<u8>, compression: Option<Compression>) -> Result<Words<'sta
 fn fill(cells: &mut Cells, area: Rect, mut words: Words<'_>) -> Result {
     let size = area.size();
     let miscounted = |found: &dyn std::fmt::Display| {
-        Error::invalid(format!("its data has {found} cells for an area of {}x{}", size.x, size.y))
+        Error::damaged(format!("its data has {found} cells for an area of {}x{}", size.x, size.y))
     };
     let mut row = Vec::new();
     for y in (0..size.y).take_while(|_| size.x != 0) {

@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
+use crate::formats::at_most;
 use crate::formats::linked::{self, Fetch, Linked};
-use crate::formats::{at_most, within};
 use crate::{
-    Atlas, Blend, Color, Error, Frame, Image, MapLayer, MapObject, MapSettings, Rect, Result,
-    Tilemap,
+    Atlas, Blend, Color, Error, Frame, Image, MapLayer, MapObject, MapSettings, ObjectShape, Rect,
+    Result, Tile, Tilemap,
 };
 use node::Node;
 
@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
     ) -> Result {
         for node in owner.children(&["layer", "objectgroup", "imagelayer", "group"], "layers")? {
             let index = self.layer(&node, group, path).map_err(|error| {
-                within(format_args!("the layer {:?}", node.text("name").unwrap_or_default()), error)
+                error.within(format_args!("the layer {:?}", node.text("name").unwrap_or_default()))
             })?;
             if node.kind().as_deref() == Some("group") {
                 self.layers(&node, Some(index), deeper(depth)?, path)?;
@@ -181,6 +181,11 @@ impl Reader<'_, '_> {
                 if node.word("draworder", &[("topdown", true), ("index", false)])? {
                     objects.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
                 }
+                for object in &objects {
+                    if let ObjectShape::Tile(tile) = object.shape {
+                        self.map.known(tile.id).map_err(|_| in_no_tileset(tile))?;
+                    }
+                }
                 self.map.set_objects(index, objects)?;
             }
             "group" => {}
@@ -192,9 +197,7 @@ impl Reader<'_, '_> {
     fn tile_layer(&mut self, node: &Node<'_>, index: usize) -> Result {
         let (cells, mut reach) = (self.cells(node)?, Rect::default());
         for tile in cells.tiles() {
-            let kind = self.map.known(tile.id).map_err(|_| {
-                Error::invalid(format!("it uses the gid {}, which is in no tileset", tile.id + 1))
-            })?;
+            let kind = self.map.known(tile.id).map_err(|_| in_no_tileset(tile))?;
             reach = reach.union(kind.reach());
         }
         if self.is_infinite {
@@ -215,6 +218,10 @@ impl Reader<'_, '_> {
         let image = crate::kit::shapes::repeated(&image, repeat)?;
         Ok(Some(self.add_art(&image.into())?[0]))
     }
+}
+
+fn in_no_tileset(tile: Tile) -> Error {
+    Error::damaged(format!("it uses the gid {}, which is in no tileset", tile.id + 1))
 }
 
 fn deeper(depth: u32) -> Result<u32> {

@@ -8,7 +8,7 @@ use glam::DVec2;
 use serde_json::value::RawValue;
 
 use crate::art::files;
-use crate::formats::xml;
+use crate::formats::{unreadable, xml};
 use crate::{Color, Error, Result};
 
 /// JSON is parsed one level at a time, so that a layer's numbers never become a tree.
@@ -25,19 +25,19 @@ pub(super) fn parse<T>(
 ) -> Result<T> {
     let text = files::text(bytes)?;
     let document;
-    let root =
-        match text.trim_start().chars().next() {
-            Some('<') => {
-                document = xml::parse(&text)?;
-                Node::Xml(document.root_element())
-            }
-            Some('{' | '/') => Node::Json(serde_json::from_str(&text).map_err(|error| {
-                Error::invalid(format!("the JSON is damaged or cut off: {error}"))
-            })?),
-            _ => return Err(Error::invalid(format!("this is not a Tiled {kind} in XML or JSON"))),
-        };
+    let root = match text.trim_start().chars().next() {
+        Some('<') => {
+            document = xml::parse(&text)?;
+            Node::Xml(document.root_element())
+        }
+        Some('{' | '/') => Node::Json(
+            serde_json::from_str(&text)
+                .map_err(|error| unreadable("the JSON is damaged or cut off", error))?,
+        ),
+        _ => return Err(Error::damaged(format!("this is not a Tiled {kind} in XML or JSON"))),
+    };
     match root.kind().filter(|found| found != kind) {
-        Some(found) => Err(Error::invalid(format!("this is a {found:?}, not a Tiled {kind}"))),
+        Some(found) => Err(Error::damaged(format!("this is a {found:?}, not a Tiled {kind}"))),
         None => read(&root),
     }
 }
@@ -50,7 +50,7 @@ pub(super) fn json_text(raw: &RawValue) -> Cow<'_, str> {
 /// `expected` completes the phrase "it must be …".
 pub(super) fn wrong(key: &str, value: &str, expected: &str) -> Error {
     let value: String = value.chars().take(60).collect();
-    Error::invalid(format!("{key} is {value:?}, but it must be {expected}"))
+    Error::damaged(format!("{key} is {value:?}, but it must be {expected}"))
 }
 
 /// Tiled writes alpha first, and not always a `#`.
@@ -122,7 +122,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn require<T: FromStr>(&self, key: &str) -> Result<T> {
-        self.whole(key)?.ok_or_else(|| Error::invalid(format!("{key} is missing")))
+        self.whole(key)?.ok_or_else(|| Error::damaged(format!("{key} is missing")))
     }
 
     pub fn number(&self, key: &str) -> Result<Option<f64>> {
@@ -151,7 +151,8 @@ impl<'a> Node<'a> {
         let found = words.iter().find(|word| word.0.eq_ignore_ascii_case(text.trim()));
         found.map(|word| word.1).ok_or_else(|| {
             let words: Vec<_> = words.iter().map(|word| word.0).collect();
-            wrong(key, &text, &words.join(" or "))
+            // A later Tiled may know more words.
+            Error::unsupported(wrong(key, &text, &words.join(" or ")))
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::DVec2;
 
 use super::node::{self, Node, wrong};
-use super::{Reader, properties, within};
+use super::{Reader, properties};
 use crate::formats::linked;
 use crate::{Error, MapObject, ObjectShape, Result, Tile};
 
@@ -16,7 +16,7 @@ impl Reader<'_, '_> {
             let template = node.filled("template").map(|name| linked::resolve(path, &name));
             let base = template.map_or(Ok(MapObject::default()), |path| self.template(&path));
             base.and_then(|base| read(node, base)).map_err(|error| {
-                within(format_args!("object {}", node.text("id").unwrap_or_default()), error)
+                error.within(format_args!("object {}", node.text("id").unwrap_or_default()))
             })
         };
         group.children(&["object"], "objects")?.iter().map(object).collect()
@@ -29,7 +29,7 @@ impl Reader<'_, '_> {
         }
         let bytes = self.linked.bytes(path)?;
         let object = node::parse(&bytes, "template", |root| {
-            let object = root.child("object")?.ok_or_else(|| Error::invalid("it has no object"))?;
+            let object = root.child("object")?.ok_or_else(|| Error::damaged("it has no object"))?;
             let mut object = read(&object, MapObject::default())?;
             if let ObjectShape::Tile(tile) = &mut object.shape {
                 tile.id = self.id_in_map(root, path, tile.id)?;
@@ -44,14 +44,14 @@ impl Reader<'_, '_> {
     /// A template numbers its tile in its own way. Tiled always lists its tileset in the map too.
     fn id_in_map(&self, template: &Node<'_>, path: &Path, id: u32) -> Result<u32> {
         let tileset = template.child("tileset")?;
-        let tileset = tileset.ok_or_else(|| Error::invalid("its tile has no tileset"))?;
+        let tileset = tileset.ok_or_else(|| Error::damaged("its tile has no tileset"))?;
         let source = tileset.text("source").unwrap_or_default();
         let first = self.tilesets.get(&linked::tidy(&linked::resolve(path, &source)));
         let first = first.ok_or_else(|| {
-            Error::invalid(format!("its tileset {source:?} is not one of the map's tilesets"))
+            Error::damaged(format!("its tileset {source:?} is not one of the map's tilesets"))
         })?;
         let id = (first + id + 1).checked_sub(tileset.require("firstgid")?);
-        id.ok_or_else(|| Error::invalid("its gid is below its tileset's firstgid"))
+        id.ok_or_else(|| Error::damaged("its gid is below its tileset's firstgid"))
     }
 }
 

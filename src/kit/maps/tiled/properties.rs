@@ -2,8 +2,8 @@
 
 use serde_json::value::RawValue;
 
+use super::deeper;
 use super::node::{self, Node, json_text, wrong};
-use super::{deeper, within};
 use crate::{Color, Properties, Property, Result};
 
 pub(super) fn read(owner: &Node<'_>) -> Result<Properties> {
@@ -35,7 +35,7 @@ pub(super) fn members(raw: &RawValue, depth: u32) -> Result<Properties> {
 }
 
 fn named(name: String, value: Result<Property>) -> Result<(String, Property)> {
-    let value = value.map_err(|error| within(format_args!("the property {name:?}"), error))?;
+    let value = value.map_err(|error| error.within(format_args!("the property {name:?}")))?;
     Ok((name, value))
 }
 

@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2, UVec2};
 
 use super::data::decode_base64;
 use super::node::{self, Node, wrong};
-use super::{Reader, properties, within};
+use super::{Reader, properties};
 use crate::formats::{at_most, linked};
 use crate::kit::maps::kind::Kind;
 use crate::{Animation, Art, Direction, Error, Frame, Grid, Image, Rect, Result, TileKind, limits};
@@ -38,7 +38,7 @@ impl Reader<'_, '_> {
         let Some(source) = entry.filled("source") else {
             let name = entry.text("name").unwrap_or_default();
             let read = self.kinds(entry, first, path);
-            return read.map_err(|error| within(format_args!("the tileset {name:?}"), error));
+            return read.map_err(|error| error.within(format_args!("the tileset {name:?}")));
         };
         let path = linked::resolve(path, &source);
         let bytes = self.linked.bytes(&path)?;
@@ -69,7 +69,7 @@ impl Reader<'_, '_> {
             let mut kind = TileKind { offset, anchor, size, keeps_proportions, ..frame.into() };
             if let Some(tile) = tiles.get(&id) {
                 self.describe(&mut kind, tile, &frames, path)
-                    .map_err(|error| within(format_args!("tile {id}"), error))?;
+                    .map_err(|error| error.within(format_args!("tile {id}")))?;
             }
             if let Some(raw) = old_properties.get(&id.to_string()) {
                 kind.properties = properties::members(raw, 0)?;
@@ -119,7 +119,7 @@ impl Reader<'_, '_> {
         let step = |step: &Node<'_>| {
             let id: u32 = step.require("tileid")?;
             let frame = frames.get(&id).ok_or_else(|| {
-                Error::invalid(format!("its animation shows tile {id}, which the tileset lacks"))
+                Error::damaged(format!("its animation shows tile {id}, which the tileset lacks"))
             })?;
             Ok((*frame, Duration::from_millis(step.require("duration")?)))
         };
