@@ -37,7 +37,7 @@ pub use golden::check_golden;
 pub use gpu::present::Target;
 pub use gpu::spelling::Spelling;
 pub use kit::*;
-pub use math::{Color, Rect};
+pub use math::{Color, Rect, checked};
 pub use renderer::*;
 pub use scene::*;
 #[cfg(feature = "scene-file")]

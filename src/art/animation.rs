@@ -1,10 +1,11 @@
 //! Frames in time.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::math::quantize::nearest;
-use crate::{Direction, Error, Frame, Result, limits};
+use crate::{Direction, Error, Frame, FrameOwner, Result, limits};
 
 /// Which frame to show at any time after a start. It holds no playing state, so it can be shared.
 ///
@@ -16,12 +17,28 @@ use crate::{Direction, Error, Frame, Result, limits};
 /// assert_eq!([0.0, 0.1, 0.2, 0.3, 0.4].map(|time| swing.at(time)), ['a', 'b', 'c', 'b', 'a']);
 /// # Ok::<(), quarrel::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Animation<T = Frame> {
     /// One cycle: each frame, with the microsecond at which it gives way to the next.
     steps: Arc<[(T, i64)]>,
     /// The microsecond at which it ends, unless it plays for ever.
     end: Option<i64>,
+    /// Keeps the frames in the atlas. It plays no part in comparing animations.
+    owner: Option<FrameOwner>,
+}
+
+impl<T: PartialEq> PartialEq for Animation<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.steps == other.steps && self.end == other.end
+    }
+}
+
+impl<T: Eq> Eq for Animation<T> {}
+
+impl<T: Hash> Hash for Animation<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.steps, self.end).hash(hasher);
+    }
 }
 
 impl<T: Copy> Animation<T> {
@@ -60,7 +77,12 @@ impl<T: Copy> Animation<T> {
             let length = steps.len() as i64;
             cycle.saturating_mul(last / length).saturating_add(steps[(last % length) as usize].1)
         });
-        Ok(Self { steps, end })
+        Ok(Self { steps, end, owner: None })
+    }
+
+    /// The same animation, which keeps `owner`'s frames in the atlas while it or a clone lives.
+    pub fn keeping(self, owner: &FrameOwner) -> Self {
+        Self { owner: Some(owner.clone()), ..self }
     }
 
     /// The frame to show `seconds` after the start.
@@ -83,7 +105,7 @@ impl<T: Copy> Animation<T> {
     /// The same timing over other frames.
     pub fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> Animation<U> {
         let steps = self.steps.iter().map(|&(frame, end)| (convert(frame), end)).collect();
-        Animation { steps, end: self.end }
+        Animation { steps, end: self.end, owner: self.owner.clone() }
     }
 
     fn cycle(&self) -> i64 {

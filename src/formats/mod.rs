@@ -1,4 +1,4 @@
-//! The readers of art files, and the choice between them.
+//! The readers of files: bytes in, plain data out.
 
 #[cfg(feature = "aseprite")]
 mod aseprite;
@@ -10,11 +10,15 @@ pub(crate) mod bmfont;
 mod gif;
 pub(crate) mod linked;
 mod raster;
+#[cfg(feature = "tiled")]
+pub(crate) mod tiled;
 #[cfg(any(feature = "aseprite", feature = "atlas-json"))]
 mod timeline;
 pub(crate) mod typeface;
+#[cfg(feature = "wardrobe-file")]
+pub(crate) mod wardrobe;
 #[cfg(any(feature = "bmfont", feature = "tiled"))]
-pub(crate) mod xml;
+mod xml;
 
 use std::path::{Path, PathBuf};
 

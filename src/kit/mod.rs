@@ -4,11 +4,15 @@ pub mod ballistics;
 mod characters;
 mod hits;
 mod maps;
-pub(crate) mod shapes;
+mod shapes;
 mod text;
 
-pub use characters::*;
-pub use hits::*;
-pub use maps::*;
-pub use shapes::*;
-pub use text::*;
+pub use characters::Dressing;
+#[cfg(feature = "wardrobe-file")]
+pub use characters::{Character, Outfit, Wardrobe, WardrobeDraft};
+pub use hits::{Contact, Hit, Sweep, Targets};
+pub use maps::{
+    MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property, Tile, TileKind, Tilemap,
+};
+pub use shapes::{Panel, Pen};
+pub use text::{Align, Font, Glyph, Text, Typeface};

@@ -1,5 +1,6 @@
 //! Fixed-point numbers, rectangles and colours.
 
+pub mod checked;
 mod color;
 pub(crate) mod fixed;
 pub(crate) mod quantize;

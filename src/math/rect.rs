@@ -70,8 +70,9 @@ impl Rect {
             .flat_map(move |y| (self.min.x..self.max.x).map(move |x| IVec2::new(x, y)))
     }
 
-    /// Cuts the rectangle into pieces no larger than `most`, row by row.
-    pub(crate) fn pieces(self, most: UVec2) -> impl Iterator<Item = Self> {
+    /// Cuts the rectangle into pieces no larger than `most`, row by row. A side of 0 counts as 1.
+    pub fn pieces(self, most: UVec2) -> impl Iterator<Item = Self> {
+        let most = most.max(UVec2::ONE);
         (self.min.y..self.max.y).step_by(most.y as usize).flat_map(move |y| {
             (self.min.x..self.max.x)
                 .step_by(most.x as usize)

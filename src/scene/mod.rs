@@ -1,6 +1,7 @@
 //! What a game draws, lowered to the integer records that renderers read.
 
 mod camera;
+mod drawables;
 mod figure;
 mod figure_hints;
 mod fit;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use glam::{IVec2, UVec2};
 
 pub use camera::{Camera, Layer};
+pub use drawables::SpriteSettings;
 pub use figure::Part;
 use figure_hints::FigureHints;
 pub use fit::Fit;

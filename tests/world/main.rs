@@ -4,7 +4,9 @@
 
 mod bmfont;
 mod damage;
+mod drawables;
 mod maps;
+mod ownership;
 mod saving;
 mod scene_file;
 mod shapes;

@@ -52,7 +52,6 @@ pub(super) struct Entry {
 
 pub(super) struct Summary {
     pub contents: Sheet<usize>,
-    #[cfg_attr(not(feature = "wardrobe-file"), allow(dead_code))]
     pub columns: u32,
     pub fingerprint: u64,
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
@@ -169,7 +168,7 @@ impl Cache {
         Ok(())
     }
 
-    fn summary(&mut self, sheet: usize) -> Result<Option<&Summary>> {
+    pub(super) fn summary(&mut self, sheet: usize) -> Result<Option<&Summary>> {
         if self.sheets[sheet].summary.is_none() {
             self.need(sheet)?;
         }
@@ -208,32 +207,6 @@ impl Cache {
             resident.map_or(Ok(()), |old| self.atlas.replace(old.frame, art, decoded.art.facing))
         });
         replaced.map_err(|error| error.in_file(source.name()))
-    }
-}
-
-/// For characters, which ask for many frames under one lock.
-#[cfg(feature = "wardrobe-file")]
-impl Cache {
-    /// The frame in a column and row of the sheet's grid.
-    pub fn cell(&mut self, sheet: StreamedSheet, place: glam::UVec2) -> Result<Option<Frame>> {
-        let sheet = sheet.index as usize;
-        let Some(summary) = self.summary(sheet)? else { return Ok(None) };
-        let index = place.y * summary.columns + place.x;
-        self.frame(sheet, index as usize)
-    }
-
-    /// Shields the decoded art from eviction while the rest of an outfit loads.
-    pub fn keep_decoded(&mut self, sheet: StreamedSheet) {
-        self.sheets[sheet.index as usize].needed = self.now;
-    }
-
-    /// Leaves a failure for the next update to return.
-    pub fn report(&mut self, failure: Error) {
-        self.failures.push(failure);
-    }
-
-    pub fn has_failed(&self, sheet: StreamedSheet) -> bool {
-        self.sheets[sheet.index as usize].load == Load::Failed
     }
 }
 

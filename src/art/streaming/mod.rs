@@ -2,6 +2,7 @@
 
 mod cache;
 mod eviction;
+mod layers;
 mod loads;
 mod source;
 #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
@@ -11,6 +12,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cache::Cache;
+pub use layers::Availability;
 pub use source::ArtSource;
 
 use crate::{Atlas, Error, Frame, Result, Sheet};
@@ -205,7 +207,7 @@ impl Streamer {
     }
 
     // Decoding, which is what might panic, changes nothing in the cache.
-    pub(crate) fn lock(&self) -> MutexGuard<'_, Cache> {
+    fn lock(&self) -> MutexGuard<'_, Cache> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

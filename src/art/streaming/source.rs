@@ -22,7 +22,7 @@ pub struct ArtSource {
     pivot: Option<DVec2>,
     facing: Option<f64>,
     /// The columns and rows that the grid must cut.
-    pub(crate) least: UVec2,
+    least: UVec2,
 }
 
 /// A sheet in memory, from which frames are copied to the atlas.
@@ -61,6 +61,11 @@ impl ArtSource {
     /// Cuts it into cells, as [`Art::cut`] does.
     pub fn grid(self, grid: Grid) -> Self {
         Self { grid: Some(grid), ..self }
+    }
+
+    /// Fails to load unless the [grid](Self::grid) cuts at least this many columns and rows.
+    pub fn at_least(self, cells: impl Into<UVec2>) -> Self {
+        Self { least: cells.into(), ..self }
     }
 
     /// Makes a colour transparent, as [`Art::keyed`] does.

@@ -4,10 +4,9 @@ use glam::{DVec2, UVec2};
 
 use super::motion::{Compass, Stance};
 use super::wardrobe::{Item, Piece, position};
-use crate::draw::records::{FLIP_X, FLIP_Y};
-use crate::math::fixed::{QUARTER_TURN, SCALE_ONE};
-use crate::math::quantize;
-use crate::{Dressing, Error, Outfit, Part, Result, Scene, Sprite, Wardrobe, limits};
+use crate::{
+    Availability, Dressing, Error, Outfit, Part, Result, Rotation, Scene, Sprite, Wardrobe, limits,
+};
 
 /// Someone who wears an [`Outfit`], faces some way and plays an animation. It owns no art: its layers
 /// come from sheets that all characters share.
@@ -29,7 +28,7 @@ pub struct Character {
     stance: Stance,
     /// The way that it was asked to face, which each animation comes as near to as it can.
     toward: DVec2,
-    /// As it was last drawn.
+    /// The outfit and the pose in which it was last drawn.
     shown: Option<(Outfit, Stance)>,
 }
 
@@ -106,35 +105,13 @@ impl Character {
             let known = contents.point_names.iter().map(String::as_str);
             return position("point", known, name).map(|_| None);
         };
-        let pivot = sprite.pivot.unwrap_or(contents.pivot);
-        to_world(point.at, pivot, &posed(sprite, self.stance)).map(Some)
+        posed(sprite, self.stance).to_world(point.at, contents.pivot).map(Some)
     }
 }
 
 /// A mirrored direction is a flip about the pivot, so the feet stay where they are.
 fn posed(sprite: Sprite, stance: Stance) -> Sprite {
-    Sprite { flags: sprite.flags ^ if stance.mirrored { FLIP_X } else { 0 }, ..sprite }
-}
-
-/// Where a point of the sprite's frame lands, by the rules of `draw::place`.
-fn to_world(point: DVec2, pivot: DVec2, sprite: &Sprite) -> Result<DVec2> {
-    let at = quantize::pixel("the position", sprite.at)?;
-    let at = at + quantize::pixel("the offset", sprite.offset)?;
-    let (pivot, angle) = (quantize::pivot(pivot)?, quantize::angle("the angle", sprite.angle)?);
-    let Some(scale) = quantize::scale(sprite.scale)? else { return Ok(at.as_dvec2()) };
-
-    // A pivot in the middle of a texel lands in the middle of a pixel, except at an even scale.
-    let mut landing = pivot & 1;
-    if angle.is_multiple_of(QUARTER_TURN) {
-        landing *= glam::IVec2::from(scale.map(|k| i32::from(!k.is_multiple_of(2 * SCALE_ONE))));
-        if angle & QUARTER_TURN != 0 {
-            (landing.x, landing.y) = (landing.y, landing.x);
-        }
-    }
-    let flip = [FLIP_X, FLIP_Y].map(|flag| if sprite.flags & flag == 0 { 1.0 } else { -1.0 });
-    let arm = (point - pivot.as_dvec2() / 2.0) * DVec2::from(flip) * sprite.scale;
-    let along = crate::math::fixed::direction(angle).as_dvec2() / f64::from(1 << 30);
-    Ok(at.as_dvec2() + landing.as_dvec2() / 2.0 + along * arm.x + along.perp() * arm.y)
+    sprite.flip_x(sprite.settings().flip_x != stance.mirrored)
 }
 
 impl Outfit {
@@ -147,6 +124,33 @@ impl Outfit {
 
     fn seen(&self, slot: usize, hidden: u128) -> Option<&Item> {
         self.item(slot).filter(|_| hidden >> slot & 1 == 0)
+    }
+
+    /// Asks the streamer for its layers in a stance, and writes them to the start of `parts`. Also
+    /// gives their number.
+    fn gather(
+        &self,
+        stance: Stance,
+        parts: &mut [Part; limits::PARTS],
+    ) -> Result<(Availability, usize)> {
+        let contents = &self.wardrobe.0;
+        let mut layers = self.layers(stance).peekable();
+        let Some((_, first)) = layers.peek() else { return Ok((Availability::Ready, 0)) };
+        let (mut sheets, mut count) = ([first.sheet; limits::PARTS], 0);
+        for (slot, piece) in layers {
+            if count == limits::PARTS {
+                let (count, allowed) = (self.layers(stance).count(), format!("at most {count}"));
+                return Err(Error::out_of_range("the outfit's number of layers", count, allowed));
+            }
+            let palette = self.shown_dye(slot).map(|dye| dye.palette);
+            parts[count] = Part { offset: piece.offset, palette, ..contents.cell.into() };
+            sheets[count] = piece.sheet;
+            count += 1;
+        }
+        let frames = &mut [contents.cell; limits::PARTS][..count];
+        let availability = contents.streamer.cells(&sheets[..count], stance.place, frames)?;
+        parts.iter_mut().zip(frames).for_each(|(part, frame)| part.frame = *frame);
+        Ok((availability, count))
     }
 
     /// Each piece that shows, with its slot, from back to front.
@@ -175,80 +179,89 @@ impl Scene {
     /// [`Character::sprite`]. It never draws part of an outfit: until every sheet is in, it draws the
     /// outfit that it last drew, and for a new character, nothing.
     ///
-    /// If the streamer [waits](crate::Loading::Wait) and a load fails, the earlier outfit is drawn
-    /// and the failure is returned, once.
+    /// If a load fails and an earlier outfit is drawn instead, the streamer's
+    /// [update](crate::Streamer::update) gives the failure. After an error the scene is as it was.
     pub fn draw_character(
         &mut self,
         sprite: Sprite,
         character: &mut Character,
     ) -> Result<Dressing> {
-        let Character { outfit, stance, shown, .. } = character;
-        if outfit.wardrobe.0.atlas != *self.atlas() {
+        if character.outfit.wardrobe.0.atlas != *self.atlas() {
             return Err(Error::stale("the character's wardrobe streams into another atlas"));
         }
-        let dressing = self.draw_if_loaded(sprite, outfit, *stance);
-        match (&dressing, shown) {
-            (Ok(Dressing::Done), Some((old, then))) if old == outfit => *then = *stance,
-            (Ok(Dressing::Done), shown) => *shown = Some((outfit.clone(), *stance)),
-            (_, Some((old, then))) => {
-                // The old outfit goes on moving if it can, and otherwise holds its last pose.
-                let moved = (old != outfit).then(|| self.draw_if_loaded(sprite, old, *stance));
-                if matches!(moved, Some(Ok(Dressing::Done))) {
-                    *then = *stance;
-                } else {
-                    self.draw_if_loaded(sprite, old, *then)?;
-                    // Of two failures, one is returned and the streamer's update reports the other.
-                    match moved {
-                        Some(Err(second)) if dressing.is_err() => {
-                            outfit.wardrobe.0.streamer.lock().report(second);
-                        }
-                        moved => _ = moved.transpose()?,
-                    }
-                }
-            }
-            (_, None) => {}
-        }
-        dressing
+        self.atomically(|scene| {
+            character.with_figure(sprite, |sprite, parts| scene.draw_figure(sprite, parts))
+        })
     }
+}
 
-    fn draw_if_loaded(
+impl Character {
+    /// Hands `draw` the figure that [`Scene::draw_character`] would draw, if there is one.
+    pub fn with_figure(
         &mut self,
         sprite: Sprite,
-        outfit: &Outfit,
-        stance: Stance,
+        draw: impl FnOnce(Sprite, &[Part]) -> Result,
     ) -> Result<Dressing> {
+        let Self { outfit, stance, shown, .. } = self;
         let contents = &outfit.wardrobe.0;
-        let mut cache = contents.streamer.lock();
-        let (mut parts, mut count) = ([Part::from(contents.cell); limits::PARTS], 0);
-        let mut dressing = Dressing::Done;
-        for (slot, piece) in outfit.layers(stance) {
-            let part = parts.get_mut(count).ok_or_else(|| {
-                let (count, most) = (outfit.layers(stance).count(), limits::PARTS);
-                Error::out_of_range(
-                    "the outfit's number of layers",
-                    count,
-                    format!("at most {most}"),
-                )
-            })?;
-            count += 1;
-            match cache.cell(piece.sheet, stance.place)? {
-                Some(frame) => {
-                    let palette = outfit.shown_dye(slot).map(|dye| dye.palette);
-                    *part = Part { frame, offset: piece.offset, mirrored: false, palette };
+        let mut room = [Part::from(contents.cell); limits::PARTS];
+        let mut count = 0;
+        let mut gather = |outfit: &Outfit, stance| {
+            let availability;
+            (availability, count) = outfit.gather(stance, &mut room)?;
+            Ok(availability)
+        };
+        // Once there is something else to show, a failed load does not fail the draw.
+        let reported = |failure| {
+            contents.streamer.report(failure);
+            Availability::Failed
+        };
+
+        let wanted = match gather(outfit, *stance) {
+            Err(failure) if shown.is_some() && is_failed_load(&failure) => reported(failure),
+            wanted => wanted?,
+        };
+        let drawn = match (wanted, &*shown) {
+            (Availability::Ready, _) => Some(*stance),
+            // The old outfit goes on moving if it can, and otherwise holds its last pose.
+            (_, Some((old, then))) => {
+                let poses = [*stance, *then].into_iter().skip(usize::from(old == outfit));
+                let mut drawn = None;
+                for pose in poses {
+                    match gather(old, pose) {
+                        Ok(Availability::Ready) => {
+                            drawn = Some(pose);
+                            break;
+                        }
+                        Err(failure) if is_failed_load(&failure) => _ = reported(failure),
+                        other => _ = other?,
+                    }
                 }
-                None if cache.has_failed(piece.sheet) => return Ok(Dressing::Failed),
-                None => dressing = Dressing::Loading,
+                drawn
+            }
+            (_, None) => None,
+        };
+
+        if let Some(pose) = drawn {
+            draw(posed(sprite, pose), &room[..count])?;
+            if sprite.settings().rotation == Rotation::Clean {
+                // Clean rotation may have added its hints to the atlas.
+                contents.streamer.evict();
+            }
+            match shown {
+                Some((old, then)) if wanted != Availability::Ready || old == outfit => *then = pose,
+                _ => *shown = Some((outfit.clone(), pose)),
             }
         }
-        if dressing == Dressing::Loading {
-            outfit.layers(stance).for_each(|(_, piece)| cache.keep_decoded(piece.sheet));
-            return Ok(dressing);
-        }
-        self.draw_figure(posed(sprite, stance), &parts[..count])?;
-        if sprite.flags & crate::draw::records::CLEAN != 0 {
-            // Its hints may be new.
-            cache.make_room();
-        }
-        Ok(dressing)
+        Ok(match wanted {
+            Availability::Ready => Dressing::Done,
+            Availability::Loading => Dressing::Loading,
+            Availability::Failed => Dressing::Failed,
+        })
     }
+}
+
+/// A streamer names the file in every failure to load.
+fn is_failed_load(error: &Error) -> bool {
+    matches!(error, Error::File { .. })
 }

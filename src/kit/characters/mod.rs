@@ -5,8 +5,6 @@ mod character;
 #[cfg(feature = "wardrobe-file")]
 mod draft;
 #[cfg(feature = "wardrobe-file")]
-mod manifest;
-#[cfg(feature = "wardrobe-file")]
 mod motion;
 #[cfg(feature = "wardrobe-file")]
 mod outfit;

@@ -1,23 +1,9 @@
 //! Directions and animations: which cell of a sheet a character shows.
 
 use glam::{DVec2, UVec2};
-use serde::{Deserialize, Serialize};
 
 use crate::Animation;
-
-/// Clockwise from right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Compass {
-    Right,
-    DownRight,
-    Down,
-    DownLeft,
-    Left,
-    UpLeft,
-    Up,
-    UpRight,
-}
+pub(super) use crate::formats::wardrobe::Compass;
 
 impl Compass {
     const ALL: [Self; 8] = {

@@ -8,11 +8,15 @@ use std::time::Duration;
 
 use glam::{DVec2, UVec2};
 
-use super::manifest::*;
 use super::motion::{Compass, Motion, When};
-use super::wardrobe::*;
-use crate::math::quantize;
-use crate::{Animation, ArtFrame, ArtSource, Color, Direction, Error, Grid, Image, Result};
+use super::wardrobe::{Contents, Dye, Item, Move, Piece, Point, Slot, Wardrobe, position};
+use crate::formats::wardrobe::{
+    AnimationEntry, Manifest, Milliseconds, OptionEntry, OrderEntry, PointEntry, RampEntry,
+    SheetEntry, SlotEntry,
+};
+use crate::{
+    Animation, ArtFrame, ArtSource, Color, Direction, Error, Grid, Image, Result, checked,
+};
 use crate::{Streamer, limits};
 
 /// How long a column shows unless the manifest says.
@@ -197,10 +201,9 @@ impl Resolver<'_, '_> {
             )));
         }
         let path = entry.path_for(&self.motions[served[0]].name);
-        let mut source = (self.source)(&path)?.grid(Grid::new(cell)).key(self.key);
+        let source = (self.source)(&path)?.grid(Grid::new(cell)).key(self.key);
         let extents = served.iter().map(|&motion| self.motions[motion].extent());
-        source.least = extents.fold(UVec2::ZERO, UVec2::max);
-        let sheet = self.streamer.register(source);
+        let sheet = self.streamer.register(source.at_least(extents.fold(UVec2::ZERO, UVec2::max)));
         Ok(Piece { motions, behind: entry.behind, sheet, offset: spare / 2 })
     }
 
@@ -227,7 +230,7 @@ impl Resolver<'_, '_> {
 
     fn points(&self, entries: &[PointEntry]) -> Result<Vec<Point>> {
         let point = |entry: &PointEntry| {
-            let at = quantize::both_within("its place", entry.at.into(), limits::PIVOT)?;
+            let at = checked::pair("its place", entry.at, limits::PIVOT)?;
             let when = self.when(&entry.animations, &entry.directions, &entry.columns)?;
             Ok(Point { when, name: entry.name.clone(), at })
         };

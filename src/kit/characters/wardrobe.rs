@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
-use super::manifest::Manifest;
 use super::motion::{Motion, When};
 use super::resolve::resolve;
 use crate::art::files;
+use crate::formats::wardrobe::Manifest;
 use crate::{Animation, ArtSource, Atlas, Error, Frame, Palette, Result, StreamedSheet, Streamer};
 
 /// Slots, each with a list of options, read from a manifest. It is cheap to clone.

@@ -5,13 +5,14 @@
 use glam::{BVec2, DVec2, IVec2};
 
 use super::{Contents, RUN};
-use crate::math::quantize;
-use crate::{Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, limits};
+use crate::{
+    Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked, limits,
+};
 
 /// A layer with its groups and the camera taken into account.
 struct Shown<'a> {
     settings: &'a MapLayer,
-    /// On the scene's layer.
+    /// Where the map layer's origin lies on the scene's layer.
     origin: IVec2,
     /// What can be seen, from `origin`.
     view: Rect,
@@ -27,26 +28,29 @@ impl Shown<'_> {
         // A tile that straddles the edge of the world is reached by its offset.
         let (position, edge) = (position + self.origin, IVec2::splat(limits::WORLD as i32));
         let at = position.clamp(-edge, edge);
-        let sprite = sprite.at(at).offset(sprite.offset + (position - at).as_dvec2());
-        let sprite = sprite.layer(self.layer).sort_offset(sprite.sort_offset + self.sort_offset);
+        let own = sprite.settings();
+        let sprite = sprite.at(at).offset(own.offset + (position - at).as_dvec2());
+        let sprite = sprite.layer(self.layer).sort_offset(own.sort_offset + self.sort_offset);
         sprite.tint(self.tint).blend(self.settings.blend)
     }
 }
 
 impl Scene {
     /// Draws a map with its origin, the top-left corner of cell [0, 0], at a position. `time` is
-    /// the seconds that its animations have played.
+    /// the seconds that its animations have played. After an error the scene is as it was.
     pub fn draw_map(&mut self, map: &Tilemap, at: impl Into<DVec2>, time: f64) -> Result {
-        let at = quantize::pixel("the map's position", at.into())?;
-        quantize::ticks("the time", time)?;
-        for (index, contents) in map.contents.iter().enumerate() {
-            if let Some(shown) = self.show(map, index, at)? {
-                self.draw_backdrop(&shown)?;
-                self.draw_cells(map, contents, &shown, time)?;
-                self.draw_objects(map, contents, &shown, time)?;
+        let at = checked::pixel("the map's position", at)?;
+        checked::number("the time", time, limits::TIME)?;
+        self.atomically(|scene| {
+            for (index, contents) in map.contents.iter().enumerate() {
+                if let Some(shown) = scene.show(map, index, at)? {
+                    scene.draw_backdrop(&shown)?;
+                    scene.draw_cells(map, contents, &shown, time)?;
+                    scene.draw_objects(map, contents, &shown, time)?;
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// `None` if nothing of the layer can be seen.
@@ -65,14 +69,15 @@ impl Scene {
             layer = layer.saturating_add(level.layer);
             sort_offset += level.sort_offset;
             parallax *= level.parallax;
-            for (share, byte) in shares.iter_mut().zip(level.tint.word().to_le_bytes()) {
+            let Color { r, g, b, a } = level.tint;
+            for (share, byte) in shares.iter_mut().zip([r, g, b, a]) {
                 *share *= f64::from(byte) / 255.0;
             }
-            shares[3] *= quantize::within("a map layer's opacity", level.opacity, 1.0)?;
+            shares[3] *= checked::number("a map layer's opacity", level.opacity, 1.0)?;
         }
         let tint = bytemuck::cast::<_, Color>(shares.map(|share| (share + 0.5) as u8));
         let origin = at
-            + quantize::pixel("a map layer's offset", map.layer_origin(index))?
+            + checked::pixel("a map layer's offset", map.layer_origin(index))?
             + self.parallax_shift(map, at, layer, parallax)?;
         let view = self.visible(layer)?.shifted(-origin);
         let shown = Shown { settings, origin, view, layer, sort_offset, tint };
@@ -95,14 +100,17 @@ impl Scene {
             .parallax_origin
             .map_or(DVec2::ZERO, |origin| origin + at.as_dvec2() - self.size().as_dvec2() / 2.0);
         let what = "the camera's position times a map layer's parallax";
-        Ok(self.camera().split(self.layer(layer))?.0
-            - quantize::pixel(what, self.camera().position * parallax)?
-            + quantize::pixel("the parallax origin's effect", lined_up * (parallax - 1.0))?)
+        let factor = self.layer(layer).camera_factor;
+        Ok(checked::pixel(
+            "the camera's position times its layer's factor",
+            self.camera().position * factor,
+        )? - checked::pixel(what, self.camera().position * parallax)?
+            + checked::pixel("the parallax origin's effect", lined_up * (parallax - 1.0))?)
     }
 
     fn draw_backdrop(&mut self, shown: &Shown<'_>) -> Result {
         let Some(image) = shown.settings.image else { return Ok(()) };
-        let size = self.atlas().size(image)?.as_ivec2();
+        let size = self.frame_size(image)?.as_ivec2();
         let repeat = BVec2::from(shown.settings.repeat);
         let area = Rect {
             min: IVec2::select(repeat, IVec2::MIN, IVec2::ZERO),
@@ -157,7 +165,7 @@ impl Scene {
         for object in in_view.flat_map(|(run, _)| run).filter(|object| !object.hidden) {
             if let ObjectShape::Tile(tile) = object.shape {
                 let sprite = map.known(tile.id)?.as_object(tile, time, object);
-                let position = quantize::pixel("an object's position", object.position)?;
+                let position = checked::pixel("an object's position", object.position)?;
                 self.draw(shown.put(sprite, position))?;
             }
         }

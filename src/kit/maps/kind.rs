@@ -4,8 +4,9 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{BVec2, DVec2, IVec2, Vec2Swizzles};
 
-use crate::math::quantize;
-use crate::{Animation, Atlas, Frame, MapObject, Rect, Result, Sprite, Tile, TileKind, limits};
+use crate::{
+    Animation, Atlas, Frame, MapObject, Rect, Result, Sprite, Tile, TileKind, checked, limits,
+};
 
 /// A kind of tile, with what drawing needs to know of its frames.
 #[derive(Clone)]
@@ -60,10 +61,10 @@ impl Laid {
 impl Kind {
     pub fn new(atlas: &Atlas, description: TileKind) -> Result<Self> {
         let TileKind { animation, offset, anchor, size, .. } = &description;
-        quantize::both_within("the tile's offset", offset.as_dvec2(), limits::FRAME_SIDE.into())?;
-        quantize::both_within("the tile's anchor", *anchor, 1.0)?;
+        checked::pair("the tile's offset", offset.as_dvec2(), limits::FRAME_SIDE.into())?;
+        checked::pair("the tile's anchor", *anchor, 1.0)?;
         let scaled = size.unwrap_or_default().as_dvec2();
-        quantize::both_within("the tile's size", scaled, limits::FRAME_SIDE.into())?;
+        checked::pair("the tile's size", scaled, limits::FRAME_SIDE.into())?;
         let picture = |frame| {
             Ok(Picture { frame, size: atlas.size(frame)?.as_dvec2(), pivot: atlas.pivot(frame)? })
         };
@@ -98,9 +99,9 @@ impl Kind {
 
     /// Checks an object that shows this tile, and gives the pixels that it may cover.
     pub fn covered_by(&self, object: &MapObject) -> Result<Rect> {
-        let position = quantize::pixel("an object's position", object.position)?;
-        quantize::both_within("an object's size", object.size, limits::SPAN.into())?;
-        quantize::angle("an object's angle", object.angle)?;
+        let position = checked::pixel("an object's position", object.position)?;
+        checked::pair("an object's size", object.size, limits::SPAN.into())?;
+        checked::number("an object's angle", object.angle, limits::ANGLE)?;
         let radius = |picture: Picture| {
             fitted_radius(&picture, self.description.offset, self.size_of(object, picture.size))
         };
@@ -132,7 +133,7 @@ impl Kind {
         let laid = Laid::new(self.picture(time), tile);
         let (size, anchor) = (self.size_of(object, laid.size), self.description.anchor);
         let sprite = self.fitted(&laid, size, anchor);
-        sprite.angle(sprite.angle + object.angle).sort_offset(size.y * (1.0 - anchor.y))
+        sprite.angle(sprite.settings().angle + object.angle).sort_offset(size.y * (1.0 - anchor.y))
     }
 
     /// Scaled into a box of `size`, whose point `anchor` is the pivot.

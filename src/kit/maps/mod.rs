@@ -12,9 +12,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::art::sheet::look_up;
-use crate::math::quantize;
-use crate::{Atlas, Error, Frame, Rect, Result, Sheet, limits};
+use crate::{Atlas, Error, Frame, FrameOwner, Rect, Result, Sheet, checked, limits};
 use cells::Cells;
 use kind::Kind;
 pub use model::{MapLayer, MapSettings, Tile, TileKind};
@@ -26,6 +24,9 @@ const RUN: usize = 64;
 /// Layers of tiles on an endless grid, with objects and images among them. It takes memory only
 /// where it has tiles, and drawing it costs only what can be seen. A clone shares each layer's
 /// contents until it changes them.
+///
+/// Art that it read from a file leaves the atlas when the map, its clones and any clones of its
+/// [kinds' animations](TileKind::animation) have been dropped. Art that the game added stays.
 ///
 /// ```
 /// # use quarrel::*;
@@ -50,9 +51,11 @@ pub struct Tilemap {
     /// By id. A Tiled map may leave gaps.
     kinds: Arc<Vec<Option<Box<Kind>>>>,
     layers: Vec<MapLayer>,
-    /// In step with `layers`.
+    /// One for each of `layers`.
     contents: Vec<Arc<Contents>>,
-    own_frames: Vec<Frame>,
+    /// What reading its file added to the atlas.
+    own_frames: Arc<Vec<Frame>>,
+    owner: FrameOwner,
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +84,8 @@ impl Tilemap {
             kinds: Arc::default(),
             layers: Vec::new(),
             contents: Vec::new(),
-            own_frames: Vec::new(),
+            own_frames: Arc::default(),
+            owner: FrameOwner::new(atlas),
         })
     }
 
@@ -100,18 +104,20 @@ impl Tilemap {
         self.bounds
     }
 
-    /// What holds for all of it.
+    /// The settings that apply to every layer.
     pub fn settings(&self) -> &MapSettings {
         &self.settings
     }
 
-    /// What holds for all of it, to change.
+    /// Lets the game change the settings that apply to every layer.
     pub fn settings_mut(&mut self) -> &mut MapSettings {
         &mut self.settings
     }
 
-    /// The frames that reading its file added to the atlas. [Remove](Atlas::remove) them to unload it.
+    /// Hands the game the frames that reading its file added to the atlas. From then on they
+    /// outlive the map, and stay until they are [removed](Atlas::remove).
     pub fn own_frames(&self) -> &[Frame] {
+        self.owner.disown();
         &self.own_frames
     }
 
@@ -162,20 +168,16 @@ impl Tilemap {
         &self.layers
     }
 
-    /// Its layers, to change.
+    /// Lets the game change how its layers are drawn.
     pub fn layers_mut(&mut self) -> &mut [MapLayer] {
         &mut self.layers
     }
 
     /// The index of the first layer of this name.
     pub fn find_layer(&self, name: &str) -> Result<usize> {
-        self.layers.iter().position(|layer| layer.name == name).map_or_else(
-            || {
-                let names = self.layers.iter().map(|layer| (layer.name.clone(), 0));
-                look_up("map layer", &names.collect(), name).copied()
-            },
-            Ok,
-        )
+        let names = || self.layers.iter().map(|layer| &*layer.name);
+        let found = names().position(|other| other == name);
+        found.ok_or_else(|| Error::unknown_name("map layer", name, names()))
     }
 
     /// Pixels from the map's origin to a layer's: its offset and those of its groups.
@@ -203,7 +205,7 @@ impl Tilemap {
     ) -> Result {
         let (cell, tile) = (cell.into(), tile.into());
         let corner = cell.as_dvec2() * self.cell_size.as_dvec2();
-        quantize::both_within("the cell's position in pixels", corner, limits::WORLD)?;
+        checked::pair("the cell's position in pixels", corner, limits::WORLD)?;
         let reach = tile.map(|tile| self.known(tile.id)).transpose()?.map(Kind::reach);
         let contents = self.contents_mut(layer)?;
         contents.cells.write(cell, &[tile.map_or(0, Tile::word)]);

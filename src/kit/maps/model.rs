@@ -26,8 +26,8 @@ impl Tile {
         Self { id, transposed: false, flip_x: false, flip_y: false }
     }
 
-    /// Tiled's packing: the id plus one under four flags, and 0 for no tile. The lowest flag only
-    /// turns hexagons.
+    /// Reads Tiled's packing: the id plus one in the low 28 bits, or 0 for no tile, and flags in
+    /// the high four. Bit 28 only turns hexagons, and is ignored.
     #[inline]
     pub(super) fn from_word(word: u32) -> Option<Self> {
         let flag = |bit: u32| word >> bit & 1 != 0;
@@ -145,7 +145,7 @@ impl MapLayer {
     }
 }
 
-/// What holds for a whole [`Tilemap`](crate::Tilemap).
+/// The settings that apply to every layer of a [`Tilemap`](crate::Tilemap).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapSettings {
     /// Whether a row's cells are drawn from right to left, and whether rows are drawn from the

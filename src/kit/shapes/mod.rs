@@ -8,29 +8,41 @@ use glam::{IVec2, UVec2};
 pub use panel::Panel;
 pub use pen::Pen;
 
-use crate::draw::records::unpair;
-use crate::{Image, Rect, Result, Scene, Sprite};
+use crate::{Image, Rect, Result, Scene, Sprite, checked};
 
 impl Scene {
     /// Fills the visible part of `area` with copies of the sprite's frame, one of which has its
     /// top-left corner at `origin`. They all sort by the sprite's position.
     pub(super) fn draw_repeated(&mut self, sprite: Sprite, origin: IVec2, area: Rect) -> Result {
-        let size = unpair(self.recording.see(sprite.frame.0)?.full_size).as_ivec2();
-        let visible = self.visible(sprite.layer)?;
+        let settings = sprite.settings();
+        let size = self.frame_size(settings.frame)?.as_ivec2();
+        let visible = self.visible(settings.layer)?;
         let seen = area.intersection(visible);
         if seen.is_empty() || size.min_element() == 0 {
             return Ok(());
         }
-        let (clip, camera) = (self.clip, self.enter_layer(sprite.layer)?.camera);
         let phase = (seen.min.as_i64vec2() - origin.as_i64vec2()).rem_euclid(size.as_i64vec2());
         let copies = Rect { min: seen.min - phase.as_ivec2(), max: seen.max };
-        let drawn = copies.pieces(size.as_uvec2()).try_for_each(|Rect { min, .. }| {
+        let sprite = sprite.pivot([0.0, 0.0]);
+        copies.pieces(size.as_uvec2()).try_for_each(|Rect { min, .. }| {
             let whole = Rect { min, max: min + size };
-            let spills = whole.intersection(visible) != whole.intersection(seen);
-            self.clip = if spills { Some(seen.shifted(-camera)) } else { clip };
-            self.draw(moved_to(sprite.pivot([0.0, 0.0]), min))
-        });
-        self.clip = clip;
+            if whole.intersection(visible) == whole.intersection(seen) {
+                self.draw(moved_to(sprite, min))
+            } else {
+                self.draw_cut(sprite, min, whole.intersection(seen))
+            }
+        })
+    }
+
+    /// Draws only the pixels in `kept` of a sprite whose top-left corner is at `corner`. Both are
+    /// positions on the sprite's layer, and `kept` is visible.
+    fn draw_cut(&mut self, sprite: Sprite, corner: IVec2, kept: Rect) -> Result {
+        let factor = self.layer(sprite.settings().layer).camera_factor;
+        let camera = checked::pixel("the camera's position", self.camera().position * factor)?;
+        let clip = self.clip();
+        self.set_clip(kept.shifted(-camera));
+        let drawn = self.draw(moved_to(sprite, corner));
+        self.set_clip(clip);
         drawn
     }
 
@@ -57,6 +69,6 @@ fn moved_to(sprite: Sprite, corner: IVec2) -> Sprite {
     // From farther off than this it sorts the same, and the offset might pass its limit.
     let (corner, near) = (corner.as_dvec2(), crate::limits::WORLD / 2.0);
     let edge = glam::DVec2::splat(crate::limits::WORLD);
-    let at = sprite.at.clamp(corner - near, corner + near).floor().clamp(-edge, edge);
+    let at = sprite.settings().at.clamp(corner - near, corner + near).floor().clamp(-edge, edge);
     sprite.at(at).offset(corner - at)
 }

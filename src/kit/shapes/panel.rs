@@ -1,14 +1,16 @@
 //! Nine-slice panels.
 
 use std::array;
+use std::collections::BTreeSet;
 
 use glam::{IVec2, UVec2};
 
-use crate::art::sheet::{look_up, no_such_frame};
-use crate::{Art, Atlas, Color, Error, Frame, Image, Rect, Result, Scene, Sprite};
+use crate::{Art, Atlas, Color, Error, Frame, FrameOwner, Image, Rect, Result, Scene, Sprite};
 
 /// A picture that fills a rectangle of any size: its corners stay as they are, and its edges and
 /// centre repeat. No texel is ever stretched. Make one and copy it.
+///
+/// Its pieces stay in the atlas for as long as [their owner](Self::owned_by), or else for good.
 ///
 /// ```
 /// # use quarrel::*;
@@ -52,14 +54,18 @@ impl Panel {
 
     /// The panel that a nine-slice of Aseprite's describes, in the first frame that has it.
     pub fn from_slice(atlas: &Atlas, art: &Art, name: &str) -> Result<Self> {
-        let by_name = art.slices.iter().rev().map(|slice| (slice.name.clone(), slice)).collect();
-        let slice = *look_up("slice", &by_name, name)?;
+        let slice = art.slices.iter().find(|slice| slice.name == name).ok_or_else(|| {
+            let known: BTreeSet<_> = art.slices.iter().map(|slice| &*slice.name).collect();
+            Error::unknown_name("slice", name, known)
+        })?;
         let center = slice.center.filter(|&center| center.intersection(slice.bounds) == center);
         let center = center.ok_or_else(|| {
             Error::invalid(format!("the slice {name:?} has no centre within it: make it a 9-slice"))
         })?;
-        let frame = art.frames.get(slice.from_frame);
-        let frame = frame.ok_or_else(|| no_such_frame(slice.from_frame, art.frames.len()))?;
+        let frame = art.frames.get(slice.from_frame).ok_or_else(|| {
+            let index = slice.from_frame;
+            Error::not_found(format!("the slice {name:?} is in frame {index}, which the art lacks"))
+        })?;
         let corner = slice.bounds.min.saturating_sub(frame.offset.as_ivec2());
         let stored = frame.image.straight();
         let texel = |at: IVec2| stored.get(corner.saturating_add(at)).unwrap_or_default();
@@ -67,6 +73,11 @@ impl Panel {
         let last = Rect { min: center.max, max: slice.bounds.max }.size();
         let image = Image::from_fn(slice.bounds.size(), texel)?;
         Self::new(atlas, &image, [first.x, first.y, last.x, last.y])
+    }
+
+    /// Hands its pieces to `owner`. This panel and its copies can be drawn until that is dropped.
+    pub fn owned_by(self, owner: &FrameOwner) -> Result<Self> {
+        owner.adopt(&self.pieces).map(|()| self)
     }
 
     /// Multiplies colour and alpha.
@@ -95,15 +106,17 @@ fn nine(area: Rect, corners: [IVec2; 2]) -> [Rect; 9] {
 
 impl Scene {
     /// Draws a panel over exactly the pixels of `area`. If that is too small for the corners, their
-    /// outer parts are shown.
+    /// outer parts are shown. After an error the scene is as it was.
     pub fn draw_panel(&mut self, panel: Panel, area: Rect) -> Result {
-        for (index, piece) in nine(area, panel.corners).into_iter().enumerate() {
-            let is_last = [index % 3 == 2, index / 3 == 2];
-            let last = area.max.saturating_sub(panel.corners[1]);
-            let origin = IVec2::select(is_last.into(), last, piece.min);
-            let sprite = Sprite::new(panel.pieces[index]).tint(panel.tint).layer(panel.layer);
-            self.draw_repeated(sprite.at(area.min), origin, piece)?;
-        }
-        Ok(())
+        let mut pieces = nine(area, panel.corners).into_iter().enumerate();
+        self.atomically(|scene| {
+            pieces.try_for_each(|(index, piece)| {
+                let is_last = [index % 3 == 2, index / 3 == 2];
+                let last = area.max.saturating_sub(panel.corners[1]);
+                let origin = IVec2::select(is_last.into(), last, piece.min);
+                let sprite = Sprite::new(panel.pieces[index]).tint(panel.tint).layer(panel.layer);
+                scene.draw_repeated(sprite.at(area.min), origin, piece)
+            })
+        })
     }
 }

@@ -2,13 +2,16 @@
 
 use glam::{DVec2, I64Vec2, IVec2, Vec2Swizzles};
 
-use crate::math::quantize;
-use crate::{ArtFrame, Atlas, Blend, Color, Error, Image, Rect, Result, Scene, Sprite, limits};
+use crate::{
+    ArtFrame, Atlas, Blend, Color, Error, FrameOwner, Image, Rect, Result, Scene, Sprite, checked,
+    limits,
+};
 
-/// Draws lines, boxes and circles. Make one and copy it: each adds a texel to the atlas.
+/// Draws lines, boxes and circles. Make one and copy it: each adds a texel to the atlas, which stays
+/// for as long as [its owner](Self::owned_by), or else for good.
 ///
 /// Lines are one pixel wide and have no gaps, and no shape covers a pixel twice. In a y-sorted layer
-/// a shape sorts as one thing, by its bottom.
+/// a shape sorts as one thing, by its bottom. A shape that fails leaves the scene as it was.
 ///
 /// ```
 /// # use quarrel::*;
@@ -28,6 +31,11 @@ impl Pen {
         let texel = Image::from_fn([1, 1], |_| Color::WHITE)?;
         let frame = atlas.add_frame(&ArtFrame { pivot: Some(DVec2::ZERO), ..texel.into() }, 0.0)?;
         Ok(Self(Sprite::new(frame)))
+    }
+
+    /// Hands its texel to `owner`. This pen and its copies can draw until that is dropped.
+    pub fn owned_by(self, owner: &FrameOwner) -> Result<Self> {
+        owner.adopt(&[self.0.settings().frame]).map(|()| self)
     }
 
     /// Its colour, which may be translucent.
@@ -53,9 +61,10 @@ impl Pen {
 impl Scene {
     /// Draws a line that covers the pixels at both ends. It is the same in either direction.
     pub fn draw_line(&mut self, pen: Pen, from: impl Into<DVec2>, to: impl Into<DVec2>) -> Result {
-        let from = quantize::pixel("the line's start", from.into())?;
-        let to = quantize::pixel("the line's end", to.into())?;
-        let (sprite, visible) = (pen.sorted_at(from.y.max(to.y) + 1), self.visible(pen.0.layer)?);
+        let from = checked::pixel("the line's start", from)?;
+        let to = checked::pixel("the line's end", to)?;
+        let (sprite, visible) =
+            (pen.sorted_at(from.y.max(to.y) + 1), self.visible(pen.0.settings().layer)?);
 
         // From here on, x is the longer axis and the line runs rightwards.
         let steep = (to - from).x.abs() < (to - from).y.abs();
@@ -76,12 +85,15 @@ impl Scene {
             _ => from.x + (((2 * row - 1) * run + 2 * rise - 1) / (2 * rise)) as i32,
         };
         let [top, bottom] = [low.y, high.y].map(|y| (i64::from(y) - i64::from(from.y)) * way);
-        for row in row_of(low.x).max(top.min(bottom))..=row_of(high.x).min(top.max(bottom)) {
-            let y = from.y + (row * way) as i32;
-            let (min, max) = (IVec2::new(start_of(row), y), IVec2::new(start_of(row + 1), y + 1));
-            self.draw_block(sprite, Rect { min: turn(min), max: turn(max) }, visible)?;
-        }
-        Ok(())
+        let mut rows = row_of(low.x).max(top.min(bottom))..=row_of(high.x).min(top.max(bottom));
+        self.atomically(|scene| {
+            rows.try_for_each(|row| {
+                let y = from.y + (row * way) as i32;
+                let (min, max) =
+                    (IVec2::new(start_of(row), y), IVec2::new(start_of(row + 1), y + 1));
+                scene.draw_block(sprite, Rect { min: turn(min), max: turn(max) }, visible)
+            })
+        })
     }
 
     /// Draws the outermost pixels of a rectangle.
@@ -90,40 +102,44 @@ impl Scene {
         if inner.is_empty() {
             return self.fill_box(pen, area);
         }
-        let (sprite, visible) = (pen.sorted_at(area.max.y), self.visible(pen.0.layer)?);
+        let (sprite, visible) = (pen.sorted_at(area.max.y), self.visible(pen.0.settings().layer)?);
         let sides = [
             Rect { min: area.min, max: area.max.with_y(inner.min.y) },
             Rect { min: area.min.with_y(inner.max.y), max: area.max },
             Rect { min: inner.min.with_x(area.min.x), max: inner.max.with_x(inner.min.x) },
             Rect { min: inner.min.with_x(inner.max.x), max: inner.max.with_x(area.max.x) },
         ];
-        sides.into_iter().try_for_each(|side| self.draw_block(sprite, side, visible))
+        self.atomically(|scene| {
+            sides.into_iter().try_for_each(|side| scene.draw_block(sprite, side, visible))
+        })
     }
 
     /// Fills a rectangle.
     pub fn fill_box(&mut self, pen: Pen, area: Rect) -> Result {
-        self.draw_block(pen.sorted_at(area.max.y), area, self.visible(pen.0.layer)?)
+        let visible = self.visible(pen.0.settings().layer)?;
+        self.atomically(|scene| scene.draw_block(pen.sorted_at(area.max.y), area, visible))
     }
 
     /// Draws the outermost pixels of what [`fill_circle`](Self::fill_circle) fills.
     pub fn draw_circle(&mut self, pen: Pen, center: impl Into<DVec2>, radius: f64) -> Result {
-        self.circle(pen, center.into(), radius, false)
+        self.atomically(|scene| scene.circle(pen, center.into(), radius, false))
     }
 
     /// Fills a circle around a pixel. The radius is rounded, and the circle is one pixel more than
     /// twice that across.
     pub fn fill_circle(&mut self, pen: Pen, center: impl Into<DVec2>, radius: f64) -> Result {
-        self.circle(pen, center.into(), radius, true)
+        self.atomically(|scene| scene.circle(pen, center.into(), radius, true))
     }
 
     fn circle(&mut self, pen: Pen, center: DVec2, radius: f64, filled: bool) -> Result {
-        let center = quantize::pixel("the circle's centre", center)?;
+        let center = checked::pixel("the circle's centre", center)?;
         if !(0.0..=limits::WORLD).contains(&radius) {
             let allowed = format_args!("from 0 to {}", limits::WORLD);
             return Err(Error::out_of_range("the circle's radius", radius, allowed));
         }
-        let radius = quantize::half_up(radius);
-        let (sprite, visible) = (pen.sorted_at(center.y + radius + 1), self.visible(pen.0.layer)?);
+        let radius = checked::pixel("the circle's radius", [radius; 2])?.x;
+        let (sprite, visible) =
+            (pen.sorted_at(center.y + radius + 1), self.visible(pen.0.settings().layer)?);
         let seen = Rect::new(center.x, center.y, 1, 1).grown(radius).intersection(visible);
         // How far a row reaches either side of the centre: the pixels within radius + 1/2.
         let reach = |row: i32| {

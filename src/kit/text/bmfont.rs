@@ -8,12 +8,15 @@ use crate::{Atlas, Font, Result};
 impl Font {
     /// Reads a BMFont file in any of its three forms, with its pages, and adds it to an atlas.
     pub fn open(atlas: &Atlas, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::open_with_sources(atlas, path.as_ref())?.0)
+        Ok(Self::open_with_sources(atlas, path)?.0)
     }
 
     /// Like [`open`](Self::open), with the path of every file that was read.
-    pub(crate) fn open_with_sources(atlas: &Atlas, path: &Path) -> Result<(Self, Vec<PathBuf>)> {
-        linked::on_disk(path, |bytes, path, fetch| {
+    pub fn open_with_sources(
+        atlas: &Atlas,
+        path: impl AsRef<Path>,
+    ) -> Result<(Self, Vec<PathBuf>)> {
+        linked::on_disk(path.as_ref(), |bytes, path, fetch| {
             Self::new(atlas, &bmfont::read(bytes, path, fetch)?)
         })
     }

@@ -4,9 +4,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::font::Ink;
 use super::layout::{Cursor, Line};
-use crate::draw::blend::modulate;
-use crate::math::quantize;
-use crate::{Align, Color, Error, Frame, Part, Result, Scene, Sprite, Text, limits};
+use crate::{Align, Color, Error, Frame, Part, Result, Scene, Sprite, Text, checked, limits};
 
 /// A frame, and the texels from the text's position to its top-left corner.
 type Placed = (Frame, I64Vec2);
@@ -47,24 +45,25 @@ impl Text<'_> {
 }
 
 impl Scene {
-    /// Draws a text. It allocates nothing.
+    /// Draws a text. It allocates nothing. After an error the scene is as it was.
     pub fn draw_text(&mut self, text: Text<'_>) -> Result {
         if f64::from(text.scale) > limits::SCALE {
             let allowed = format_args!("at most {}", limits::SCALE);
             return Err(Error::out_of_range("the text's scale", text.scale, allowed));
         }
-        quantize::pixel("the position", text.at)?;
-        let text = text.offset(quantize::pixel("the offset", text.offset)?);
-        let fade = Color::WHITE.with_alpha(text.tint.a).word();
-        let [shadow, outline] =
-            [text.shadow, text.outline].map(|color| Color::from_word(modulate(color.word(), fade)));
-        // Whole passes, so that nothing of one glyph's surround covers its neighbour.
-        match text.outline.a {
-            0 => self.draw_each(&text, text.faces(1), shadow),
-            _ => self.draw_merged(&text, text.halos(1), shadow),
-        }?;
-        self.draw_merged(&text, text.halos(0), outline)?;
-        self.draw_each(&text, text.faces(0), text.tint)
+        checked::pixel("the position", text.at)?;
+        let text = text.offset(checked::pixel("the offset", text.offset)?);
+        let fade = Color::WHITE.with_alpha(text.tint.a);
+        let [shadow, outline] = [text.shadow, text.outline].map(|color| color.tinted(fade));
+        // All shadows come first and then all outlines, so that neither covers a neighbouring glyph.
+        self.atomically(|scene| {
+            match text.outline.a {
+                0 => scene.draw_each(&text, text.faces(1), shadow),
+                _ => scene.draw_merged(&text, text.halos(1), shadow),
+            }?;
+            scene.draw_merged(&text, text.halos(0), outline)?;
+            scene.draw_each(&text, text.faces(0), text.tint)
+        })
     }
 
     fn draw_each(

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use crate::math::quantize;
-use crate::{Art, Atlas, Color, Frame, Glyph, Image, Result, Typeface, limits};
+use crate::{
+    Art, Atlas, Color, Frame, FrameOwner, Glyph, Image, Result, Typeface, checked, limits,
+};
 
 /// ASCII 32 to 126 and then the missing character, in bands of 16 cells of 6x9.
 const BUILTIN: &str = include_str!("builtin.txt");
 
-/// A bitmap font that is ready to draw. It is cheap to clone. See [`Text`](crate::Text).
+/// A bitmap font that is ready to draw. See [`Text`](crate::Text).
+///
+/// It is cheap to clone, and its glyphs leave the atlas when the last clone is dropped.
 #[derive(Clone)]
 pub struct Font(Arc<Contents>);
 
@@ -23,6 +26,7 @@ struct Contents {
     letters: Vec<Letter>,
     missing: Letter,
     kerning: BTreeMap<(char, char), i16>,
+    _owner: FrameOwner,
 }
 
 /// A glyph in the atlas. The pivot of each frame is its top-left corner.
@@ -67,10 +71,11 @@ impl Font {
 
         let mut art = Art::default();
         for glyph in glyphs().filter(|glyph| is_inked(glyph)) {
-            quantize::both_within("a glyph's offset", glyph.offset.into(), limits::PIVOT)?;
+            checked::pair("a glyph's offset", glyph.offset, limits::PIVOT)?;
             art.frames.extend([glyph.image.clone().into(), halo(&glyph.image)?.into()]);
         }
-        let sheet = atlas.add(&art.with_pivot([0.0, 0.0]))?;
+        let owner = FrameOwner::new(atlas);
+        let sheet = owner.add(&art.with_pivot([0.0, 0.0]))?;
         let mut frames = sheet.frames().chunks(2);
         let letter = |glyph: &Glyph| {
             let pair = is_inked(glyph).then(|| frames.next()).flatten();
@@ -85,6 +90,7 @@ impl Font {
             missing: letters.remove(typeface.glyphs.len()),
             letters,
             kerning: typeface.kerning.clone(),
+            _owner: owner,
         })))
     }
 

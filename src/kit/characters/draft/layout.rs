@@ -5,9 +5,9 @@ use std::path::Path;
 
 use glam::{IVec2, UVec2};
 
-use super::super::manifest::{AnimationEntry, Manifest, VERSION};
 use super::super::motion::Compass::{self, *};
 use super::survey::Found;
+use crate::formats::wardrobe::{AnimationEntry, Manifest, VERSION};
 use crate::{Error, Grid, Image, Result};
 
 /// The usual directions for each number of rows. Four are in LPC's order.

@@ -10,8 +10,8 @@ use std::path::Path;
 use glam::UVec2;
 use survey::{Found, rank};
 
-use super::manifest::*;
 use super::resolve::{cell_size, resolve};
+use crate::formats::wardrobe::{Manifest, OptionEntry, SheetEntry, SlotEntry};
 use crate::{ArtSource, Atlas, Error, Result, Streamer, Wardrobe};
 
 /// A manifest that [`Wardrobe::draft`] has written.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::super::manifest::Manifest;
+use crate::formats::wardrobe::Manifest;
 use crate::{Error, Result};
 
 pub(super) fn print(manifest: &Manifest) -> Result<String> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use super::super::manifest::{Manifest, SheetEntry};
+use crate::formats::wardrobe::{Manifest, SheetEntry};
 use crate::{Error, Result};
 
 /// The usual names of slots, from back to front. Any other goes at `*`.

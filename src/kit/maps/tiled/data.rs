@@ -7,12 +7,11 @@ use flate2::read::{GzDecoder, ZlibDecoder};
 use glam::{IVec2, UVec2};
 use ruzstd::decoding::StreamingDecoder;
 
-use super::node::{Node, wrong};
 use super::{CELLS, Reader};
+use crate::formats::tiled::node::{Node, wrong};
 use crate::formats::{at_most, unreadable};
 use crate::kit::maps::cells::Cells;
-use crate::math::quantize;
-use crate::{Error, Rect, Result, limits};
+use crate::{Error, Rect, Result, checked, limits};
 
 type Words<'a> = Box<dyn Iterator<Item = Result<u32>> + 'a>;
 
@@ -63,7 +62,7 @@ impl Reader<'_, '_> {
         let corner = IVec2::new(block.whole("x")?.unwrap_or(0), block.whole("y")?.unwrap_or(0));
         for cell in [corner.as_dvec2(), corner.as_dvec2() + size.as_dvec2() - 1.0] {
             let pixels = cell * self.map.cell_size.as_dvec2();
-            quantize::both_within("a cell's position in pixels", pixels, limits::WORLD)?;
+            checked::pair("a cell's position in pixels", pixels, limits::WORLD)?;
         }
         let (area, chunk) =
             (Rect::new(corner.x, corner.y, size.x, size.y), i64::from(Cells::CHUNK));

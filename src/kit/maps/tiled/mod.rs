@@ -1,12 +1,7 @@
-//! Orthogonal maps from the Tiled editor, in XML or JSON.
-//!
-//! The `tiled` crate reads only XML and panics on a layer whose data is short, so both forms are
-//! read here, by one reader over `roxmltree` and `serde_json`.
+//! Builds a map from the Tiled editor's orthogonal maps, tilesets and templates.
 
 mod data;
-mod node;
 mod objects;
-mod properties;
 mod tileset;
 
 use std::collections::HashMap;
@@ -15,18 +10,16 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
-use crate::formats::at_most;
 use crate::formats::linked::{self, Fetch, Linked};
+use crate::formats::tiled::node::{self, Node};
+use crate::formats::tiled::{deeper, properties};
 use crate::{
     Atlas, Blend, Color, Error, Frame, Image, MapLayer, MapObject, MapSettings, ObjectShape, Rect,
     Result, Tile, Tilemap,
 };
-use node::Node;
 
 /// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
 const CELLS: u64 = 1 << 28;
-/// Groups within groups, and classes within classes.
-const DEPTH: u64 = 64;
 
 const ORDERS: [(&str, [bool; 2]); 4] = [
     ("right-down", [false, false]),
@@ -57,12 +50,15 @@ impl Tilemap {
     /// # Ok::<(), quarrel::Error>(())
     /// ```
     pub fn open(atlas: &Atlas, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::open_with_sources(atlas, path.as_ref())?.0)
+        Ok(Self::open_with_sources(atlas, path)?.0)
     }
 
     /// Like [`open`](Self::open), with the path of every file that was read.
-    pub(crate) fn open_with_sources(atlas: &Atlas, path: &Path) -> Result<(Self, Vec<PathBuf>)> {
-        linked::on_disk(path, |bytes, path, fetch| read(atlas, bytes, path, fetch))
+    pub fn open_with_sources(
+        atlas: &Atlas,
+        path: impl AsRef<Path>,
+    ) -> Result<(Self, Vec<PathBuf>)> {
+        linked::on_disk(path.as_ref(), |bytes, path, fetch| read(atlas, bytes, path, fetch))
     }
 
     /// Like [`open`](Self::open), for files that are in memory. `file` is asked for them by name,
@@ -89,11 +85,7 @@ fn read(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<T
             tilesets: HashMap::new(),
             templates: HashMap::new(),
         };
-        let read = reader.whole_map(root, path);
-        if read.is_err() {
-            reader.map.own_frames.iter().for_each(|&frame| drop(atlas.remove(frame)));
-        }
-        read.map(|()| reader.map)
+        reader.whole_map(root, path).map(|()| reader.map)
     })
 }
 
@@ -222,8 +214,4 @@ impl Reader<'_, '_> {
 
 fn in_no_tileset(tile: Tile) -> Error {
     Error::damaged(format!("it uses the gid {}, which is in no tileset", tile.id + 1))
-}
-
-fn deeper(depth: u32) -> Result<u32> {
-    at_most("the depth of nesting", u64::from(depth) + 1, DEPTH).map(|()| depth + 1)
 }

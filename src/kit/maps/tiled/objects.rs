@@ -4,9 +4,10 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::node::{self, Node, wrong};
-use super::{Reader, properties};
+use super::Reader;
 use crate::formats::linked;
+use crate::formats::tiled::node::{self, Node, wrong};
+use crate::formats::tiled::properties;
 use crate::{Error, MapObject, ObjectShape, Result, Tile};
 
 impl Reader<'_, '_> {

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use glam::{DVec2, IVec2, UVec2};
 
+use super::Reader;
 use super::data::decode_base64;
-use super::node::{self, Node, wrong};
-use super::{Reader, properties};
+use crate::formats::tiled::node::{self, Node, wrong};
+use crate::formats::tiled::properties;
 use crate::formats::{at_most, linked};
 use crate::kit::maps::kind::Kind;
 use crate::{Animation, Art, Direction, Error, Frame, Grid, Image, Rect, Result, TileKind, limits};
@@ -74,6 +75,7 @@ impl Reader<'_, '_> {
             if let Some(raw) = old_properties.get(&id.to_string()) {
                 kind.properties = properties::members(raw, 0)?;
             }
+            kind.animation = kind.animation.keeping(&self.map.owner);
             let kind = Kind::new(&self.map.atlas, kind)?;
             let kinds = Arc::make_mut(&mut self.map.kinds);
             kinds.resize(place as usize, None);
@@ -169,8 +171,8 @@ impl Reader<'_, '_> {
         self.texels +=
             art.frames.iter().map(|frame| frame.image.pixels().len() as u64).sum::<u64>();
         at_most("the number of texels in all tiles", self.texels, limits::TEXELS as u64)?;
-        let (frames, start) = (self.map.atlas.add(art)?, self.map.own_frames.len());
-        self.map.own_frames.extend(frames.frames());
+        let (frames, start) = (self.map.owner.add(art)?, self.map.own_frames.len());
+        Arc::make_mut(&mut self.map.own_frames).extend(frames.frames());
         Ok(&self.map.own_frames[start..])
     }
 }

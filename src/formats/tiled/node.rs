@@ -12,13 +12,13 @@ use crate::formats::{unreadable, xml};
 use crate::{Color, Error, Result};
 
 /// JSON is parsed one level at a time, so that a layer's numbers never become a tree.
-pub(super) enum Node<'a> {
+pub(crate) enum Node<'a> {
     Xml(roxmltree::Node<'a, 'a>),
     Json(BTreeMap<String, &'a RawValue>),
 }
 
 /// Hands the root of a file to `read`. `kind` is what it must be: a map, a tileset or a template.
-pub(super) fn parse<T>(
+pub(crate) fn parse<T>(
     bytes: &[u8],
     kind: &str,
     read: impl FnOnce(&Node<'_>) -> Result<T>,
@@ -43,24 +43,24 @@ pub(super) fn parse<T>(
 }
 
 /// A JSON string's contents, or the spelling of any other value.
-pub(super) fn json_text(raw: &RawValue) -> Cow<'_, str> {
+pub(crate) fn json_text(raw: &RawValue) -> Cow<'_, str> {
     serde_json::from_str(raw.get()).map_or(Cow::Borrowed(raw.get()), Cow::Owned)
 }
 
 /// `expected` completes the phrase "it must be …".
-pub(super) fn wrong(key: &str, value: &str, expected: &str) -> Error {
+pub(crate) fn wrong(key: &str, value: &str, expected: &str) -> Error {
     let value: String = value.chars().take(60).collect();
     Error::damaged(format!("{key} is {value:?}, but it must be {expected}"))
 }
 
 /// Tiled writes alpha first, and not always a `#`.
-pub(super) fn color(key: &str, text: &str) -> Result<Color> {
+pub(crate) fn color(key: &str, text: &str) -> Result<Color> {
     let digits = text.trim().trim_start_matches('#');
     let (alpha, rgb) = digits.split_at_checked(digits.len().saturating_sub(6)).unwrap_or_default();
     format!("#{rgb}{alpha}").parse().map_err(|_| wrong(key, text, "#rrggbb or #aarrggbb"))
 }
 
-pub(super) fn flag(key: &str, text: &str) -> Result<bool> {
+pub(crate) fn flag(key: &str, text: &str) -> Result<bool> {
     match text.trim().to_ascii_lowercase().as_str() {
         "1" | "true" => Ok(true),
         "0" | "false" => Ok(false),

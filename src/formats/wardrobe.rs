@@ -2,15 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::motion::Compass;
 use crate::art::files;
 use crate::{Error, Result};
 
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     pub version: u32,
     pub cell: [u32; 2],
     pub pivot: Option<[f64; 2]>,
@@ -28,7 +27,7 @@ pub(super) struct Manifest {
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct AnimationEntry {
+pub(crate) struct AnimationEntry {
     pub name: String,
     pub columns: Vec<u16>,
     pub ms: Option<Milliseconds>,
@@ -39,14 +38,14 @@ pub(super) struct AnimationEntry {
 
 #[derive(Deserialize, Serialize)]
 #[serde(untagged, expecting = "`ms` must be a whole number, or a list with one for each column")]
-pub(super) enum Milliseconds {
+pub(crate) enum Milliseconds {
     All(u32),
     Each(Vec<u32>),
 }
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct RampEntry {
+pub(crate) struct RampEntry {
     pub name: String,
     pub colors: Vec<String>,
     pub dyes: Vec<DyeEntry>,
@@ -54,7 +53,7 @@ pub(super) struct RampEntry {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct DyeEntry {
+pub(crate) struct DyeEntry {
     pub number: u32,
     pub name: String,
     pub colors: Vec<String>,
@@ -62,7 +61,7 @@ pub(super) struct DyeEntry {
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SlotEntry {
+pub(crate) struct SlotEntry {
     pub number: u32,
     pub name: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -74,7 +73,7 @@ pub(super) struct SlotEntry {
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct OptionEntry {
+pub(crate) struct OptionEntry {
     pub number: u32,
     pub name: String,
     pub sheets: Vec<SheetEntry>,
@@ -86,7 +85,7 @@ pub(super) struct OptionEntry {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SheetEntry {
+pub(crate) struct SheetEntry {
     pub path: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub behind: bool,
@@ -96,7 +95,7 @@ pub(super) struct SheetEntry {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct OrderEntry {
+pub(crate) struct OrderEntry {
     pub layer: String,
     pub under: Option<String>,
     pub over: Option<String>,
@@ -107,12 +106,26 @@ pub(super) struct OrderEntry {
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct PointEntry {
+pub(crate) struct PointEntry {
     pub name: String,
     pub at: [f64; 2],
     pub animations: Option<Vec<String>>,
     pub directions: Option<Vec<Compass>>,
     pub columns: Option<Vec<u16>>,
+}
+
+/// The way that a row of a sheet faces. They are listed clockwise from right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Compass {
+    Right,
+    DownRight,
+    Down,
+    DownLeft,
+    Left,
+    UpLeft,
+    Up,
+    UpRight,
 }
 
 impl Manifest {

@@ -6,7 +6,7 @@ use super::deeper;
 use super::node::{self, Node, json_text, wrong};
 use crate::{Color, Properties, Property, Result};
 
-pub(super) fn read(owner: &Node<'_>) -> Result<Properties> {
+pub(crate) fn read(owner: &Node<'_>) -> Result<Properties> {
     listed(owner, 0)
 }
 
@@ -29,7 +29,7 @@ fn listed(owner: &Node<'_>, depth: u32) -> Result<Properties> {
 }
 
 /// The properties that an old JSON tileset gives one tile.
-pub(super) fn members(raw: &RawValue, depth: u32) -> Result<Properties> {
+pub(crate) fn members(raw: &RawValue, depth: u32) -> Result<Properties> {
     let Node::Json(members) = Node::json("a class", raw)? else { return Ok(Properties::new()) };
     members.into_iter().map(|(name, raw)| named(name, untyped(raw, depth))).collect()
 }

@@ -1,0 +1,33 @@
+//! The checks and the rounding that a [`Scene`](crate::Scene) applies, for drawables of your own.
+//!
+//! In each function `what` names the value in the error, as in `"the bar's position"`.
+//!
+//! ```
+//! use quarrel::checked;
+//! assert_eq!(checked::pixel("the bar's position", [2.5, -2.5])?, [3, -2].into());
+//! assert!(checked::number("the bar's share", f64::NAN, 1.0).is_err());
+//! # Ok::<(), quarrel::Error>(())
+//! ```
+
+use glam::{DVec2, IVec2};
+
+use super::quantize;
+use crate::Result;
+
+/// A position rounded to a whole pixel, half up, if it is within [`WORLD`](crate::limits::WORLD).
+#[inline(always)]
+pub fn pixel(what: &str, position: impl Into<DVec2>) -> Result<IVec2> {
+    quantize::pixel(what, position.into())
+}
+
+/// `value`, if it is a number no farther than `limit` from zero.
+#[inline(always)]
+pub fn number(what: &str, value: f64, limit: f64) -> Result<f64> {
+    quantize::within(what, value, limit)
+}
+
+/// `value`, if both of its coordinates are numbers no farther than `limit` from zero.
+#[inline(always)]
+pub fn pair(what: &str, value: impl Into<DVec2>, limit: f64) -> Result<DVec2> {
+    quantize::both_within(what, value.into(), limit)
+}
