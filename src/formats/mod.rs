@@ -140,6 +140,7 @@ fn texels(size: glam::UVec2) -> u64 {
 }
 
 /// A file that another library's parser has refused. `what` leads in to that library's words.
+#[cfg(any(feature = "atlas-json", feature = "bmfont", feature = "gif", feature = "tiled"))]
 pub(crate) fn unreadable(
     what: &str,
     source: impl std::error::Error + Send + Sync + 'static,
