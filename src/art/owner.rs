@@ -16,7 +16,7 @@ use crate::{Art, Atlas, Frame, Result, Sheet};
 /// let level = FrameOwner::new(&atlas);
 /// let door = level.add(&Image::from_fn([8, 8], |_| Color::WHITE)?.into())?.frame(0)?;
 /// drop(level);
-/// assert_eq!(atlas.size(door).unwrap_err().kind(), ErrorKind::Stale);
+/// assert_eq!((atlas.size(door).ok(), atlas.resident_bytes()), (None, 0));
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 #[derive(Clone)]
