@@ -13,6 +13,7 @@ pub(crate) mod raster;
 pub(crate) mod recording;
 pub(crate) mod shots;
 mod sprite;
+mod stencils;
 
 use std::collections::BTreeMap;
 
@@ -28,6 +29,7 @@ use plain::KnownFrames;
 use recording::Recording;
 pub use shots::*;
 pub use sprite::{Blend, Rotation, Sprite};
+pub use stencils::Stencils;
 
 use crate::draw::records::Row;
 use crate::{Atlas, Color, Error, Rect, Result, limits};

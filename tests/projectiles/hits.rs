@@ -253,8 +253,20 @@ fn bad_questions_are_refused_with_their_values() {
     refused(targets.sweep(&pool, span.graze(f64::NAN)), &["graze", "NaN"]);
     refused(targets.raycast([0.0, 0.0], [1e9, 0.0]), &["1000000000", "8388607"]);
     refused(targets.overlap(0, 0), &["no target 0"]);
-    let frame = block(atlas, [2, 2], Color::WHITE);
-    assert_eq!(targets.add_sprite(frame.into()).unwrap(), 0);
-    atlas.replace(frame, &Image::from_fn([1, 1], |_| Color::BLACK).unwrap().into(), 0.0).unwrap();
-    refused(targets.sweep(&pool, span), &["replaced"]);
+    assert_eq!(targets.add_sprite(block(atlas, [2, 2], Color::WHITE).into()).unwrap(), 0);
+}
+
+#[test]
+fn targets_follow_art_that_is_replaced() {
+    let atlas = Atlas::new();
+    let (mut targets, frame) = (Targets::new(&atlas).unwrap(), block(&atlas, [2, 2], Color::WHITE));
+    let wall = targets.add_sprite(frame.into()).unwrap();
+    let ball = targets.add_circle([0.0, 6.0], 2.0).unwrap();
+    for (side, overlaps) in [(2, false), (12, true), (4, false)] {
+        let art = Image::from_fn([side, side], |_| Color::BLACK).unwrap();
+        atlas.replace(frame, &art.into(), 0.0).unwrap();
+        assert_eq!(targets.overlap(wall, ball).unwrap(), overlaps);
+        let contact = targets.raycast([50.0, 0.5], [0.0, 0.5]).unwrap().unwrap();
+        assert_eq!((contact.target, contact.point.x), (wall, f64::from(side / 2)));
+    }
 }

@@ -65,7 +65,9 @@ pub enum NoSolution {
 impl From<NoSolution> for Error {
     fn from(why: NoSolution) -> Self {
         match why {
-            NoSolution::OutOfRange { .. } => Self::OutOfRange(why.to_string()),
+            NoSolution::OutOfRange { what, value, least, most } => {
+                Self::out_of_range(what, value, format_args!("from {least} to {most}"))
+            }
             _ => Self::invalid(why),
         }
     }

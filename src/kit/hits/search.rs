@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use super::geometry::{Line, Rounded};
 use super::index::{Content, Index, Node, Visitor};
 use super::targets::Body;
-use crate::draw::records::Tables;
+use crate::Stencils;
 
 /// The most pixels of piles that are remembered.
 const REMEMBERED: usize = 1 << 20;
@@ -32,7 +32,7 @@ pub(super) type Owners = HashMap<(u32, IVec2), Option<u32>>;
 pub(super) struct Field<'a> {
     pub index: &'a Index,
     pub bodies: &'a [Body],
-    pub tables: Tables<'a>,
+    pub stencils: &'a Stencils,
 }
 
 impl Field<'_> {
@@ -110,7 +110,7 @@ impl Touches<'_> {
         }
         *self.owners.entry((pile, pixel)).or_insert_with(|| {
             let center = pixel.as_dvec2() + 0.5;
-            let covers = |body: &Body| body.covers(&self.field.tables, pixel);
+            let covers = |body: &Body| body.covers(self.field.stencils, pixel);
             self.field.any(pile, &Line::new(center, center, 0.0), covers)
         })
     }
@@ -126,9 +126,11 @@ impl Visitor for Touches<'_> {
         let (field, line, limit) = (self.field, self.line, self.limit);
         match node.content {
             Content::Target(target) => match &field.bodies[target as usize] {
-                body @ Body::Sprite(sprite) => {
-                    let solid = |pixel| body.covers(&field.tables, pixel);
-                    if let Some((entry, pixel)) = line.first_pixel(sprite.bounds, limit, solid) {
+                body @ Body::Sprite(_) => {
+                    let solid = |pixel| body.covers(field.stencils, pixel);
+                    if let Some((entry, pixel)) =
+                        line.first_pixel(node.bounds.pixels(), limit, solid)
+                    {
                         self.note(target, entry, Rounded::of_pixel(pixel));
                     }
                 }

@@ -3,15 +3,13 @@
 //! An arc is halved until its pieces are straight enough, and a piece that is near nothing is
 //! dropped whole. Pieces meet end to end, in one sweep and from one to the next, so nothing is skipped.
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::checked_radius;
 use super::geometry::Line;
 use super::search::{Field, Owners};
-use super::targets::tables_of;
-use crate::draw::flight::Flight;
-use crate::math::quantize::{self, TICKS};
-use crate::{Contact, Error, Pool, Result, ShotId, Targets};
+use super::targets::Prepared;
+use crate::{Contact, Pool, Result, ShotId, ShotPath, Targets};
 
 /// Pixels by which a straight piece may stray from the arc.
 const STRAY: f64 = 1.0 / 64.0;
@@ -77,41 +75,24 @@ impl Targets {
     ///
     /// Sweep before spawning, or a new shot may take the slot of one that died during the span.
     pub fn sweep(&mut self, pool: &Pool, sweep: Sweep) -> Result<&[Hit]> {
-        let from = quantize::ticks("the sweep's start", sweep.from)?;
-        let to = quantize::ticks("the sweep's end", sweep.to)?;
-        if to < from {
-            let allowed = format_args!("no earlier than its start of {}", sweep.from);
-            return Err(Error::out_of_range("the sweep's end", sweep.to, allowed));
-        }
+        let paths = pool.paths(sweep.from, sweep.to)?;
         checked_radius("the shots' radius", sweep.radius, Sweep::MOST_RADIUS)?;
         checked_radius("the graze", sweep.graze, Sweep::MOST_RADIUS)?;
-        self.prepare();
-        self.hits.clear();
-        let store = self.scene.atlas().read();
-        let tables = tables_of(&self.scene, &store)?;
-        let mut tracer = Tracer {
-            field: Field { index: &self.index, bodies: &self.bodies, tables },
-            owners: &mut self.owners,
-            contacts: &mut self.contacts,
-            hits: &mut self.hits,
-            pool,
-            sweep,
-        };
-        for slot in pool.view.slots_alive(from) {
-            let flight = pool.view.flight(slot);
-            let birth = flight.birth();
-            let (first, last) =
-                ((from - birth).max(0), (to - birth).min(i64::from(flight.life) - 1));
-            if first <= last {
-                tracer.trace(slot, flight, [first as u32, last as u32]);
-            }
-        }
+        let Prepared { field, owners, contacts, hits } = self.prepare()?;
+        hits.clear();
+        let mut tracer = Tracer { field, owners, contacts, hits, sweep };
+        paths.for_each(|path| tracer.trace(&path));
         // Times are whole ticks. No two keys are equal, so every platform gets the same order.
-        self.hits.sort_unstable_by_key(|hit| {
-            ((hit.time * TICKS) as i64, hit.shot.slot(), !hit.grazed, hit.target)
+        tracer.hits.sort_unstable_by_key(|hit| {
+            ((hit.time / Pool::TICK) as i64, hit.shot.slot(), !hit.grazed, hit.target)
         });
-        Ok(&self.hits)
+        Ok(tracer.hits)
     }
+}
+
+/// The last tick that is no later than `time`.
+fn tick_before(time: f64) -> f64 {
+    (time / Pool::TICK).floor() * Pool::TICK
 }
 
 struct Tracer<'a> {
@@ -119,31 +100,20 @@ struct Tracer<'a> {
     owners: &'a mut Owners,
     contacts: &'a mut Vec<(f64, Contact)>,
     hits: &'a mut Vec<Hit>,
-    pool: &'a Pool,
     sweep: Sweep,
 }
 
-/// One search along one shot.
-struct Pass<'a> {
-    slot: u32,
-    flight: &'a Flight,
-    /// The age at which the sweep begins.
-    first: u32,
-    grazing: bool,
-}
-
 impl Tracer<'_> {
-    /// Adds the hits and grazes of one shot between two ages.
+    /// Adds the hits and grazes of one shot.
     #[inline]
-    fn trace(&mut self, slot: u32, flight: &Flight, mut ages: [u32; 2]) {
-        let start = self.hits.len();
-        let pass = Pass { slot, flight, first: ages[0], grazing: false };
-        let stopped = self.follow(&pass, ages);
+    fn trace(&mut self, path: &ShotPath<'_>) {
+        let (start, mut times) = (self.hits.len(), [path.start(), path.end()]);
+        let stopped = self.follow(path, false, times);
         if self.sweep.graze > 0.0 {
             if stopped {
-                ages[1] = ((self.hits[start].time * TICKS) as i64 - flight.birth()) as u32;
+                times[1] = self.hits[start].time;
             }
-            self.follow(&Pass { grazing: true, ..pass }, ages);
+            self.follow(path, true, times);
         }
         if self.hits.len() > start + 1 {
             // For each target, the first hit, or else the first graze.
@@ -161,31 +131,28 @@ impl Tracer<'_> {
     }
 
     /// Says whether the shot was stopped.
-    fn follow(&mut self, pass: &Pass<'_>, [first, last]: [u32; 2]) -> bool {
-        let Pass { flight, grazing, .. } = *pass;
-        let at = |age: u32| flight.position_at(age).as_dvec2() / 4_294_967_296.0;
+    fn follow(&mut self, path: &ShotPath<'_>, grazing: bool, [first, last]: [f64; 2]) -> bool {
+        let (from, to) = (path.position(first), path.position(last));
         let radius = self.sweep.radius + if grazing { self.sweep.graze } else { 0.0 };
-        let ticks = f64::from(last - first);
-        let pull = IVec2::from(flight.acceleration).as_dvec2().length() / 65536.0;
-        let stray = pull * ticks * ticks / (8.0 * TICKS * TICKS);
+        let bound = path.stray(first, last).length();
+        // Halving does not shrink the part of the bound that is due to rounding.
+        let stray = bound - path.stray(last, last).length();
         if stray > STRAY {
-            // The mean velocity is held to 1/4096 along each axis, which an old shot feels.
-            let rounding = f64::from(last) / (TICKS * 2048.0);
-            let middle = first.midpoint(last);
-            return self.field.is_near(&Line::new(at(first), at(last), radius + stray + rounding))
-                && (self.follow(pass, [first, middle]) || self.follow(pass, [middle, last]));
+            let middle = tick_before(first.midpoint(last));
+            return self.field.is_near(&Line::new(from, to, radius + bound))
+                && (self.follow(path, grazing, [first, middle])
+                    || self.follow(path, grazing, [middle, last]));
         }
 
-        let (line, start) = (Line::new(at(first), at(last), radius), self.hits.len());
+        let (line, start) = (Line::new(from, to, radius), self.hits.len());
         let goes_on = grazing || self.sweep.piercing;
         self.field.touch(&line, goes_on, self.owners, self.contacts);
         while let Some((fraction, Contact { target, point, normal })) = self.contacts.pop() {
             // Back off along the path until it is clear, but by no more than half a pixel.
             let early = (stray + CLEARANCE) / line.step.dot(normal).abs();
             let fraction = fraction - early.min(0.5 / line.step.length()).min(1.0);
-            let age = ((f64::from(first) + fraction * ticks) as u32).max(pass.first);
-            let time = (flight.birth() + i64::from(age)) as f64 / TICKS;
-            let shot = self.pool.view.id_at(pass.slot);
+            let time = tick_before(first + fraction * (last - first)).max(path.start());
+            let shot = path.id();
             self.hits.push(Hit { shot, target, time, point, normal, grazed: grazing });
         }
         !goes_on && self.hits.len() > start

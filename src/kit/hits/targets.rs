@@ -1,50 +1,66 @@
 //! The things that can be hit.
 
+use std::sync::{Mutex, PoisonError};
+
 use glam::{DVec2, IVec2};
 
-use super::checked_radius;
 use super::geometry::{Line, Rounded};
 use super::index::{Index, Leaf};
 use super::search::{Field, Owners};
-use crate::art::store::Store;
-use crate::draw::place::{Placed, place};
-use crate::draw::records::{Pose, Tables};
-use crate::draw::sample::sample;
-use crate::math::quantize::{self, both_within};
-use crate::{Atlas, Contact, Error, Hit, Part, Rect, Result, Scene, Sprite, limits};
+use super::{checked_point, checked_radius};
+use crate::{Atlas, Contact, Error, Hit, Part, Rect, Result, Sprite, Stencils, limits};
 
 /// One target.
 pub(super) enum Body {
     Shape(Rounded),
-    /// On the world's pixels instead of a canvas's.
-    Sprite(Placed),
-    /// A sprite that draws nothing.
-    Empty,
+    /// The number of its stencil.
+    Sprite(usize),
 }
 
 impl Body {
     /// Whether a sprite draws on the pixel, or a shape holds its centre.
     #[inline]
-    pub fn covers(&self, tables: &Tables<'_>, pixel: IVec2) -> bool {
+    pub fn covers(&self, stencils: &Stencils, pixel: IVec2) -> bool {
         match self {
-            Self::Sprite(sprite) => sample(sprite, tables, pixel) >> 24 != 0,
+            Self::Sprite(stencil) => stencils.covers(*stencil, pixel),
             Self::Shape(shape) => {
                 let center = pixel.as_dvec2() + 0.5;
                 shape.touches(&Rounded { min: center, max: center, radius: 0.0 })
             }
-            Self::Empty => false,
         }
     }
 
-    fn bounds(&self) -> Option<Rounded> {
+    fn bounds(&self, stencils: &Stencils) -> Option<Rounded> {
         match self {
             Self::Shape(shape) => Some(*shape),
-            Self::Sprite(Placed { bounds, .. }) if !bounds.is_empty() => {
-                Some(Rounded::of_pixels(*bounds))
+            Self::Sprite(stencil) => {
+                let bounds = stencils.bounds(*stencil);
+                (!bounds.is_empty()).then(|| Rounded::of_pixels(bounds))
             }
-            _ => None,
         }
     }
+}
+
+/// The targets' sprites.
+struct Sprites {
+    stencils: Stencils,
+    /// Whether art has been replaced since the targets were indexed.
+    replaced: bool,
+}
+
+impl Sprites {
+    fn refresh(&mut self) -> Result {
+        self.replaced |= self.stencils.refresh()?;
+        Ok(())
+    }
+}
+
+/// Everything that a search needs.
+pub(super) struct Prepared<'a> {
+    pub field: Field<'a>,
+    pub owners: &'a mut Owners,
+    pub contacts: &'a mut Vec<(f64, Contact)>,
+    pub hits: &'a mut Vec<Hit>,
 }
 
 /// Circles, boxes and sprites for shots and rays to hit, in world pixels. Each is known by its
@@ -71,13 +87,15 @@ impl Body {
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 pub struct Targets {
-    /// Sprites are drawn at its one pixel, so they are checked, pinned and lowered as any others.
-    pub(super) scene: Scene,
-    pub(super) bodies: Vec<Body>,
-    pub(super) index: Index,
-    pub(super) owners: Owners,
-    pub(super) contacts: Vec<(f64, Contact)>,
-    pub(super) hits: Vec<Hit>,
+    /// Locked only by `overlap`, which follows replaced art through a shared reference.
+    sprites: Mutex<Sprites>,
+    bodies: Vec<Body>,
+    index: Index,
+    /// How many of the bodies the index has been told of.
+    indexed: usize,
+    owners: Owners,
+    contacts: Vec<(f64, Contact)>,
+    hits: Vec<Hit>,
 }
 
 impl Targets {
@@ -86,39 +104,43 @@ impl Targets {
 
     /// No targets yet. Sprites will come from `atlas`.
     pub fn new(atlas: &Atlas) -> Result<Self> {
+        let sprites = Mutex::new(Sprites { stencils: Stencils::new(atlas), replaced: false });
         let (bodies, index, owners, contacts, hits) = Default::default();
-        Ok(Self { scene: Scene::new(atlas, [1, 1])?, bodies, index, owners, contacts, hits })
+        Ok(Self { sprites, bodies, index, indexed: 0, owners, contacts, hits })
     }
 
     /// Forgets every target.
     pub fn clear(&mut self) {
-        self.scene.clear();
+        self.stencils().clear();
         self.bodies.clear();
         self.index.clear();
+        self.indexed = 0;
     }
 
     /// Adds a disc.
     pub fn add_circle(&mut self, center: impl Into<DVec2>, radius: f64) -> Result<usize> {
-        let center = both_within("the circle's centre", center.into(), limits::WORLD)?;
+        let center = checked_point("the circle's centre", center.into())?;
         let radius = checked_radius("the circle's radius", radius, limits::WORLD)?;
         self.add(Body::Shape(Rounded { min: center, max: center, radius }))
     }
 
     /// Adds the upright box between two opposite corners.
     pub fn add_box(&mut self, a: impl Into<DVec2>, b: impl Into<DVec2>) -> Result<usize> {
-        let a = both_within("the box's corner", a.into(), limits::WORLD)?;
-        let b = both_within("the box's corner", b.into(), limits::WORLD)?;
+        let a = checked_point("the box's corner", a.into())?;
+        let b = checked_point("the box's corner", b.into())?;
         self.add(Body::Shape(Rounded { min: a.min(b), max: a.max(b), radius: 0.0 }))
     }
 
-    /// Adds the pixels that [`Scene::draw`] would draw, however faintly.
+    /// Adds the pixels that [`Scene::draw`](crate::Scene::draw) would draw, however faintly.
     pub fn add_sprite(&mut self, sprite: Sprite) -> Result<usize> {
-        self.add_drawn(sprite, Scene::draw)
+        let stencil = self.stencils().add(sprite)?;
+        self.add(Body::Sprite(stencil))
     }
 
-    /// Adds the pixels that [`Scene::draw_figure`] would draw.
+    /// Adds the pixels that [`Scene::draw_figure`](crate::Scene::draw_figure) would draw.
     pub fn add_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result<usize> {
-        self.add_drawn(sprite, |scene, sprite| scene.draw_figure(sprite, parts))
+        let stencil = self.stencils().add_figure(sprite, parts)?;
+        self.add(Body::Sprite(stencil))
     }
 
     /// The first target on the straight line between two points.
@@ -127,14 +149,11 @@ impl Targets {
         from: impl Into<DVec2>,
         to: impl Into<DVec2>,
     ) -> Result<Option<Contact>> {
-        let from = both_within("the ray's start", from.into(), limits::WORLD)?;
-        let to = both_within("the ray's end", to.into(), limits::WORLD)?;
-        self.prepare();
-        let store = self.scene.atlas().read();
-        let tables = tables_of(&self.scene, &store)?;
-        let field = Field { index: &self.index, bodies: &self.bodies, tables };
-        field.touch(&Line::new(from, to, 0.0), false, &mut self.owners, &mut self.contacts);
-        Ok(self.contacts.pop().map(|(_, contact)| contact))
+        let from = checked_point("the ray's start", from.into())?;
+        let to = checked_point("the ray's end", to.into())?;
+        let Prepared { field, owners, contacts, .. } = self.prepare()?;
+        field.touch(&Line::new(from, to, 0.0), false, owners, contacts);
+        Ok(contacts.pop().map(|(_, contact)| contact))
     }
 
     /// Whether two targets overlap. Two sprites do if they draw on the same pixel, and a sprite and
@@ -144,53 +163,66 @@ impl Targets {
         if let (Body::Shape(a), Body::Shape(b)) = (a, b) {
             return Ok(a.touches(b));
         }
-        let store = self.scene.atlas().read();
-        let tables = tables_of(&self.scene, &store)?;
-        let pixels = |body: &Body| body.bounds().map_or(Rect::default(), |bounds| bounds.pixels());
+        let mut sprites = self.sprites.lock().unwrap_or_else(PoisonError::into_inner);
+        sprites.refresh()?;
+        let stencils = &sprites.stencils;
+        let pixels =
+            |body: &Body| body.bounds(stencils).map_or(Rect::default(), |bounds| bounds.pixels());
         let mut shared = pixels(a).intersection(pixels(b)).pixels();
-        Ok(shared.any(|pixel| a.covers(&tables, pixel) && b.covers(&tables, pixel)))
+        Ok(shared.any(|pixel| a.covers(stencils, pixel) && b.covers(stencils, pixel)))
     }
 
-    pub(super) fn prepare(&mut self) {
+    /// Follows replaced art, and brings the index up to date.
+    pub(super) fn prepare(&mut self) -> Result<Prepared<'_>> {
+        let sprites = self.sprites.get_mut().unwrap_or_else(PoisonError::into_inner);
+        sprites.refresh()?;
+        if std::mem::take(&mut sprites.replaced) {
+            self.index.clear();
+            self.indexed = 0;
+        }
+        let stencils = &sprites.stencils;
+        for (target, body) in self.bodies.iter().enumerate().skip(self.indexed) {
+            if let Some(bounds) = body.bounds(stencils) {
+                let is_sprite = matches!(body, Body::Sprite(_));
+                self.index.add(Leaf { bounds, target: target as u32, is_sprite });
+            }
+        }
+        self.indexed = self.bodies.len();
         if self.index.build() {
             self.owners.clear();
         }
+        let Self { index, bodies, owners, contacts, hits, .. } = self;
+        Ok(Prepared { field: Field { index, bodies, stencils }, owners, contacts, hits })
+    }
+
+    fn stencils(&mut self) -> &mut Stencils {
+        &mut self.sprites.get_mut().unwrap_or_else(PoisonError::into_inner).stencils
     }
 
     fn body(&self, target: usize) -> Result<&Body> {
         self.bodies.get(target).ok_or_else(|| {
             let count = self.bodies.len();
-            Error::invalid(format!(
+            Error::not_found(format!(
                 "there is no target {target}: there are {count}, counted from 0"
             ))
         })
     }
 
-    /// Adds the pixels that [`Scene::draw_character`] would draw.
+    /// Adds the pixels that [`Scene::draw_character`](crate::Scene::draw_character) would draw.
     #[cfg(feature = "wardrobe-file")]
     pub fn add_character(
         &mut self,
         sprite: Sprite,
         character: &mut crate::Character,
     ) -> Result<usize> {
-        self.add_drawn(sprite, |scene, sprite| scene.draw_character(sprite, character).map(drop))
-    }
-
-    fn add_drawn(
-        &mut self,
-        sprite: Sprite,
-        draw: impl FnOnce(&mut Scene, Sprite) -> Result,
-    ) -> Result<usize> {
-        let position = quantize::pixel("the position", sprite.at)?
-            + quantize::pixel("the offset", sprite.offset)?;
-        let next = self.scene.recording.instances.len();
-        draw(&mut self.scene, sprite.at(DVec2::ZERO).offset(DVec2::ZERO))?;
-        let recording = &self.scene.recording;
-        let body = recording.instances.get(next).map_or(Body::Empty, |instance| {
-            let (pose, store) = (Pose { position, ..instance.pose() }, self.scene.atlas().read());
-            Body::Sprite(place(&pose, &store.tables(&recording.details), false))
-        });
-        self.add(body)
+        let (stencils, mut added) = (self.stencils(), None);
+        character.with_figure(sprite, |sprite, parts| {
+            added = Some(stencils.add_figure(sprite, parts)?);
+            Ok(())
+        })?;
+        // A character that has not loaded yet takes a number all the same.
+        let stencil = added.map_or_else(|| stencils.add_figure(sprite, &[]), Ok)?;
+        self.add(Body::Sprite(stencil))
     }
 
     fn add(&mut self, body: Body) -> Result<usize> {
@@ -199,21 +231,9 @@ impl Targets {
             let allowed = format_args!("at most {}", Self::MOST);
             return Err(Error::out_of_range("the number of targets", target + 1, allowed));
         }
-        if let Some(bounds) = body.bounds() {
-            let is_sprite = matches!(body, Body::Sprite(_));
-            self.index.add(Leaf { bounds, target: target as u32, is_sprite });
-        }
         self.bodies.push(body);
         Ok(target)
     }
-}
-
-/// What the targets' sprites read, unless their art has changed under them.
-pub(super) fn tables_of<'a>(scene: &'a Scene, store: &'a Store) -> Result<Tables<'a>> {
-    scene.recording.pins.check_unchanged(store).map_err(|_| {
-        Error::invalid("a target's art was replaced after it was added: add the targets again")
-    })?;
-    Ok(store.tables(&scene.recording.details))
 }
 
 impl std::fmt::Debug for Targets {

@@ -2,6 +2,7 @@
 
 mod draw;
 mod looks;
+mod path;
 mod patterns;
 mod pool;
 mod shot;
@@ -9,6 +10,7 @@ mod slots;
 mod vacancies;
 
 pub use looks::Look;
+pub use path::ShotPath;
 pub use pool::Pool;
 pub use shot::{Shot, ShotState};
 pub use slots::ShotId;

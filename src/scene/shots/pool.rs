@@ -132,8 +132,10 @@ impl Pool {
     }
 
     fn too_many(&self, count: usize) -> Error {
-        let allowed = format_args!("at most the pool's capacity of {}", self.capacity);
-        Error::out_of_range("the number of shots", count, allowed)
+        let most = self.capacity;
+        Error::pool_full(format!(
+            "the number of shots is {count}, but it must be at most the pool's capacity of {most}"
+        ))
     }
 
     /// Takes a shot away, at all times. Says whether it was there.
@@ -213,7 +215,7 @@ impl Pool {
         let now = quantize::ticks("the time", time)?;
         let flight = self.flight(id).ok_or_else(|| gone(id))?;
         let age = flight.age(now).ok_or_else(|| {
-            Error::invalid(format!("the shot in slot {} is not alive at {time} seconds", id.slot))
+            Error::not_found(format!("the shot in slot {} is not alive at {time} seconds", id.slot))
         })?;
         Ok((*flight, age))
     }
@@ -262,7 +264,7 @@ impl Pool {
 }
 
 fn gone(id: ShotId) -> Error {
-    Error::invalid(format!("the shot of slot {} is gone, or belongs to another pool", id.slot))
+    Error::stale(format!("the shot of slot {} is gone, or belongs to another pool", id.slot))
 }
 
 impl std::fmt::Debug for Pool {
