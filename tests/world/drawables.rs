@@ -140,8 +140,7 @@ fn the_kit_imports_none_of_the_crate_s_private_modules() {
     let sample = "use crate::{Scene, limits, art::{files, store}}; crate::draw::ADD, crate::Rect";
     assert_eq!(breaches(sample), ["art::store", "draw::ADD"]);
 
-    let mut unread =
-        Vec::from(["text", "shapes", "maps", "characters"].map(|name| root.join("kit").join(name)));
+    let mut unread = vec![root.join("kit")];
     while let Some(path) = unread.pop() {
         if path.is_dir() {
             unread.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
