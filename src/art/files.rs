@@ -36,25 +36,9 @@ pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
 }
 
 /// Replaces a file in one step, so that a failure leaves the earlier file as it was.
-#[cfg(feature = "png")]
+#[cfg(feature = "scene-file")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result {
-    use std::io::Write;
-
-    let replace = || -> std::io::Result<()> {
-        // A link's target is what gets replaced, and a pipe or a device is written in place.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let earlier = target.metadata().ok();
-        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        if let Some(earlier) = earlier {
-            file.as_file().set_permissions(earlier.permissions())?;
-        }
-        file.persist(target)?;
-        Ok(())
-    };
-    replace().map_err(|error| Error::from(error).in_file(path))
+    let mut batch = crate::FileBatch::new();
+    batch.add(path, bytes)?;
+    batch.commit()
 }

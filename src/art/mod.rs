@@ -3,6 +3,7 @@
 mod animation;
 mod atlas;
 mod difference;
+mod file_batch;
 pub(crate) mod files;
 pub(crate) mod hints;
 mod image;
@@ -17,6 +18,7 @@ mod streaming;
 pub use animation::Animation;
 pub use atlas::{Atlas, Frame};
 pub use difference::Difference;
+pub use file_batch::FileBatch;
 pub use image::Image;
 pub use owner::FrameOwner;
 pub use palette::Palette;

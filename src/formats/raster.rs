@@ -41,10 +41,13 @@ impl Image {
         Self::new(size, bytemuck::pod_collect_to_vec::<u8, Color>(&decoded))
     }
 
-    /// Writes a PNG, which has straight alpha. If that fails, an earlier file of the same name is left as it was.
+    /// Writes a PNG, which has straight alpha. A name with another extension is refused. After any
+    /// failure, an earlier file of the same name is as it was.
     #[cfg(feature = "png")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        files::write(path.as_ref(), &self.encode()?)
+        let mut batch = crate::FileBatch::new();
+        batch.add_image(path, self)?;
+        batch.commit()
     }
 
     /// The bytes of the PNG that [`save`](Self::save) writes.

@@ -1,6 +1,7 @@
 //! The `quarrel` program, run as people run it.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use quarrel::*;
@@ -84,6 +85,87 @@ fn a_failed_run_changes_no_file() {
     refuses(folder, "turn art.png -o turns.png --frame 3", "no frame 3");
     assert_eq!(std::fs::read(folder.join("art.png")).unwrap(), art);
     assert_eq!(std::fs::read_dir(folder).unwrap().count(), 2);
+}
+
+/// Every file under a folder, with its contents.
+fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(contents(&path));
+        } else {
+            files.insert(path.clone(), std::fs::read(path).unwrap());
+        }
+    }
+    files
+}
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let folder = folder_with_a_scene();
+    let (folder, before) = (folder.path(), contents(folder.path()));
+    for command in [
+        "render scene.json -o",
+        "compare scene.json --diff",
+        "doctor --sheet",
+        "demo --frames 1 --screenshot",
+        "turn art.png -o",
+    ] {
+        refuses(folder, &format!("{command} out.jpg"), ".png");
+    }
+    refuses(folder, "render scene.json -o out.gif", ".gif");
+    let error = numbered([2, 2]).save(folder.join("out.bmp")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert_eq!(contents(folder), before);
+    succeeds(folder, "render scene.json -o OUT.PNG --renderer cpu");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_or_closed_stream_causes_no_panic_and_no_half_done_work() {
+    use std::process::Stdio;
+
+    let full = || Stdio::from(std::fs::File::options().write(true).open("/dev/full").unwrap());
+    let closed = || Stdio::from(std::io::pipe().unwrap().1);
+    for arguments in [
+        "render scene.json -o old.png --renderer cpu --stats",
+        "render scene.json -o new.png --renderer cpu --stats",
+        "doctor --sheet old.png",
+        "demo turning --frames 1 --renderer cpu --screenshot old.png",
+        "wardrobe clothes",
+    ] {
+        let folder = folder_with_a_scene();
+        std::fs::write(folder.path().join("old.png"), "old").unwrap();
+        std::fs::create_dir_all(folder.path().join("clothes/body")).unwrap();
+        numbered([16, 16]).save(folder.path().join("clothes/body/plain.png")).unwrap();
+        let before = contents(folder.path());
+        let status = |stream: &dyn Fn() -> Stdio| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
+            command.current_dir(&folder).args(arguments.split(' '));
+            command.env("WGPU_ADAPTER_NAME", "no such adapter");
+            command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+            command.stdout(stream()).stderr(stream()).status().unwrap().code()
+        };
+        assert_eq!(status(&full), Some(2), "{arguments}");
+        assert!(contents(folder.path()) == before, "{arguments}");
+        assert_eq!(status(&closed), Some(0), "{arguments}");
+        assert!(contents(folder.path()) != before, "{arguments}");
+    }
+}
+
+#[test]
+fn a_batch_that_fails_halfway_puts_the_earlier_files_back() {
+    let folder = folder_with_a_scene();
+    let path = |name: &str| folder.path().join(name);
+    let mut files = FileBatch::new();
+    files.add(path("scene.json"), "replaced").unwrap();
+    files.add(path("added.txt"), "added").unwrap();
+    files.add_new(path("late.txt"), "ours").unwrap();
+    std::fs::write(path("late.txt"), "theirs").unwrap();
+    assert!(files.commit().unwrap_err().to_string().contains("late.txt"));
+    let after = contents(folder.path());
+    assert!(after[&path("scene.json")].starts_with(b"{") && after[&path("late.txt")] == b"theirs");
+    assert_eq!(after.len(), 3);
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! The commands, and what they share.
 
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use quarrel::{Error, FileBatch, Result};
 
 use crate::{compare, demo, doctor, render, turn, wardrobe};
 
@@ -53,29 +57,41 @@ pub fn run() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => FOUND_FAULT.into(),
         Err(error) => {
-            eprintln!("error: {error}");
+            warn(format_args!("error: {error}"));
             BAD_INPUT.into()
         }
     }
 }
 
-/// Prints a line. Unlike `println!`, it does not panic when the reader has gone away.
-pub fn say(line: impl std::fmt::Display) -> quarrel::Result {
-    use std::io::{ErrorKind, Write};
-    match writeln!(std::io::stdout(), "{line}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+/// Prints a line. A full stream is an error, but a reader that has left, as `head` does, is not.
+pub fn say(line: impl Display) -> Result {
+    let mut stream = io::stdout().lock();
+    match writeln!(stream, "{line}").and_then(|()| stream.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::from(error).within("standard output"))
+        }
         _ => Ok(()),
     }
 }
 
+/// Prints a line on standard error. If that fails, there is nowhere left to say so.
+pub fn warn(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
 /// Fails if writing `output` would replace one of `inputs`.
-pub fn spare_inputs(output: &std::path::Path, inputs: &[std::path::PathBuf]) -> quarrel::Result {
+pub fn spare_inputs(output: &Path, inputs: &[PathBuf]) -> Result {
     let target = output.canonicalize().ok();
     match inputs.iter().find(|input| target.is_some() && input.canonicalize().ok() == target) {
-        Some(input) => Err(quarrel::Error::Invalid(format!(
-            "{} is an input: choose another output",
-            input.display()
-        ))),
+        Some(input) => {
+            Err(Error::invalid(format!("{} is an input: choose another output", input.display())))
+        }
         None => Ok(()),
     }
+}
+
+/// Fails if a picture may not be saved as `output`, so that no work is done in vain.
+pub fn check_image_output(output: &Path, inputs: &[PathBuf]) -> Result {
+    spare_inputs(output, inputs)?;
+    FileBatch::check_image_path(output)
 }

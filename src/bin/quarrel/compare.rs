@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use quarrel::{Canvas, Difference, Image, Mode, Renderer, Result, Scene, SceneFile};
+use quarrel::{Canvas, Difference, FileBatch, Image, Mode, Renderer, Result, Scene, SceneFile};
 
 use crate::say;
 
@@ -24,17 +24,17 @@ fn bytes(renderer: &mut Renderer, scene: &Scene) -> Result<Image> {
 /// Says whether every picture that was drawn is the reference's.
 pub fn run(options: &Options) -> Result<bool> {
     let mut file = SceneFile::open(&options.scene)?;
-    options.diff.iter().try_for_each(|diff| crate::spare_inputs(diff, file.sources()))?;
+    options.diff.iter().try_for_each(|diff| crate::check_image_output(diff, file.sources()))?;
     let scene = file.record()?;
     let want = bytes(&mut Renderer::new(Mode::Reference)?, scene)?;
 
-    let mut same = true;
+    let (mut same, mut files) = (true, FileBatch::new());
     let mut report = |mode: Mode, place: &str, got: Result<Image>| {
         let outcome = match got.map(|got| (Difference::between(&got, &want), got)) {
             Ok((None, _)) => "same bytes".to_owned(),
             Ok((Some(difference), got)) => {
                 if let Some(path) = options.diff.as_ref().filter(|_| same) {
-                    Difference::picture(&got, &want).save(path)?;
+                    files.add_image(path, &Difference::picture(&got, &want))?;
                 }
                 same = false;
                 format!("DIFFERENT: {difference}")
@@ -57,5 +57,6 @@ pub fn run(options: &Options) -> Result<bool> {
     if adapters.is_empty() {
         say("There is no GPU adapter, so only the CPU renderers were compared.")?;
     }
+    files.commit()?;
     Ok(same)
 }

@@ -1,5 +1,8 @@
 //! The `quarrel` program: the demo, and tools that draw and check scenes.
 
+// The printing macros panic when their stream is full or closed. Use `say` and `warn`.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 #[cfg(not(target_family = "wasm"))]
 mod command_line;
 #[cfg(not(target_family = "wasm"))]
@@ -17,7 +20,7 @@ mod turn;
 mod wardrobe;
 
 #[cfg(not(target_family = "wasm"))]
-use command_line::{run, say, spare_inputs};
+use command_line::{check_image_output, run, say, spare_inputs, warn};
 #[cfg(target_family = "wasm")]
 use page::run;
 

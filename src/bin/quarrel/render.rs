@@ -1,9 +1,9 @@
 //! `quarrel render`
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use quarrel::{Canvas, Mode, Renderer, Result, SceneFile, Spelling};
+use quarrel::{Canvas, FileBatch, Mode, Renderer, Result, SceneFile, Spelling};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,7 +28,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result {
     let mut file = SceneFile::open(&options.scene)?;
-    crate::spare_inputs(&options.output, file.sources())?;
+    crate::check_image_output(&options.output, file.sources())?;
     let scene = file.record()?;
     let mut renderer = Renderer::new(options.renderer)?;
     renderer.set_spelling(options.variant);
@@ -40,22 +40,27 @@ pub fn run(options: &Options) -> Result {
         renderer.draw(file.record()?, &mut canvas)?;
         times.push(start.elapsed());
     }
-    canvas.read()?.unpremultiplied().save(&options.output)?;
-
+    let mut files = FileBatch::new();
+    files.add_image(&options.output, &canvas.read()?.unpremultiplied())?;
     if options.stats {
-        times.sort();
-        let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
-        let stats = renderer.stats();
-        let adapter =
-            renderer.adapter().filter(|_| matches!(stats.renderer, Mode::Quads | Mode::Tiles));
-        crate::say(serde_json::json!({
-            "renderer": stats.renderer.name(),
-            "reason": stats.reason,
-            "adapter": adapter.map_or("CPU", |adapter| &adapter.name),
-            "draw_calls": stats.draw_calls,
-            "uploaded_bytes": stats.uploaded_bytes,
-            "frame_ms": median.as_secs_f64() * 1000.0,
-        }))?;
+        files.commit_then(|| crate::say(statistics(&renderer, times)))
+    } else {
+        files.commit()
     }
-    Ok(())
+}
+
+fn statistics(renderer: &Renderer, mut times: Vec<Duration>) -> serde_json::Value {
+    times.sort();
+    let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
+    let stats = renderer.stats();
+    let adapter =
+        renderer.adapter().filter(|_| matches!(stats.renderer, Mode::Quads | Mode::Tiles));
+    serde_json::json!({
+        "renderer": stats.renderer.name(),
+        "reason": stats.reason,
+        "adapter": adapter.map_or("CPU", |adapter| &adapter.name),
+        "draw_calls": stats.draw_calls,
+        "uploaded_bytes": stats.uploaded_bytes,
+        "frame_ms": median.as_secs_f64() * 1000.0,
+    })
 }

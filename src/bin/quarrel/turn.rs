@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use quarrel::*;
@@ -161,35 +160,6 @@ fn preview(turned: &Turned, count: u32) -> Result<Vec<u8>, image::ImageError> {
     Ok(bytes)
 }
 
-/// Writes every file beside its place first, so that a failure leaves the earlier ones as they were.
-fn write_all(files: &[(&Path, Vec<u8>)]) -> Result {
-    let named = |path: &Path, error: std::io::Error| Error::File {
-        path: path.to_owned(),
-        cause: Box::new(error.into()),
-    };
-    let stage = |(path, bytes): &(&Path, Vec<u8>)| -> std::io::Result<_> {
-        // A link's target is what gets replaced, and it keeps its permissions.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-        let folder = target.parent().unwrap_or(path);
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        match target.metadata() {
-            Ok(earlier) if earlier.is_dir() => return Err(std::io::ErrorKind::IsADirectory.into()),
-            Ok(earlier) => file.as_file().set_permissions(earlier.permissions())?,
-            Err(_) => {}
-        }
-        Ok((target, file))
-    };
-    let staged: Vec<_> = files
-        .iter()
-        .map(|file| stage(file).map_err(|error| named(file.0, error)))
-        .collect::<Result<_>>()?;
-    staged.into_iter().try_for_each(|(path, file)| {
-        file.persist(&path).map(drop).map_err(|failed| named(&path, failed.error))
-    })
-}
-
 pub fn run(options: &Options) -> Result {
     let Options { input, output, .. } = options;
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -210,7 +180,7 @@ pub fn run(options: &Options) -> Result {
     }
     if let Some(index) = options.frame {
         let missing = || {
-            Error::Invalid(format!(
+            Error::not_found(format!(
                 "there is no frame {index}: {} has {}",
                 input.display(),
                 art.frames.len()
@@ -221,10 +191,12 @@ pub fn run(options: &Options) -> Result {
     art.tags.clear();
 
     let turned = turn(art, options)?;
+    let mut files = FileBatch::new();
     if extension == "gif" {
         let bytes =
             preview(&turned, options.count).map_err(|error| Error::Invalid(error.to_string()))?;
-        return write_all(&[(output, bytes)]);
+        files.add(output, bytes)?;
+        return files.commit();
     }
     crate::spare_inputs(&json, &sources)?;
     // The JSON's name was not asked for, so it replaces only what an earlier run wrote.
@@ -237,8 +209,7 @@ pub fn run(options: &Options) -> Result {
             json.display()
         )));
     }
-    write_all(&[
-        (output, turned.sheet.encode()?),
-        (&json, atlas_json(&turned, output).into_bytes()),
-    ])
+    files.add_image(output, &turned.sheet)?;
+    files.add(&json, atlas_json(&turned, output))?;
+    files.commit()
 }

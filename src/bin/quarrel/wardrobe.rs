@@ -1,9 +1,8 @@
 //! `quarrel wardrobe`
 
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use quarrel::{Atlas, Error, Result, Streamer, UVec2, Wardrobe};
+use quarrel::{Atlas, Error, FileBatch, Result, Streamer, UVec2, Wardrobe};
 
 const MANIFEST: &str = "wardrobe.json";
 /// Where a draft goes when there is a manifest already.
@@ -34,43 +33,26 @@ pub fn run(options: &Options) -> Result {
     if path.exists() {
         // This names the file if anything is wrong with it.
         Wardrobe::open(&Streamer::new(&Atlas::new(), 0), &path)?;
-        earlier = Some(std::fs::read(&path).map_err(in_file(&path))?);
+        earlier = Some(std::fs::read(&path).map_err(|error| Error::from(error).in_file(&path))?);
     }
     let draft = Wardrobe::draft(&options.folder, earlier.as_deref(), options.cell)?;
-    draft.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    draft.notes.iter().for_each(|note| crate::warn(format_args!("note: {note}")));
     if options.print {
         return crate::say(draft.manifest.trim_end());
     }
     let added = format!("{} sheet{}", draft.added, if draft.added == 1 { "" } else { "s" });
-    match earlier {
+    let mut files = FileBatch::new();
+    let report = match earlier {
         None => {
-            create(&path, &draft.manifest)?;
-            crate::say(format_args!("Wrote {} with {added}", path.display()))
+            files.add_new(&path, &draft.manifest)?;
+            format!("Wrote {} with {added}", path.display())
         }
-        Some(_) if draft.added == 0 => {
-            crate::say(format_args!("There is nothing to add to {}", path.display()))
-        }
+        Some(_) if draft.added == 0 => format!("There is nothing to add to {}", path.display()),
         Some(_) => {
             let new = options.folder.join(REDRAFT);
-            create(&new, &draft.manifest)?;
-            let new = new.display();
-            crate::say(format_args!("Wrote {new}, which adds {added}. Rename it to {MANIFEST}"))
+            files.add_new(&new, &draft.manifest)?;
+            format!("Wrote {}, which adds {added}. Rename it to {MANIFEST}", new.display())
         }
-    }
-}
-
-/// Writes a whole file or none, and never over another.
-fn create(path: &Path, text: &str) -> Result {
-    let mut file = std::fs::File::create_new(path).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            Error::Invalid(format!("{} exists: rename or delete it first", path.display()))
-        }
-        _ => in_file(path)(error),
-    })?;
-    let written = file.write_all(text.as_bytes()).map_err(in_file(path));
-    written.inspect_err(|_| _ = std::fs::remove_file(path))
-}
-
-fn in_file(path: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |error| Error::File { path: path.to_owned(), cause: Box::new(error.into()) }
+    };
+    files.commit_then(|| crate::say(report))
 }

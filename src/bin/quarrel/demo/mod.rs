@@ -115,7 +115,7 @@ pub fn run(options: &Options) -> Result {
     options
         .screenshot
         .iter()
-        .try_for_each(|path| crate::spare_inputs(path, options.file.as_slice()))?;
+        .try_for_each(|path| crate::check_image_output(path, options.file.as_slice()))?;
     match (options.open(), &options.screenshot) {
         (Ok(mut last), Some(path)) => last.read()?.unpremultiplied().save(path),
         (Err(Error::NoDisplay(_)), path) => {
@@ -124,11 +124,14 @@ pub fn run(options: &Options) -> Result {
                 .clone()
                 .or_else(|| (1..).map(numbered).find(|path| !path.exists()))
                 .unwrap_or_default();
-            play_offscreen(options)?.read()?.unpremultiplied().save(&path)?;
-            crate::say(format_args!(
-                "There is no display, so the demo played offscreen. Its last frame is {}",
-                path.display()
-            ))
+            let mut files = FileBatch::new();
+            files.add_image(&path, &play_offscreen(options)?.read()?.unpremultiplied())?;
+            files.commit_then(|| {
+                crate::say(format_args!(
+                    "There is no display, so the demo played offscreen. Its last frame is {}",
+                    path.display()
+                ))
+            })
         }
         (outcome, _) => outcome.map(drop),
     }

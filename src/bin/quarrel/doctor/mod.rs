@@ -29,6 +29,7 @@ pub struct Options {
 
 /// Says whether every adapter has an exact GPU path.
 pub fn run(options: &Options) -> Result<bool> {
+    options.sheet.iter().try_for_each(|path| crate::check_image_output(path, &[]))?;
     let adapters = quarrel::adapters();
     if let Some(index) = options.serve {
         let missing = || Error::Device(format!("there is no adapter {index}"));
