@@ -6,18 +6,18 @@
 
 // Four rows for each slot. It is a texture because Mesa's software drivers fetch from one many times
 // as fast as they load from a buffer. Binning writes it and drawing reads it.
-@group(2) @binding(0) var placed: texture_storage_2d_array<rgba32uint, write>;
-@group(2) @binding(4) var placed_rows: texture_2d_array<u32>;
+@group(1) @binding(0) var placed: texture_storage_2d_array<rgba32uint, write>;
+@group(1) @binding(4) var placed_rows: texture_2d_array<u32>;
 // For each level of bits, one word for each tile and then for each cell. `sets` is the same memory.
-@group(2) @binding(1) var<storage, read_write> marks: array<atomic<u32>>;
-@group(2) @binding(1) var<storage, read_write> sets: array<u32>;
+@group(1) @binding(1) var<storage, read_write> marks: array<atomic<u32>>;
+@group(1) @binding(1) var<storage, read_write> sets: array<u32>;
 // The canvas, row by row, and the same by fours.
-@group(2) @binding(2) var<storage, read_write> colors: array<u32>;
-@group(2) @binding(2) var<storage, read_write> color_rows: array<vec4<u32>>;
+@group(1) @binding(2) var<storage, read_write> colors: array<u32>;
+@group(1) @binding(2) var<storage, read_write> color_rows: array<vec4<u32>>;
 // For each pixel, the depth of its topmost opaque texel, or 0. Then the least of each tile, and of
 // each block. While a block has open pixels its word is a mask of them, which is below any depth.
-@group(2) @binding(3) var<storage, read_write> floors: array<u32>;
-@group(2) @binding(3) var<storage, read_write> floor_rows: array<vec4<u32>>;
+@group(1) @binding(3) var<storage, read_write> floors: array<u32>;
+@group(1) @binding(3) var<storage, read_write> floor_rows: array<vec4<u32>>;
 
 // Where each level starts. One top word has a bit for each middle word, and so on down.
 const TOP: u32 = 0u;
@@ -75,10 +75,6 @@ fn mark(bin: u32, slot: u32) {
     }
 }
 
-fn shr2(value: vec2<u32>, bits: vec2<u32>) -> vec2<u32> {
-    return vec2(shr(value.x, bits.x), shr(value.y, bits.y));
-}
-
 fn store_row(index: u32, row: vec4<u32>) {
     textureStore(placed, on_page(index), page(index), row);
 }
@@ -109,7 +105,7 @@ fn bin_items(@builtin(global_invocation_id) id: vec3<u32>) {
 
     let first = shr2(low, bits);
     let last = shr2(high, bits);
-    let unsure = coarse | (sprite.outline != 0u);
+    let unsure = coarse | (sprite.outline != 0u) | (MAPPING & has(sprite.flags, ZOOMED));
     var at = first;
     var marked = false;
     loop {
@@ -130,12 +126,12 @@ fn bin_items(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 
     if marked {
-        let rows = rows_of(sprite);
-        store_row(4u * slot, rows.a);
-        store_row(4u * slot + 1u, rows.b);
-        store_row(4u * slot + 2u, rows.c);
-        if STYLES | CLEANING {
-            store_row(4u * slot + 3u, rows.d);
+        let fields = rows_of(sprite);
+        store_row(4u * slot, fields.a);
+        store_row(4u * slot + 1u, fields.b);
+        store_row(4u * slot + 2u, fields.c);
+        if STYLES | CLEANING | MAPPING {
+            store_row(4u * slot + 3u, fields.d);
         }
     }
 }

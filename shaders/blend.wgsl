@@ -21,3 +21,11 @@ fn stack(bottom: u32, top: u32) -> u32 {
     let ratio = shr(mul_high(shr(top, 24u) << zeros, reciprocal(max(alpha, 1u) << zeros)), 8u);
     return (mingle(bottom, top, shr(ratio * 255u + (1u << 21u), 22u)) & ~ALPHA) | (alpha << 24u);
 }
+
+fn unpremultiply(pixel: u32) -> u32 {
+    let alpha = shr(pixel, 24u);
+    let color = share_of(pixel & 255u, alpha)
+        | (share_of(field(pixel, 8u, 8u), alpha) << 8u)
+        | (share_of(field(pixel, 16u, 8u), alpha) << 16u);
+    return pick(alpha == 0u, 0u, color | (alpha << 24u));
+}

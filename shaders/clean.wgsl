@@ -85,7 +85,7 @@ fn texel_shown(sprite: Placed, zone: Zones, mapped: vec2<u32>) -> vec2<u32> {
         return at;
     }
     let size = unpair(sprite.size);
-    let hints = sprite.hints + pick(zone.mirrored, size.x * size.y, 0u);
+    let hints = sprite.pitch_or_hints + pick(zone.mirrored, size.x * size.y, 0u);
     let hint = word(pick(has(sprite.flags, CLEAN) & inside(at, size), hints + at.y * size.x + at.x, 0u));
     let fraction = mapped << (32u - shifts(sprite));
     return at + choose(hint, vec2(shr(fraction.x, 26u), shr(fraction.y, 26u)), zone);

@@ -1,26 +1,7 @@
 // Fixed-point functions: the twin of src/math/fixed.rs.
-//
-// Every choice goes through `pick` and every right shift through `shr` or `sar`, so that a spelling
-// can replace all of them. Nothing divides.
-
-fn has(flags: u32, any_of: u32) -> bool {
-    return (flags & any_of) != 0u;
-}
-
-fn field(value: u32, offset: u32, bits: u32) -> u32 {
-    return shr(value, offset) & ((1u << bits) - 1u);
-}
-
-fn pick_signed(condition: bool, yes: i32, no: i32) -> i32 {
-    return i32(pick(condition, u32(yes), u32(no)));
-}
 
 fn negate_if(value: i32, condition: bool) -> i32 {
     return pick_signed(condition, -value, value);
-}
-
-fn magnitude(value: i32) -> u32 {
-    return u32(negate_if(value, value < 0));
 }
 
 fn mul_high(a: u32, b: u32) -> u32 {
@@ -33,13 +14,9 @@ fn mul_high(a: u32, b: u32) -> u32 {
     return a_high * b_high + shr(first, 16u) + shr(second, 16u);
 }
 
-// For a value that is not zero. GLSL ES 3.00 has no built-in for it.
-fn leading_zeros(value: u32) -> u32 {
-    var zeros = pick(value < 0x10000u, 16u, 0u);
-    zeros += pick((value << zeros) < 0x1000000u, 8u, 0u);
-    zeros += pick((value << zeros) < 0x10000000u, 4u, 0u);
-    zeros += pick((value << zeros) < 0x40000000u, 2u, 0u);
-    return zeros + pick((value << zeros) < 0x80000000u, 1u, 0u);
+// A ratio is its fraction and then its whole part.
+fn times(ratio: vec2<u32>, value: u32) -> u32 {
+    return value * ratio.y + mul_high(value, ratio.x);
 }
 
 fn direction(angle: u32) -> vec2<i32> {

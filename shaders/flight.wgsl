@@ -19,14 +19,6 @@ struct Kind {
     rate: u32,
 }
 
-// All that a pool uploads in a frame without spawns.
-struct Moment {
-    now: vec2<u32>,
-    camera: vec2<i32>,
-}
-
-@group(1) @binding(2) var<uniform> moment: Moment;
-
 fn mul_wide(a: i32, b: u32) -> vec2<u32> {
     return vec2(u32(a) * b, mul_high(u32(a), b) - pick(a < 0, b, 0u));
 }
@@ -56,17 +48,17 @@ fn phase_at(shot: Flight, age: u32, kind: Kind) -> u32 {
 }
 
 fn fly(shot: Flight) -> Pose {
-    let age = moment.now.x - shot.born;
-    let eras = moment.now.y - shot.era_kind - pick(moment.now.x < shot.born, 1u, 0u);
+    let age = setting.now.x - shot.born;
+    let eras = setting.now.y - shot.era_kind - pick(setting.now.x < shot.born, 1u, 0u);
     let gain = vec2(half_gain(shot.acceleration.x, age), half_gain(shot.acceleration.y, age));
     let mean_velocity = shot.velocity + gain;
     let position = vec2(
         pixel_at(shot.origin.x, mean_velocity.x, age),
         pixel_at(shot.origin.y, mean_velocity.y, age),
-    ) - moment.camera;
+    ) - setting.camera;
     let near = max(magnitude(position.x), magnitude(position.y)) < FAR;
 
-    let row = detail_row(shr(shot.era_kind, 16u));
+    let row = row_at(setting.details + shr(shot.era_kind, 16u));
     let kind = Kind(row.x, row.y, row.z, row.w);
     let velocity = mean_velocity + gain;
     var turn = bits_from(mul_wide(shot.spin, age), 22u);
@@ -82,16 +74,4 @@ fn fly(shot: Flight) -> Pose {
         shot.tint,
         near & (age < shot.life) & !has(eras, 0xffffu),
     );
-}
-
-// The pose of a sprite, or of a pool's slot.
-fn pose_of_item(item: u32) -> Pose {
-    if SHOTS {
-        let a = vec4<i32>(item_row(3u * item));
-        let b = item_row(3u * item + 1u);
-        let c = item_row(3u * item + 2u);
-        return fly(Flight(a.xy, a.zw, vec2<i32>(b.xy), b.z, b.w, c.x, c.y, i32(c.z), c.w));
-    }
-    let row = item_row(item);
-    return pose_of(Instance(row.x, row.y, row.z, row.w));
 }

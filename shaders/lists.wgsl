@@ -1,8 +1,8 @@
 // The tiles' loop as a fragment shader, for devices without compute. src/gpu/lists.rs bins on the
-// CPU and lays out `items`: a row for each tile, four for each sprite, then the tiles' lists.
+// CPU and lays out rows from `view.first`: a row for each tile, four for each sprite, then the tiles' lists.
 
 // What earlier batches drew.
-@group(2) @binding(0) var below: texture_2d<f32>;
+@group(1) @binding(0) var below: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Screen {
@@ -11,20 +11,20 @@ fn vertex(@builtin(vertex_index) index: u32) -> Screen {
 }
 
 fn listed(entry: u32) -> Placed {
-    let four = item_row(shr(entry, 2u));
+    let four = row_at(view.first + shr(entry, 2u));
     let odd = has(entry, 1u);
-    let row = pick(has(entry, 2u), pick(odd, four.w, four.z), pick(odd, four.y, four.x));
+    let row = view.first + pick(has(entry, 2u), pick(odd, four.w, four.z), pick(odd, four.y, four.x));
     var last = vec4(0u);
-    if STYLES | CLEANING {
-        last = item_row(row + 3u);
+    if STYLES | CLEANING | MAPPING {
+        last = row_at(row + 3u);
     }
-    return placed_from(item_row(row), item_row(row + 1u), item_row(row + 2u), last);
+    return placed_from(row_at(row), row_at(row + 1u), row_at(row + 2u), last);
 }
 
 @fragment
 fn fragment(in: Screen) -> @location(0) vec4<f32> {
     let pixel = pixel_of(in.position, in.point);
-    let list = item_row(shr(pixel.y, LIST_TILE_BITS) * view.columns + shr(pixel.x, LIST_TILE_BITS));
+    let list = row_at(view.first + shr(pixel.y, LIST_TILE_BITS) * view.columns + shr(pixel.x, LIST_TILE_BITS));
     var canvas = view.background;
     if has(view.flags, LOAD_COLORS) {
         canvas = from_unorm(textureLoad(below, vec2<i32>(pixel), 0));
@@ -48,7 +48,11 @@ fn fragment(in: Screen) -> @location(0) vec4<f32> {
         if descending & !hides {
             end = max(end, pick(has(color, ALPHA), entry + 1u, 0u));
         } else {
-            canvas = blend(canvas, color, sprite.flags);
+            if MODES & (mode(sprite) != 0u) {
+                canvas = blend_in_mode(canvas, color, mode(sprite));
+            } else {
+                canvas = blend(canvas, color, sprite.flags);
+            }
             descending = false;
             entry += 1u;
         }

@@ -85,7 +85,8 @@ fn map_onto(side: Side, along: vec2<i32>, across: i32, position: vec2<i32>, land
     return Axis(origin, step, shift);
 }
 
-// The result is measured from the view's corner, and its bounds are cut to the view.
+// It also zooms and clips, as `place_on_page` does. The bounds are measured from the view's corner
+// and cut to the view. So is the map, unless it is zoomed.
 fn place(pose: Pose) -> Placement {
     let found = details_of(pose);
     let entry = found.entry;
@@ -120,21 +121,31 @@ fn place(pose: Pose) -> Placement {
         let unturned = vec2(middle_of(full_x), middle_of(full_y)) + unturned_landing * 128 + inward;
         bounds = intersection(bounds, pixels_around(unturned, vec2(radius_of(full_x), radius_of(full_y))));
     }
-    let window = vec4(signed_unpair(found.window.low), signed_unpair(found.window.high));
-    bounds = intersection(bounds + pose.position.xyxy, window) - view.corner.xyxy;
+    bounds += pose.position.xyxy;
+    var position = pose.position - view.corner;
+    var flags = (pose.flags & ~pick(aligned, CLEAN, 0u)) | entry.flags;
+    if MAPPING {
+        if setting.zoomed {
+            bounds = showing(bounds);
+            position = pose.position;
+            flags |= ZOOMED;
+        }
+    }
+    bounds = intersection(bounds, vec4(signed_unpair(setting.clip.x), signed_unpair(setting.clip.y))) - view.corner.xyxy;
     bounds = intersection(bounds, vec4(vec2(0), vec2<i32>(view.size)));
     let visible = pose.alive & (bounds.x < bounds.z) & (bounds.y < bounds.w);
 
-    var flags = (pose.flags & ~pick(aligned, CLEAN, 0u)) | shr(entry.address & ~ADDRESS_MASK, FLAGS_SHIFT);
     var tint = pose.tint;
     if has(view.flags, SHADING) & !has(flags, MULTIPLY) {
         tint &= pick(has(flags, ADD), 0u, ALPHA);
     }
-    if has(flags, ADD | MULTIPLY) | (tint < ALPHA) {
+    if MODES & has(flags, MODAL) {
+        flags |= pick(has(view.flags, RAW), REPLACE, shr(found.shape.frame, SHAPE_MODE_SHIFT)) << MODE_SHIFT;
+    }
+    if has(flags, ADD | MULTIPLY | MODAL) | (tint < ALPHA) {
         flags = (flags & ~SOLID) | SHEER;
     }
 
-    let position = pose.position - view.corner;
     let u = map_onto(x, along, radius.y, position, landing);
     let v = map_onto(y, across, radius.x, position, landing);
     let sprite = Placed(
@@ -143,14 +154,14 @@ fn place(pose: Pose) -> Placement {
         vec2<u32>(vec2(u.step.y, v.step.y)),
         pick(visible, pair(vec2<u32>(bounds.xy)), 0u),
         pick(visible, pair(vec2<u32>(bounds.zw)), 0u),
-        entry.address & ADDRESS_MASK,
+        entry.address,
         entry.size,
         tint,
-        flags | (u.shift << 16u) | (v.shift << 24u),
+        flags | (u.shift << U_SHIFT) | (v.shift << V_SHIFT),
         found.style.palette | entry.parts,
         found.style.flash,
         found.style.outline,
-        entry.hints,
+        entry.pitch_or_hints,
     );
     return Placement(sprite, middle, radius + margin, along);
 }

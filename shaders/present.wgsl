@@ -1,6 +1,5 @@
-// Enlarges one piece of a canvas and puts its planes together: the twin of src/scene/raster.rs.
+// Enlarges a canvas, or puts a gliding camera's planes together: the twin of src/draw/compose.rs.
 
-override PLANE_COUNT: u32 = 1u;
 // Whether the target will encode to sRGB, which this must undo first.
 override ENCODES: bool = false;
 
@@ -8,46 +7,51 @@ struct Showing {
     // The target's pixels to cover: the first, and one past the last.
     bounds: vec4<i32>,
     target_size: vec2<u32>,
-    // 2^31 over the enlargement, rounded up.
-    inverse: u32,
-    unused: u32,
-    // For each plane, the target pixel at which its texture starts, and its `Overlay`.
-    planes: array<vec4<i32>, 12>,
+    // The target pixel at which the canvas starts.
+    origin: vec2<i32>,
+    // Q16 pixels of an unzoomed and of a zoomed layer, for half a pixel of the target.
+    half_step: vec2<u32>,
+    zoomed_half_step: vec2<u32>,
+    // The canvas pixel at which `canvas` starts.
+    corner: vec2<u32>,
+    // The log2 of a tile's side in canvas pixels, and the tiles across.
+    tile_bits: u32,
+    columns: u32,
 }
 
-@group(0) @binding(0) var<uniform> showing: Showing;
-@group(0) @binding(1) var plane0: texture_2d<f32>;
-@group(0) @binding(2) var plane1: texture_2d<f32>;
-@group(0) @binding(3) var plane2: texture_2d<f32>;
-@group(0) @binding(4) var plane3: texture_2d<f32>;
-@group(0) @binding(5) var plane4: texture_2d<f32>;
-@group(0) @binding(6) var plane5: texture_2d<f32>;
-@group(0) @binding(7) var plane6: texture_2d<f32>;
-@group(0) @binding(8) var plane7: texture_2d<f32>;
-@group(0) @binding(9) var plane8: texture_2d<f32>;
-@group(0) @binding(10) var plane9: texture_2d<f32>;
-@group(0) @binding(11) var plane10: texture_2d<f32>;
-@group(0) @binding(12) var plane11: texture_2d<f32>;
+@group(0) @binding(0) var<uniform> shown: Showing;
+// One piece of a flat frame.
+@group(0) @binding(1) var canvas: texture_2d<f32>;
+// In its place, a gliding frame's pages and its table. That has a row for each tile, which says
+// where the tile's list starts and ends, and then the lists, with a row for each patch.
+@group(0) @binding(1) var pages: texture_2d_array<f32>;
+@group(0) @binding(2) var patches: texture_2d_array<u32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Screen {
-    let point = mix(vec2<f32>(showing.bounds.xy), vec2<f32>(showing.bounds.zw), quad_corner(index));
-    return Screen(clip_position(point, showing.target_size), point);
+    let point = mix(vec2<f32>(shown.bounds.xy), vec2<f32>(shown.bounds.zw), quad_corner(index));
+    return Screen(clip_position(point, shown.target_size), point);
 }
 
-fn texel_of(plane: u32, pixel: vec2<u32>) -> vec2<i32> {
-    let doubled = 2u * (pixel - vec2<u32>(showing.planes[plane].xy)) + 1u;
-    return vec2<i32>(vec2(mul_high(doubled.x, showing.inverse), mul_high(doubled.y, showing.inverse)));
+// The centre of a pixel of the target, in Q16 pixels of a layer.
+fn center_of(pixel: vec2<u32>, half_step: vec2<u32>) -> vec2<u32> {
+    let halves = 2u * (pixel - vec2<u32>(shown.origin)) + 1u;
+    return vec2(times(half_step, halves.x), times(half_step, halves.y));
 }
 
-fn overlay(below: u32, plane: u32, texel: vec4<f32>) -> u32 {
-    let above = from_unorm(texel);
-    let how = u32(showing.planes[plane].z);
+fn overlay(below: u32, above: u32, how: u32) -> u32 {
     let clearness = (255u - shr(above, 24u)) * 0x01010101u;
-    let passed = pick(how == OVERLAY_SHADE, above, clearness | pick(how == OVERLAY_LIGHT, ~ALPHA, 0u));
-    let lit = brighten(modulate(below, passed), pick(how == OVERLAY_SHADE, 0u, above));
-    // A ceiling: saturating with its complement, and taking that away again, leaves the lesser bytes.
-    return pick(how == OVERLAY_CEILING, brighten(below, ~above) - ~above, lit);
+    let passed = pick(how == PATCH_SHADE, above, clearness | pick(how == PATCH_LIGHT, ~ALPHA, 0u));
+    // Saturating with a ceiling's complement, and taking that away again, leaves the lesser bytes.
+    let ceiling = how == PATCH_CEILING;
+    let added = pick(ceiling, ~above, pick(how == PATCH_SHADE, 0u, above));
+    var color = brighten(pick(ceiling, below, modulate(below, passed)), added) - pick(ceiling, ~above, 0u);
+    if MODES {
+        if how < PATCH_COVER {
+            color = blend_in_mode(below, above, how);
+        }
+    }
+    return color;
 }
 
 fn linear_light(encoded: f32) -> f32 {
@@ -56,24 +60,48 @@ fn linear_light(encoded: f32) -> f32 {
     return bitcast<f32>(pick(encoded <= 0.04045, bitcast<u32>(dark), bitcast<u32>(bright)));
 }
 
-@fragment
-fn fragment(in: Screen) -> @location(0) vec4<f32> {
-    let at = pixel_of(in.position, in.point);
-    var color = from_unorm(textureLoad(plane0, texel_of(0u, at), 0));
-    if PLANE_COUNT > 1u { color = overlay(color, 1u, textureLoad(plane1, texel_of(1u, at), 0)); }
-    if PLANE_COUNT > 2u { color = overlay(color, 2u, textureLoad(plane2, texel_of(2u, at), 0)); }
-    if PLANE_COUNT > 3u { color = overlay(color, 3u, textureLoad(plane3, texel_of(3u, at), 0)); }
-    if PLANE_COUNT > 4u { color = overlay(color, 4u, textureLoad(plane4, texel_of(4u, at), 0)); }
-    if PLANE_COUNT > 5u { color = overlay(color, 5u, textureLoad(plane5, texel_of(5u, at), 0)); }
-    if PLANE_COUNT > 6u { color = overlay(color, 6u, textureLoad(plane6, texel_of(6u, at), 0)); }
-    if PLANE_COUNT > 7u { color = overlay(color, 7u, textureLoad(plane7, texel_of(7u, at), 0)); }
-    if PLANE_COUNT > 8u { color = overlay(color, 8u, textureLoad(plane8, texel_of(8u, at), 0)); }
-    if PLANE_COUNT > 9u { color = overlay(color, 9u, textureLoad(plane9, texel_of(9u, at), 0)); }
-    if PLANE_COUNT > 10u { color = overlay(color, 10u, textureLoad(plane10, texel_of(10u, at), 0)); }
-    if PLANE_COUNT > 11u { color = overlay(color, 11u, textureLoad(plane11, texel_of(11u, at), 0)); }
+fn for_target(color: u32) -> vec4<f32> {
     let bytes = to_unorm(color);
     if ENCODES {
         return vec4(linear_light(bytes.r), linear_light(bytes.g), linear_light(bytes.b), bytes.a);
     }
     return bytes;
+}
+
+@fragment
+fn fragment(in: Screen) -> @location(0) vec4<f32> {
+    let center = center_of(pixel_of(in.position, in.point), shown.half_step);
+    return for_target(from_unorm(textureLoad(canvas, vec2<i32>(shr2(center, vec2(16u)) - shown.corner), 0)));
+}
+
+fn patch_row(index: u32) -> vec4<u32> {
+    return textureLoad(patches, on_page(index), page(index), 0);
+}
+
+@fragment
+fn compose(in: Screen) -> @location(0) vec4<f32> {
+    let pixel = pixel_of(in.position, in.point);
+    let center = center_of(pixel, shown.half_step);
+    let zoomed_center = center_of(pixel, shown.zoomed_half_step);
+    let tile = shr2(center, vec2(16u + shown.tile_bits));
+    let list = patch_row(tile.y * shown.columns + tile.x);
+    var color = 0u;
+    var entry = list.x;
+    // No list is empty, because the lowest plane covers the canvas.
+    loop {
+        // Its start, then its size with how it is laid on, then its corner with its page.
+        let row = patch_row(entry);
+        let zoomed = has(row.z, 1u << 31u);
+        let from_start = vec2(pick(zoomed, zoomed_center.x, center.x), pick(zoomed, zoomed_center.y, center.y)) - row.xy;
+        let at = shr2(from_start, vec2(16u));
+        let within = (at.x < field(row.z, 0u, 12u)) & (at.y < field(row.z, 12u, 12u));
+        let texel = vec2(field(row.w, 0u, 12u) + pick(within, at.x, 0u), field(row.w, 12u, 12u) + pick(within, at.y, 0u));
+        let above = from_unorm(textureLoad(pages, vec2<i32>(texel), i32(shr(row.w, 24u)), 0));
+        color = pick(within, overlay(color, above, field(row.z, 24u, 5u)), color);
+        entry += 1u;
+        if entry >= list.y {
+            break;
+        }
+    }
+    return for_target(color);
 }

@@ -4,6 +4,8 @@
 override STYLES: bool = false;
 override CLEANING: bool = false;
 override SHOTS: bool = false;
+// Source rectangles and zoom.
+override MAPPING: bool = false;
 
 struct Instance {
     x_index: u32,
@@ -25,22 +27,15 @@ struct Style {
     frame: u32,
 }
 
-struct Window {
-    low: u32,
-    high: u32,
-    unused: u32,
-    frame: u32,
-}
-
 struct FrameEntry {
     address: u32,
     size: u32,
     trim: u32,
     pivot: u32,
     full_size: u32,
+    flags: u32,
     parts: u32,
-    hints: u32,
-    reach: u32,
+    pitch_or_hints: u32,
 }
 
 struct Part {
@@ -62,7 +57,6 @@ struct Pose {
 struct Details {
     shape: Shape,
     style: Style,
-    window: Window,
     entry: FrameEntry,
 }
 
@@ -78,38 +72,39 @@ struct View {
     flags: u32,
     columns: u32,
     rows: u32,
+    first_run: u32,
+    run_count: u32,
+    forward: vec2<u32>,
+    backward: vec2<u32>,
+    zoom: f32,
+    unused: u32,
 }
+
+// How the present item is put on the page: the rows at which its tables start, the camera, the clip
+// rectangle as signed pairs, and a pool's tick with its low word first.
+struct Setting {
+    details: u32,
+    art: u32,
+    camera: vec2<i32>,
+    clip: vec2<u32>,
+    now: vec2<u32>,
+    zoomed: bool,
+}
+
+var<private> setting: Setting;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var texels: texture_2d_array<u32>;
-@group(0) @binding(2) var frames: texture_2d_array<u32>;
-// Instances, or a pool's shots.
-@group(1) @binding(0) var items: texture_2d_array<u32>;
-@group(1) @binding(1) var details: texture_2d_array<u32>;
-
-fn on_page(index: u32) -> vec2<i32> {
-    return vec2<i32>(vec2(field(index, 0u, PAGE_BITS), field(index, PAGE_BITS, PAGE_BITS)));
-}
-
-fn page(index: u32) -> i32 {
-    return i32(shr(index, 2u * PAGE_BITS));
-}
+// Items, details, frames, parts and runs.
+@group(0) @binding(2) var rows: texture_2d_array<u32>;
 
 // One function a table, because some drivers mishandle a texture that is passed as an argument.
 fn word(address: u32) -> u32 {
     return textureLoad(texels, on_page(address), page(address), 0).x;
 }
 
-fn frame_row(index: u32) -> vec4<u32> {
-    return textureLoad(frames, on_page(index), page(index), 0);
-}
-
-fn item_row(index: u32) -> vec4<u32> {
-    return textureLoad(items, on_page(index), page(index), 0);
-}
-
-fn detail_row(index: u32) -> vec4<u32> {
-    return textureLoad(details, on_page(index), page(index), 0);
+fn row_at(index: u32) -> vec4<u32> {
+    return textureLoad(rows, on_page(index), page(index), 0);
 }
 
 fn pair(value: vec2<u32>) -> u32 {
@@ -125,7 +120,7 @@ fn signed_unpair(both: u32) -> vec2<i32> {
 }
 
 fn pose_of(instance: Instance) -> Pose {
-    let position = vec2(instance.x_index, instance.y_index) & vec2(0xfffffu);
+    let position = (vec2(instance.x_index, instance.y_index) - vec2<u32>(setting.camera)) & vec2(POSITION_MASK);
     return Pose(
         vec2<i32>(position) - i32(POSITION_BIAS),
         instance.angle_flags & ANGLE_MASK,
@@ -136,40 +131,25 @@ fn pose_of(instance: Instance) -> Pose {
     );
 }
 
+// Here a style's palette becomes the address that its entry holds.
 fn details_of(pose: Pose) -> Details {
     var shape = Shape(vec2(SCALE_ONE), OWN_PIVOT, pose.index);
     var style = Style(0u, 0u, 0u, 0u);
-    var window = Window(0u, 0xffffffffu, 0u, 0u);
-    var next = pose.index;
-    var row = vec4(0u);
-    if has(pose.flags, DETAILED) {
-        row = detail_row(next);
-        shape.frame = row.w;
-    }
-    if has(pose.flags, SHAPED) {
+    let shaped = has(pose.flags, SHAPED);
+    if shaped {
+        let row = row_at(setting.details + pose.index);
         shape = Shape(row.xy, row.z, row.w);
-        next += 1u;
     }
     if STYLES {
         if has(pose.flags, STYLED) {
-            row = detail_row(next);
-            style = Style(row.x, row.y, row.z, row.w);
-            next += 1u;
+            let row = row_at(setting.details + pose.index + pick(shaped, 1u, 0u));
+            let palette = row_at(setting.art + 2u * (max(row.x, 1u) - 1u)).x;
+            style = Style(pick(row.x == 0u, 0u, palette), row.y, row.z, row.w);
+            shape.frame = pick(shaped, shape.frame, row.w);
         }
     }
-    if has(pose.flags, WINDOWED) {
-        row = detail_row(next);
-        window = Window(row.x, row.y, row.z, row.w);
-        next += 1u;
-    }
-    var first = frame_row(2u * shape.frame);
-    var second = frame_row(2u * shape.frame + 1u);
-    if STYLES {
-        if has(pose.flags, LAYERED) {
-            first = detail_row(next);
-            second = detail_row(next + 1u);
-        }
-    }
-    let entry = FrameEntry(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w);
-    return Details(shape, style, window, entry);
+    let entry = setting.art + 2u * field(shape.frame, 0u, SHAPE_MODE_SHIFT);
+    let first = row_at(entry);
+    let second = row_at(entry + 1u);
+    return Details(shape, style, FrameEntry(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w));
 }

@@ -1,6 +1,6 @@
 // The colour of a placed sprite at one pixel: the twin of src/draw/sample.rs.
 
-// Four rows. Only pipelines with styles or clean rotation carry the last.
+// Four rows. Only pipelines with styles, clean rotation or source rectangles carry the last.
 struct Placed {
     // The map (u, v) at the view's first pixel, and its change for one pixel right and one down.
     origin: vec2<u32>,
@@ -12,13 +12,13 @@ struct Placed {
     address: u32,
     size: u32,
     tint: u32,
-    // Under a byte each for the shifts of u and v.
+    // With the shifts of u and v in the top ten bits.
     flags: u32,
     // For a figure, whose parts have their own palettes, the number of parts.
     palette: u32,
     flash: u32,
     outline: u32,
-    hints: u32,
+    pitch_or_hints: u32,
 }
 
 struct PlacedRows {
@@ -33,7 +33,7 @@ fn rows_of(s: Placed) -> PlacedRows {
         vec4(s.origin, s.right),
         vec4(s.down, s.low, s.high),
         vec4(s.address, s.size, s.tint, s.flags),
-        vec4(s.palette, s.flash, s.outline, s.hints),
+        vec4(s.palette, s.flash, s.outline, s.pitch_or_hints),
     );
 }
 
@@ -41,12 +41,29 @@ fn placed_from(a: vec4<u32>, b: vec4<u32>, c: vec4<u32>, d: vec4<u32>) -> Placed
     return Placed(a.xy, a.zw, b.xy, b.z, b.w, c.x, c.y, c.z, c.w, d.x, d.y, d.z, d.w);
 }
 
+fn layer_pixel(sprite: Placed, pixel: vec2<u32>) -> vec2<u32> {
+    if !MAPPING {
+        return pixel;
+    }
+    let zoomed = has(sprite.flags, ZOOMED);
+    let on_page = pixel + vec2<u32>(view.corner);
+    return vec2(pick(zoomed, unzoomed(on_page.x), pixel.x), pick(zoomed, unzoomed(on_page.y), pixel.y));
+}
+
+fn pitch(sprite: Placed) -> u32 {
+    return pick(MAPPING & has(sprite.flags, CROPPED), sprite.pitch_or_hints, sprite.size & 0xffffu);
+}
+
+fn mode(sprite: Placed) -> u32 {
+    return field(sprite.flags, MODE_SHIFT, 4u);
+}
+
 fn map_at(sprite: Placed, pixel: vec2<u32>) -> vec2<u32> {
     return sprite.origin + sprite.right * pixel.x + sprite.down * pixel.y;
 }
 
 fn shifts(sprite: Placed) -> vec2<u32> {
-    return vec2(field(sprite.flags, 16u, 5u), field(sprite.flags, 24u, 5u));
+    return vec2(field(sprite.flags, U_SHIFT, 5u), field(sprite.flags, V_SHIFT, 5u));
 }
 
 fn texel_under(sprite: Placed, mapped: vec2<u32>) -> vec2<u32> {
@@ -58,7 +75,7 @@ fn texel_under(sprite: Placed, mapped: vec2<u32>) -> vec2<u32> {
 fn sample_sprite(sprite: Placed, pixel: vec2<u32>) -> u32 {
     let low = unpair(sprite.low);
     let wanted = inside(pixel - low, unpair(sprite.high) - low);
-    let mapped = map_at(sprite, pixel);
+    let mapped = map_at(sprite, layer_pixel(sprite, pixel));
     var color = 0u;
     if STYLES {
         if wanted {
@@ -74,7 +91,7 @@ fn sample_sprite(sprite: Placed, pixel: vec2<u32>) -> u32 {
 fn plain_color(sprite: Placed, zone: Zones, mapped: vec2<u32>, wanted: bool) -> u32 {
     let at = texel_shown(sprite, zone, mapped);
     let size = unpair(sprite.size);
-    return word(pick(wanted & inside(at, size), sprite.address + at.y * size.x + at.x, 0u));
+    return word(pick(wanted & inside(at, size), sprite.address + at.y * pitch(sprite) + at.x, 0u));
 }
 
 // Each loop below has one call in it, so that a driver that inlines everything gets one copy.
@@ -100,16 +117,16 @@ fn styled_color(sprite: Placed, zone: Zones, mapped: vec2<u32>) -> u32 {
 fn texel(sprite: Placed, at: vec2<u32>) -> u32 {
     let layered = has(sprite.flags, LAYERED);
     let indexed = pick(has(sprite.flags, INDEXED), PART_INDEXED, 0u);
-    var part = Part(sprite.address | indexed, sprite.size, 0u, sprite.palette);
+    var part = Part(sprite.address | indexed, sprite.size, 0x80008000u, sprite.palette);
     var left = pick(layered, sprite.palette, 1u);
     var color = 0u;
     loop {
         left -= 1u;
         if layered {
-            let row = detail_row(sprite.address + left);
+            let row = row_at(sprite.address + left);
             part = Part(row.x, row.y, row.z, row.w);
         }
-        let below = part_texel(part, at);
+        let below = part_texel(part, at, pick(layered, part.size & 0xffffu, pitch(sprite)));
         if (color != 0u) & (below != 0u) {
             color = stack(below, color);
         }
@@ -118,17 +135,18 @@ fn texel(sprite: Placed, at: vec2<u32>) -> u32 {
             break;
         }
     }
-    return color;
+    // A source rectangle may cut a figure's parts.
+    return pick(inside(at, unpair(sprite.size)), color, 0u);
 }
 
-fn part_texel(part: Part, in_figure: vec2<u32>) -> u32 {
-    let at = in_figure - unpair(part.offset);
+fn part_texel(part: Part, in_figure: vec2<u32>, row_length: u32) -> u32 {
+    let at = in_figure - vec2<u32>(signed_unpair(part.offset));
     let size = unpair(part.size);
     if !inside(at, size) {
         return 0u;
     }
     let address = part.address & ADDRESS_MASK;
-    let offset = at.y * size.x + pick(has(part.address, PART_MIRRORED), size.x - 1u - at.x, at.x);
+    let offset = at.y * row_length + pick(has(part.address, PART_MIRRORED), size.x - 1u - at.x, at.x);
     let color = word(address + offset);
     if (part.palette == 0u) | (color == 0u) {
         return color;

@@ -2,7 +2,7 @@
 
 fn placed_at(row: u32) -> Placed {
     var last = vec4(0u);
-    if STYLES | CLEANING {
+    if STYLES | CLEANING | MAPPING {
         last = placed_row(row + 3u);
     }
     return placed_from(placed_row(row), placed_row(row + 1u), placed_row(row + 2u), last);
@@ -42,12 +42,13 @@ fn pick4(condition: vec4<bool>, yes: vec4<u32>, no: vec4<u32>) -> vec4<u32> {
     );
 }
 
-fn plain_row(sprite: Placed, zone: Zones, mapped: vec2<u32>, wanted: vec4<bool>) -> vec4<u32> {
+// `across` is how many pixels of the sprite's layer each column lies from the first.
+fn plain_row(sprite: Placed, zone: Zones, mapped: vec2<u32>, across: vec4<u32>, wanted: vec4<bool>) -> vec4<u32> {
     return vec4(
         plain_color(sprite, zone, mapped, wanted.x),
-        plain_color(sprite, zone, mapped + sprite.right, wanted.y),
-        plain_color(sprite, zone, mapped + 2u * sprite.right, wanted.z),
-        plain_color(sprite, zone, mapped + 3u * sprite.right, wanted.w),
+        plain_color(sprite, zone, mapped + across.y * sprite.right, wanted.y),
+        plain_color(sprite, zone, mapped + across.z * sprite.right, wanted.z),
+        plain_color(sprite, zone, mapped + across.w * sprite.right, wanted.w),
     );
 }
 
@@ -77,15 +78,25 @@ fn lanes_of(bits: u32, row: u32) -> vec4<bool> {
 // The sprite's untinted colours at the pixels that `asked` has a bit for, and 0 at the others.
 fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
     var wanted = asked & within(corner, unpair(sprite.low), unpair(sprite.high));
-    let mapped = map_at(sprite, corner);
+    let first = layer_pixel(sprite, corner);
+    let mapped = map_at(sprite, first);
     let zone = zones(sprite);
+    var across = vec4(0u, 1u, 2u, 3u);
+    var down = across;
+    if MAPPING {
+        let second = layer_pixel(sprite, corner + 1u) - first;
+        let third = layer_pixel(sprite, corner + 2u) - first;
+        let fourth = layer_pixel(sprite, corner + 3u) - first;
+        across = vec4(0u, second.x, third.x, fourth.x);
+        down = vec4(0u, second.y, third.y, fourth.y);
+    }
 
     if STYLES & has(sprite.flags, STYLED | LAYERED) {
         var block = Block();
         while wanted != 0u {
             let pixel = firstTrailingBit(wanted);
             wanted &= wanted - 1u;
-            let color = styled_color(sprite, zone, mapped + sprite.right * (pixel & 3u) + sprite.down * shr(pixel, 2u));
+            let color = styled_color(sprite, zone, map_at(sprite, layer_pixel(sprite, corner + vec2(pixel & 3u, shr(pixel, 2u)))));
             block.a = pick4(vec4(pixel) == vec4(0u, 1u, 2u, 3u), vec4(color), block.a);
             block.b = pick4(vec4(pixel) == vec4(4u, 5u, 6u, 7u), vec4(color), block.b);
             block.c = pick4(vec4(pixel) == vec4(8u, 9u, 10u, 11u), vec4(color), block.c);
@@ -94,10 +105,10 @@ fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
         return block;
     }
     return Block(
-        plain_row(sprite, zone, mapped, lanes_of(wanted, 0u)),
-        plain_row(sprite, zone, mapped + sprite.down, lanes_of(wanted, 1u)),
-        plain_row(sprite, zone, mapped + 2u * sprite.down, lanes_of(wanted, 2u)),
-        plain_row(sprite, zone, mapped + 3u * sprite.down, lanes_of(wanted, 3u)),
+        plain_row(sprite, zone, mapped, across, lanes_of(wanted, 0u)),
+        plain_row(sprite, zone, mapped + down.y * sprite.down, across, lanes_of(wanted, 1u)),
+        plain_row(sprite, zone, mapped + down.z * sprite.down, across, lanes_of(wanted, 2u)),
+        plain_row(sprite, zone, mapped + down.w * sprite.down, across, lanes_of(wanted, 3u)),
     );
 }
 
@@ -173,11 +184,11 @@ fn cover_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
     }
 
     floors[state] = pick(open == 0u, depth, open);
-    let rows = rows_at(corner);
-    store_pixels(rows.x, canvas.a, tints.a, depths.a);
-    store_pixels(rows.y, canvas.b, tints.b, depths.b);
-    store_pixels(rows.z, canvas.c, tints.c, depths.c);
-    store_pixels(rows.w, canvas.d, tints.d, depths.d);
+    let lines = rows_at(corner);
+    store_pixels(lines.x, canvas.a, tints.a, depths.a);
+    store_pixels(lines.y, canvas.b, tints.b, depths.b);
+    store_pixels(lines.z, canvas.c, tints.c, depths.c);
+    store_pixels(lines.w, canvas.d, tints.d, depths.d);
 }
 
 fn blend_row(canvas: vec4<u32>, found: vec4<u32>, sprite: Placed) -> vec4<u32> {
@@ -189,21 +200,50 @@ fn blend_row(canvas: vec4<u32>, found: vec4<u32>, sprite: Placed) -> vec4<u32> {
     );
 }
 
+// The block with its first pixel dropped, the others moved up, and `last` at the end.
+fn rolled(block: Block, last: u32) -> Block {
+    return Block(vec4(block.a.yzw, block.b.x), vec4(block.b.yzw, block.c.x), vec4(block.c.yzw, block.d.x), vec4(block.d.yzw, last));
+}
+
+fn blend_block(before: Block, colors: Block, sprite: Placed) -> Block {
+    var canvas = before;
+    if MODES & (mode(sprite) != 0u) {
+        // One pixel at a time, so that a driver that inlines everything gets one copy of the modes.
+        var found = colors;
+        var left = 16u;
+        loop {
+            canvas = rolled(canvas, blend_in_mode(canvas.a.x, modulate(found.a.x, sprite.tint), mode(sprite)));
+            found = rolled(found, 0u);
+            left -= 1u;
+            if left == 0u {
+                break;
+            }
+        }
+        return canvas;
+    }
+    return Block(
+        blend_row(canvas.a, colors.a, sprite),
+        blend_row(canvas.b, colors.b, sprite),
+        blend_row(canvas.c, colors.c, sprite),
+        blend_row(canvas.d, colors.d, sprite),
+    );
+}
+
 // From the back to the front, whatever lies above each pixel's floor.
 @compute @workgroup_size(WORKGROUP)
 fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let corner = enter_block(group.xy, index);
-    let rows = rows_at(corner);
+    let lines = rows_at(corner);
     var canvas = all_of(view.background);
     if has(view.flags, LOAD_COLORS) {
         if walk.top == 0u {
             return;
         }
-        canvas = Block(color_rows[rows.x], color_rows[rows.y], color_rows[rows.z], color_rows[rows.w]);
+        canvas = Block(color_rows[lines.x], color_rows[lines.y], color_rows[lines.z], color_rows[lines.w]);
     }
     var depths = all_of(0u);
     if has(view.flags, LOAD_FLOORS) {
-        depths = Block(floor_rows[rows.x], floor_rows[rows.y], floor_rows[rows.z], floor_rows[rows.w]);
+        depths = Block(floor_rows[lines.x], floor_rows[lines.y], floor_rows[lines.z], floor_rows[lines.w]);
     }
 
     if walk.top != 0u {
@@ -213,12 +253,7 @@ fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
                 let slot = next_slot(false);
                 let sprite = placed_at(4u * slot);
                 let found = sample_block(sprite, corner, below(depths, view.depth + slot));
-                canvas = Block(
-                    blend_row(canvas.a, found.a, sprite),
-                    blend_row(canvas.b, found.b, sprite),
-                    blend_row(canvas.c, found.c, sprite),
-                    blend_row(canvas.d, found.d, sprite),
-                );
+                canvas = blend_block(canvas, found, sprite);
                 if group_ended() {
                     break;
                 }
@@ -228,8 +263,8 @@ fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
             }
         }
     }
-    color_rows[rows.x] = canvas.a;
-    color_rows[rows.y] = canvas.b;
-    color_rows[rows.z] = canvas.c;
-    color_rows[rows.w] = canvas.d;
+    color_rows[lines.x] = canvas.a;
+    color_rows[lines.y] = canvas.b;
+    color_rows[lines.z] = canvas.c;
+    color_rows[lines.w] = canvas.d;
 }

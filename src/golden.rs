@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use crate::{Difference, Error, Image, Mode, Renderer, Result, Scene};
+use glam::UVec2;
+
+use crate::renderer::waiting;
+use crate::{Canvas, Difference, Error, Image, Mode, Renderer, Result, Scene};
 
 /// Draws `scene` on the CPU and fails unless the picture is the PNG at `path`, byte for byte.
 /// Every GPU draws those same bytes.
@@ -16,17 +19,40 @@ use crate::{Difference, Error, Image, Mode, Renderer, Result, Scene};
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 pub fn check_golden(scene: &Scene, path: impl AsRef<Path>) -> Result {
-    let path = path.as_ref();
-    let got = Renderer::new(Mode::Cpu)?.render(scene)?;
+    check(&Renderer::new(Mode::Cpu)?.render(scene)?, path.as_ref())
+}
+
+/// Like [`check_golden`], for what a window of `size` pixels shows: the canvas enlarged and centred
+/// on black, with a gliding camera's fractions of a pixel.
+///
+/// ```no_run
+/// # let scene = quarrel::Scene::new(&quarrel::Atlas::new(), [320, 180])?;
+/// quarrel::check_window_golden(&scene, [1280, 720], "tests/goldens/chase.png")?;
+/// # Ok::<(), quarrel::Error>(())
+/// ```
+pub fn check_window_golden(
+    scene: &Scene,
+    size: impl Into<UVec2>,
+    path: impl AsRef<Path>,
+) -> Result {
+    let mut canvas = Canvas::new();
+    Renderer::new(Mode::Cpu)?.draw(scene, &mut canvas)?;
+    let screen = waiting::finish(canvas.screenshot(size))?;
+    // Premultiplied colours are already what they look like over black.
+    let on_black = screen.pixels().iter().map(|pixel| pixel.with_alpha(255));
+    check(&Image::new(screen.size(), on_black.collect())?, path.as_ref())
+}
+
+fn check(got: &Image, path: &Path) -> Result {
     let [new, diff] = ["new.png", "diff.png"].map(|extension| path.with_extension(extension));
     let want = Image::open(path);
-    if !want.as_ref().is_ok_and(|want| *want == got) {
+    if !want.as_ref().is_ok_and(|want| want == got) {
         std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))
             .map_err(|error| Error::from(error).in_file(path))?;
         if std::env::var_os("QUARREL_UPDATE_GOLDENS").is_none_or(|value| value != "1") {
             got.save(&new)?;
             let problem = match want
-                .map(|want| (Difference::between(&got, &want), Difference::picture(&got, &want)))
+                .map(|want| (Difference::between(got, &want), Difference::picture(got, &want)))
             {
                 Ok((Some(difference), picture)) => {
                     picture.save(&diff)?;

@@ -12,8 +12,10 @@ pub const FRAME_SIDE: u32 = 8192;
 pub const FRAMES: usize = 1 << 20;
 /// Texels in one atlas, and in all the frames of one art file: 1 GiB.
 pub const TEXELS: usize = 1 << 28;
-/// Sprites on the canvas in one scene.
+/// Sprites on the canvas in one scene, or in one batch.
 pub const SPRITES: usize = 1 << 23;
+/// Shapes and styles in one scene or batch, and also its frames and figures, and their parts.
+pub const DETAILS: usize = 1 << 24;
 /// Pixels from the origin to a position, an offset or the camera, along each axis.
 pub const WORLD: f64 = 8_388_607.0;
 /// Radians either way.
@@ -28,8 +30,15 @@ pub const SPAN: u32 = 65_536;
 pub const PARTS: usize = 64;
 /// Colours in a palette.
 pub const PALETTE: usize = 1024;
-/// Planes that a gliding camera may split a scene into.
-pub const PLANES: usize = 12;
+/// Pixels in all the planes of a gliding camera, or four canvases if that is more. A frame that
+/// needs more is drawn as under an ordinary camera.
+pub const PLANE_PIXELS: u64 = 1 << 26;
+/// Planes over one spot of the canvas. A frame with more is drawn as under an ordinary camera.
+pub const PLANE_DEPTH: usize = 30_000;
+/// The least and the greatest zoom.
+pub const ZOOM: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=256.0;
+/// World pixels along each side of a zoomed view.
+pub const VIEW_SIDE: u32 = 1 << 17;
 /// Shots in one pool.
 pub const SHOTS: usize = 1 << 22;
 /// Pixels a second along each axis, at any moment of a shot's life.

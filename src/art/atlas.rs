@@ -1,14 +1,16 @@
 //! The atlas: all the art that scenes can draw, and the handles that name it.
 
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{DVec2, UVec2};
 
-use super::store::{Key, Store};
-use crate::draw::records::*;
-use crate::math::quantize;
-use crate::{Art, ArtFrame, Error, Result, Sheet, limits};
+use super::packing::Sharing;
+use super::store::{Key, Store, Stored};
+use crate::draw::block::{Block, Charge, Family};
+use crate::draw::records::{signed_unpair, unpair};
+use crate::{Art, ArtFrame, Color, Error, Image, Rect, Result, Sheet, limits};
 
 /// One picture in an [`Atlas`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +18,8 @@ pub struct Frame(pub(crate) Key);
 
 /// Holds art for any number of scenes and renderers. A clone is another handle to the same atlas.
 ///
-/// It lives on the CPU and grows as needed. Renderers upload whatever has changed.
+/// Any thread may add, replace or remove art at any time. That never holds a frame up, and never
+/// changes one that has been recorded: a scene keeps the art that it has drawn.
 ///
 /// ```
 /// use quarrel::{Atlas, Color, Image};
@@ -26,7 +29,18 @@ pub struct Frame(pub(crate) Key);
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct Atlas(Arc<RwLock<Store>>);
+pub struct Atlas(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    store: Mutex<Store>,
+    sharing: Mutex<Sharing>,
+    /// Counts changes to frames that keep their handles.
+    replacements: AtomicU64,
+    /// Totals over every block that is alive, whether the atlas or a scene holds it.
+    bytes: Arc<AtomicUsize>,
+    texels: Arc<AtomicUsize>,
+}
 
 impl Atlas {
     /// An empty atlas.
@@ -34,7 +48,8 @@ impl Atlas {
         Self::default()
     }
 
-    /// Adds every frame of `art`. After an error, none of it has been added.
+    /// Adds every frame of `art`. After an error, none of it has been added. Frames that share an
+    /// image share its texels.
     pub fn add(&self, art: &Art) -> Result<Sheet> {
         self.add_trimmed(art, true)
     }
@@ -43,8 +58,8 @@ impl Atlas {
     pub(crate) fn add_trimmed(&self, art: &Art, trim: bool) -> Result<Sheet> {
         let mut frames = Vec::with_capacity(art.frames.len());
         let added = art.frames.iter().try_for_each(|frame| {
-            let (words, entry) = pack(frame, art.facing, trim)?;
-            frames.push(Frame(self.write().insert(&words, entry, art.facing)?));
+            let stored = self.pack(frame, art.facing, trim, 0)?;
+            frames.push(Frame(self.store().insert(stored, false)?));
             Ok(())
         });
         added.and_then(|()| Sheet::new(art, &frames)).inspect_err(|_| {
@@ -60,44 +75,91 @@ impl Atlas {
 
     /// Adds one frame whose art points `facing` radians clockwise from right.
     pub fn add_frame(&self, frame: &ArtFrame, facing: f64) -> Result<Frame> {
-        let (words, entry) = pack(frame, facing, true)?;
-        self.write().insert(&words, entry, facing).map(Frame)
+        let stored = self.pack(frame, facing, true, 0)?;
+        self.store().insert(stored, false).map(Frame)
     }
 
-    /// Gives a frame new art. Its handle stays valid, and shots in flight take the new look.
-    /// A scene that has already drawn the frame must be recorded again.
+    /// Gives a frame new art. Its handle stays valid, and pools, batches and targets follow it.
+    /// A scene that has already drawn the frame keeps the old art until it is cleared.
     pub fn replace(&self, frame: Frame, art: &ArtFrame, facing: f64) -> Result {
-        let (words, entry) = pack(art, facing, true)?;
-        self.write().replace(frame.0, &words, entry, facing)
+        let freed = self.store().get(frame.0)?.texel_count();
+        self.put(frame, self.pack(art, facing, true, freed)?)
     }
 
-    /// Makes a handle invalid, and frees its texels once no scene or pool uses them.
+    /// Makes a handle invalid, and frees its texels once nothing that draws uses them.
     pub fn remove(&self, frame: Frame) -> Result {
-        self.write().remove(frame.0)
+        let held = self.store().remove(frame.0);
+        held.map(drop)
     }
 
     /// A frame's untrimmed size.
     pub fn size(&self, frame: Frame) -> Result<UVec2> {
-        Ok(unpair(self.read().entry(frame.0)?.full_size))
+        Ok(unpair(self.store().get(frame.0)?.entry.frame.full_size))
     }
 
     /// A frame's default pivot.
     pub fn pivot(&self, frame: Frame) -> Result<DVec2> {
-        Ok(signed_unpair(self.read().entry(frame.0)?.pivot).as_dvec2() / 2.0)
+        Ok(signed_unpair(self.store().get(frame.0)?.entry.frame.pivot).as_dvec2() / 2.0)
     }
 
-    /// Bytes that frames and palettes take now.
+    /// A frame's untrimmed picture. The CPU works out that of a surface, so no GPU is waited for.
+    pub fn image(&self, frame: Frame) -> Result<Image> {
+        let stored = self.store().get(frame.0)?.clone();
+        let size = unpair(stored.entry.frame.full_size);
+        let mut texels = vec![0; size.element_product() as usize];
+        stored.read(Rect::new(0, 0, size.x, size.y), &mut texels, size.x as usize);
+        Image::new(size, texels.into_iter().map(Color::from_word).collect())
+    }
+
+    /// Bytes that frames, their hints and palettes take now.
     pub fn resident_bytes(&self) -> usize {
-        self.read().used_bytes()
+        self.0.bytes.load(Ordering::Relaxed)
     }
 
-    // No panic can leave the store half changed, so a poisoned lock is still good.
-    pub(crate) fn read(&self) -> RwLockReadGuard<'_, Store> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    // No panic can leave either table half changed, so a poisoned lock is still good.
+    pub(crate) fn store(&self) -> MutexGuard<'_, Store> {
+        self.0.store.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn write(&self) -> RwLockWriteGuard<'_, Store> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn sharing(&self) -> MutexGuard<'_, Sharing> {
+        self.0.sharing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Puts new art in a frame's slot.
+    pub(crate) fn put(&self, frame: Frame, art: Arc<Stored>) -> Result {
+        let mut store = self.store();
+        let slot = store.slot(frame.0)?;
+        let old = (slot.art.replace(art), std::mem::take(&mut slot.retired));
+        self.note_replacement();
+        // The old art is freed only after the lock has been let go.
+        drop((store, old));
+        Ok(())
+    }
+
+    /// While this stays the same, every frame has the art that it had.
+    pub(crate) fn replacements(&self) -> u64 {
+        self.0.replacements.load(Ordering::Acquire)
+    }
+
+    pub(super) fn note_replacement(&self) {
+        self.0.replacements.fetch_add(1, Ordering::Release);
+    }
+
+    /// Makes room for `texels` more, of which `freed` take the place of others.
+    pub(crate) fn new_family(&self, texels: usize, freed: usize) -> Result<Arc<Family>> {
+        let (texels, total) = Charge::new(&self.0.texels, texels);
+        let total = total.saturating_sub(freed);
+        if total > limits::TEXELS {
+            let allowed = format_args!("at most {}", limits::TEXELS);
+            return Err(Error::out_of_range("the atlas's number of texels", total, allowed));
+        }
+        Ok(Arc::new(Family { texels }))
+    }
+
+    /// The block, counted among the atlas's bytes for as long as it lives.
+    pub(crate) fn counted(&self, mut block: Block) -> Arc<Block> {
+        block.bytes = Charge::new(&self.0.bytes, block.len() * 4).0;
+        Arc::new(block)
     }
 }
 
@@ -112,52 +174,4 @@ impl fmt::Debug for Atlas {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Atlas({} bytes)", self.resident_bytes())
     }
-}
-
-/// A frame's visible texels, with any indices after them, and its entry without an address.
-fn pack(frame: &ArtFrame, facing: f64, trim: bool) -> Result<(Vec<u32>, FrameEntry)> {
-    let ArtFrame { image, offset, size, .. } = frame;
-    quantize::angle("the facing", facing)?;
-    if size.max_element() > limits::FRAME_SIDE {
-        let allowed = format_args!("at most {} a side", limits::FRAME_SIDE);
-        return Err(Error::out_of_range("a frame's size", size, allowed));
-    }
-    if offset.saturating_add(image.size()).cmpgt(*size).any() {
-        return Err(Error::invalid(format!(
-            "{image:?} at {offset} does not fit a frame of {size}"
-        )));
-    }
-
-    let visible = if trim { image.visible_bounds() } else { image.bounds() };
-    let texels = image.cut(image.pixels(), visible);
-    let mut flags = 0;
-    let mut words = Vec::with_capacity(texels.len());
-    for texel in texels {
-        flags |= match texel.a {
-            0 => 0,
-            255 => SOLID,
-            _ => SHEER,
-        };
-        // Colour under alpha 0 must never show.
-        words.push(if texel.a == 0 { 0 } else { texel.word() });
-    }
-    if let Some(indices) = &frame.indices {
-        if indices.len() != image.pixels().len() {
-            return Err(Error::invalid(format!("{} indices do not fit {image:?}", indices.len())));
-        }
-        flags |= INDEXED;
-        let word =
-            |four: &[u8]| four.iter().rev().fold(0, |word, &index| word << 8 | u32::from(index));
-        words.extend(image.cut(indices, visible).chunks(4).map(word));
-    }
-
-    let entry = FrameEntry {
-        address: flags << FrameEntry::FLAGS_SHIFT,
-        size: pair(visible.size()),
-        trim: signed_pair(visible.min + offset.as_ivec2()),
-        pivot: signed_pair(quantize::pivot(frame.pivot.unwrap_or(size.as_dvec2() / 2.0))?),
-        full_size: pair(*size),
-        ..FrameEntry::default()
-    };
-    Ok((words, FrameEntry { reach: entry.reach_with(&Shape::plain(0)), ..entry }))
 }

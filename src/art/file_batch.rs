@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// ```
 /// # let folder = tempfile::tempdir()?;
 /// # let (level, notes) = (folder.path().join("level.json"), folder.path().join("notes.txt"));
-/// let mut files = quarrel::FileBatch::new();
+/// let mut files = quarrel::tools::FileBatch::new();
 /// files.add(&level, "{}")?;
 /// files.add(&notes, "An empty level")?;
 /// assert!(!level.exists());

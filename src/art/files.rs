@@ -38,7 +38,7 @@ pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
 /// Replaces a file in one step, so that a failure leaves the earlier file as it was.
 #[cfg(feature = "scene-file")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result {
-    let mut batch = crate::FileBatch::new();
+    let mut batch = crate::tools::FileBatch::new();
     batch.add(path, bytes)?;
     batch.commit()
 }

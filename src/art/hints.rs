@@ -3,13 +3,15 @@
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
+use crate::cpu::threads;
+use crate::draw::block::{PADDING, padded};
 use crate::draw::clean::*;
 
 /// In the order of a hint's bytes.
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 /// A hint for each texel, and then another for each, for a pixel grid that leans the other way.
-/// A void texel is 0.
+/// A void texel is 0. The result is padded, as a block wants it.
 pub(crate) fn hints(texels: &[u32], size: UVec2) -> Vec<u32> {
     let texel = |at: IVec2| match at.as_uvec2() {
         at if at.cmplt(size).all() => texels[(at.y * size.x + at.x) as usize],
@@ -25,13 +27,18 @@ pub(crate) fn hints(texels: &[u32], size: UVec2) -> Vec<u32> {
             *word = hint(&near, hand);
         }
     };
-    let (mut hints, width) = (vec![0; texels.len() * 2], size.x.max(1) as usize);
-    if texels.len() > 1 << 14 && super::store::spare_threads() > 1 {
-        hints.par_chunks_mut(width).enumerate().for_each(fill_row);
+    let (mut words, width) = (padded(texels.len() * 2), size.x.max(1) as usize);
+    let hints = &mut words[PADDING..][..texels.len() * 2];
+    let mut fill = |threads: usize| match threads {
+        1 => hints.chunks_mut(width).enumerate().for_each(fill_row),
+        _ => hints.par_chunks_mut(width).enumerate().for_each(fill_row),
+    };
+    if texels.len() > 1 << 14 {
+        threads::share(fill)
     } else {
-        hints.chunks_mut(width).enumerate().for_each(fill_row);
+        fill(1)
     }
-    hints
+    words
 }
 
 /// The 5x5 texels round one, seen from one of its sides: `i` points out of that side, `j` along it.

@@ -8,8 +8,9 @@ pub(crate) mod files;
 pub(crate) mod hints;
 mod image;
 mod owner;
+pub(crate) mod packing;
+mod painting;
 mod palette;
-pub(crate) mod pins;
 pub(crate) mod sheet;
 mod source;
 pub(crate) mod store;
@@ -24,4 +25,6 @@ pub use owner::FrameOwner;
 pub use palette::Palette;
 pub use sheet::Sheet;
 pub use source::{Art, ArtFrame, Direction, Grid, Slice, Tag};
-pub use streaming::*;
+pub use streaming::{
+    ArtSource, Availability, Loading, Progress, StreamStats, StreamedSheet, Streamer,
+};

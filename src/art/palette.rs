@@ -1,11 +1,14 @@
-//! Palette swaps: small lookup tables that live among the atlas's texels.
+//! Palette swaps: small lookup tables that the atlas holds as it does texels.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::store::Key;
+use super::store::{Key, Stored};
 use crate::draw::blend::ALPHA;
+use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH};
 use crate::draw::sample::palette_slot;
+use crate::draw::tables::Entry;
 use crate::{Atlas, Color, Error, Result, limits};
 
 /// A change of colours that the shader applies to a sprite. Colours that it does not name stay.
@@ -46,13 +49,19 @@ impl Atlas {
 
     /// Makes a handle invalid, and frees the palette once no scene or pool uses it.
     pub fn remove_palette(&self, palette: Palette) -> Result {
-        self.write().remove(palette.key)
+        let held = self.store().remove(palette.key);
+        held.map(drop)
     }
 
     fn add_palette(&self, words: &[u32], kind: u32, swaps: &BTreeMap<u32, u32>) -> Result<Palette> {
-        let entry = FrameEntry { address: kind << 28, ..FrameEntry::default() };
+        let mut table = padded(words.len());
+        table[PADDING..][..words.len()].copy_from_slice(words);
+        let frame = FrameEntry { address: kind << 28, ..FrameEntry::default() };
+        let texels = Some(self.counted(Block::new(Arc::default(), table)));
+        let entry = Entry { frame, texels, ..Entry::default() };
+        let stored = Arc::new(Stored { entry, facing: 0.0, changing: false });
         let sheer = swaps.values().any(|to| (1..255).contains(&(to >> 24)));
-        Ok(Palette { key: self.write().insert(words, entry, 0.0)?, sheer })
+        Ok(Palette { key: self.store().insert(stored, false)?, sheer })
     }
 }
 

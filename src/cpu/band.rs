@@ -9,19 +9,20 @@ use fearless_simd::{mask32x8, u32x8};
 use fearless_simd_macros::simd;
 
 use super::chunks::{Queue, Sweep};
-use super::extents::{Extents, GROUP, places};
-use super::lanes;
-use super::surface::{Surface, bits, chunk_of};
+use super::extents::{Extents, GROUP};
+use super::strip::{Strip, bits, chunk_of};
+use super::{Below, lanes};
 use crate::Rect;
 use crate::draw::blend::{ALPHA, WHITE};
-use crate::draw::place::{Placed, place};
-use crate::draw::records::{ADD, MULTIPLY, SHEER, SOLID, unpair};
-use crate::scene::order::{DrawList, Overlay, Plane};
+use crate::draw::page::Page;
+use crate::draw::pass::{Setting, Source};
+use crate::draw::place::Placed;
+use crate::draw::records::{ADD, MODAL, MULTIPLY, SHEER, SOLID, unpair};
 
 pub(super) struct Band<'a> {
-    pub list: &'a DrawList<'a>,
-    pub plane: &'a Plane,
+    pub page: &'a Page<'a>,
     pub extents: &'a Extents,
+    pub below: Below,
     /// Canvas pixels.
     pub area: Rect,
 }
@@ -29,7 +30,7 @@ pub(super) struct Band<'a> {
 /// One thread's working memory.
 #[derive(Default)]
 pub(super) struct Scratch {
-    surface: Surface,
+    strip: Strip,
     queue: Box<Queue>,
     translucent: Vec<Deferred>,
     /// The places that have been covered since the first translucent sprite, in order. A pixel is
@@ -38,7 +39,7 @@ pub(super) struct Scratch {
 }
 
 struct Deferred {
-    pool: Option<u32>,
+    setting: u32,
     item: u32,
     /// How much had been covered when it was met.
     covered: u32,
@@ -53,49 +54,66 @@ pub(super) fn draw<S: Simd>(
     pixels: &mut [u32],
     stride: usize,
 ) {
-    scratch.surface.reset(band.area.size(), band.plane.background);
-    band.cover(simd, scratch);
-    while let Some(Deferred { pool, item, covered }) = scratch.translucent.pop() {
-        scratch.surface.reopen(scratch.covered.drain(covered as usize..));
-        draw_item(simd, band, pool, item, true, scratch);
+    scratch.strip.reset(band.area.size(), band.page.background);
+    if band.below == Below::Pixels {
+        scratch.strip.copy_from(pixels, stride);
     }
-    scratch.surface.copy_to(pixels, stride);
+    if let Some(last) = band.page.runs.last() {
+        let mut held = band.hold(last.setting);
+        band.cover(simd, &mut held, scratch);
+        while let Some(Deferred { setting, item, covered }) = scratch.translucent.pop() {
+            scratch.strip.reopen(scratch.covered.drain(covered as usize..));
+            if held.index != setting {
+                held = band.hold(setting);
+            }
+            draw_item(simd, band, &held, item, true, scratch);
+        }
+    }
+    scratch.strip.copy_to(pixels, stride);
 }
 
-impl Band<'_> {
+/// A setting and its source, looked up once for all the items that share them.
+struct Held<'a> {
+    index: u32,
+    setting: &'a Setting,
+    source: Source<'a>,
+}
+
+impl<'a> Band<'a> {
     #[inline(always)]
-    fn cover<S: Simd>(&self, simd: S, scratch: &mut Scratch) {
-        let top = (self.area.min.y - self.list.area.min.y) as u32;
-        let bottom = top + self.area.size().y;
-        let mut end = self.extents.rows.len();
-        for segment in self.list.segments(self.plane).iter().rev() {
-            let start = end - places(segment);
-            let groups = self.extents.rows[start..end].as_chunks::<GROUP>().0;
-            for (group, extents) in groups.iter().enumerate().rev() {
-                if group % 16 == 0 && scratch.surface.is_full() {
-                    return;
+    fn hold(&self, index: u32) -> Held<'a> {
+        let setting = &self.page.settings[index as usize];
+        Held { index, setting, source: self.page.pass.source(setting.source) }
+    }
+
+    #[inline(always)]
+    fn cover<S: Simd>(&self, simd: S, held: &mut Held<'a>, scratch: &mut Scratch) {
+        let Extents { rows, columns, starts } = self.extents;
+        let top = (self.area.min.y - self.page.area.min.y) as u32;
+        let (bottom, mut run) = (top + self.area.size().y, starts.len() - 1);
+        for (group, extents) in rows.as_chunks::<GROUP>().0.iter().enumerate().rev() {
+            if group % 16 == 0 && scratch.strip.is_full() {
+                return;
+            }
+            let mut hits = crossing(simd, extents, top, bottom);
+            while hits != 0 {
+                let index = group * GROUP + hits.ilog2() as usize;
+                hits ^= 1 << hits.ilog2();
+                let rows = unpair(extents[index % GROUP]);
+                let rows = bits(rows.x.max(top) - top, rows.y.min(bottom) - top);
+                if !scratch.strip.any_open(unpair(columns[index]), rows) {
+                    continue;
                 }
-                let mut hits = crossing(simd, extents, top, bottom);
-                while hits != 0 {
-                    let index = group * GROUP + hits.ilog2() as usize;
-                    hits ^= 1 << hits.ilog2();
-                    let rows = unpair(extents[index % GROUP]);
-                    let rows = bits(rows.x.max(top) - top, rows.y.min(bottom) - top);
-                    if !scratch.surface.any_open(unpair(self.extents.columns[start + index]), rows)
-                    {
-                        continue;
-                    }
-                    let (pool, item) = (segment.pool, segment.items.start + index as u32);
-                    if draw_item(simd, self, pool, item, false, scratch) {
-                        scratch.translucent.push(Deferred {
-                            pool,
-                            item,
-                            covered: scratch.covered.len() as u32,
-                        });
-                    }
+                if starts[run] > index {
+                    run = starts[..run].partition_point(|&start| start <= index) - 1;
+                    *held = self.hold(self.page.runs[run].setting);
+                }
+                let item = self.page.runs[run].items.start + (index - starts[run]) as u32;
+                if draw_item(simd, self, held, item, false, scratch) {
+                    let covered = scratch.covered.len() as u32;
+                    scratch.translucent.push(Deferred { setting: held.index, item, covered });
                 }
             }
-            end = start;
         }
     }
 }
@@ -105,30 +123,30 @@ impl Band<'_> {
 fn draw_item<S: Simd>(
     simd: S,
     band: &Band<'_>,
-    pool: Option<u32>,
+    held: &Held<'_>,
     item: u32,
     blending: bool,
     scratch: &mut Scratch,
 ) -> bool {
-    let Some(pose) = band.list.pose(pool, item) else { return false };
-    if !blending && (pose.flags & (ADD | MULTIPLY) != 0 || pose.tint < ALPHA) {
+    let Held { setting, source, .. } = held;
+    let Some(pose) = source.pose_of_item(setting, item) else { return false };
+    if !blending && (pose.flags & (ADD | MULTIPLY | MODAL) != 0 || pose.tint < ALPHA) {
         return true;
     }
-    let tables = band.list.tables(pool);
-    let sprite = place(&pose, &tables, band.plane.overlay == Overlay::Shade);
-    let Some(mut sweep) = Sweep::new(&sprite, &tables, band.area) else { return false };
+    let sprite = band.page.place_on_page(setting, &pose, &source.tables);
+    let Some(mut sweep) = Sweep::new(&sprite, &source.tables, band.area) else { return false };
     if !blending && sprite.flags & SOLID == 0 {
         return sprite.flags & SHEER != 0;
     }
-    let Scratch { surface, queue, translucent, covered } = scratch;
+    let Scratch { strip, queue, translucent, covered } = scratch;
     let mut sheer = false;
-    while let Some(len) = sweep.next(simd, surface, queue) {
+    while let Some(len) = sweep.next(simd, strip, queue) {
         if blending {
-            blend(simd, &sprite, queue, len, surface);
+            blend(simd, &sprite, queue, len, strip);
             continue;
         }
         sheer |= sprite.flags & SHEER != 0 && any_sheer(simd, queue, len);
-        cover(simd, sprite.tint, queue, len, surface);
+        cover(simd, sprite.tint, queue, len, strip);
         if !translucent.is_empty() {
             let kept = queue.places[..len].iter().filter(|&&place| place as u8 != 0);
             covered.extend(kept);
@@ -150,9 +168,9 @@ fn any_sheer<S: Simd>(simd: S, queue: &Queue, len: usize) -> bool {
 
 /// Writes and closes the queue's opaque texels. Its places are left with just those pixels.
 #[inline(always)]
-fn cover<S: Simd>(simd: S, tint: u32, queue: &mut Queue, len: usize, surface: &mut Surface) {
-    let columns = &mut surface.columns[..];
-    let open_rows = &mut surface.open_rows[..columns.len()];
+fn cover<S: Simd>(simd: S, tint: u32, queue: &mut Queue, len: usize, strip: &mut Strip) {
+    let columns = &mut strip.columns[..];
+    let open_rows = &mut strip.open_rows[..columns.len()];
     for (texels, place) in queue.values[..len].iter().zip(&mut queue.places) {
         let mut colors = u32x8::load_array_ref(simd, texels);
         *place &= (colors >> 24).simd_eq(255).to_bitmask() as u32 | !0xff;
@@ -169,8 +187,8 @@ fn cover<S: Simd>(simd: S, tint: u32, queue: &mut Queue, len: usize, surface: &m
 }
 
 #[inline(always)]
-fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, len: usize, surface: &mut Surface) {
-    let (columns, tint, flags) = (&mut surface.columns[..], sprite.tint, sprite.flags);
+fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, len: usize, strip: &mut Strip) {
+    let (columns, tint, flags) = (&mut strip.columns[..], sprite.tint, sprite.flags);
     for (texels, &place) in queue.values[..len].iter().zip(&queue.places) {
         let wanted = mask32x8::from_bitmask(simd, place.into());
         let mut colors = wanted.select(u32x8::load_array_ref(simd, texels), u32x8::splat(simd, 0));
@@ -179,7 +197,12 @@ fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, len: usize, surface: 
         }
         let (column, row) = chunk_of(place);
         let chunk = &mut columns[column].pixels[row];
-        lanes::blend(simd, u32x8::load_array_ref(simd, chunk), colors, flags).store_array(chunk);
+        let canvas = u32x8::load_array_ref(simd, chunk);
+        match sprite.mode() {
+            0 => lanes::blend(simd, canvas, colors, flags),
+            mode => lanes::blend_in_mode(simd, canvas, colors, mode),
+        }
+        .store_array(chunk);
     }
 }
 

@@ -1,91 +1,90 @@
 //! A cheap box round each sprite, so that a band finds its own and rejects hidden ones unplaced.
 
-use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::Rect;
-use crate::draw::records::{Pose, Tables, pair};
-use crate::scene::order::{DrawList, Plane, Segment};
+use crate::draw::page::Page;
+use crate::draw::pass::{Items, Run};
+use crate::draw::records::{Pose, pair};
 
-/// Items are scanned in groups of this many. Each segment starts a group.
+/// Items are scanned in groups of this many.
 pub(super) const GROUP: usize = 64;
 /// Fewer items than this are not worth waking another thread for.
 const TASK: usize = 1 << 15;
 
 /// For each item, in drawing order: pairs of the first pixel and one past the last, from the
-/// corner of the plane. An item that cannot be seen has 0.
+/// corner of the page. An item that cannot be seen has no rows.
 #[derive(Default)]
 pub(super) struct Extents {
+    /// Filled up to a whole group.
     pub rows: Vec<u32>,
     pub columns: Vec<u32>,
-}
-
-/// The places that a segment takes in [`Extents`].
-pub(super) fn places(segment: &Segment) -> usize {
-    segment.items.len().next_multiple_of(GROUP)
+    /// The place of each run's first item.
+    pub starts: Vec<usize>,
 }
 
 impl Extents {
-    pub fn measure(&mut self, list: &DrawList<'_>, plane: &Plane, threads: usize) {
-        let total = list.segments(plane).iter().map(places).sum();
-        self.rows.resize(total, 0);
+    pub fn measure(&mut self, page: &Page<'_>, threads: usize) {
+        let mut total = 0;
+        self.starts.clear();
+        for run in page.runs {
+            self.starts.push(total);
+            total += run.items.len();
+        }
+        self.rows.resize(total.next_multiple_of(GROUP), 0);
+        self.rows[total..].fill(0);
         self.columns.resize(total, 0);
 
-        let mut start = 0;
-        for segment in list.segments(plane) {
-            let (count, end) = (segment.items.len(), start + places(segment));
-            self.rows[start + count..end].fill(0);
-            let (rows, columns) =
-                (&mut self.rows[start..][..count], &mut self.columns[start..][..count]);
-            let task = |(task, (rows, columns)): (usize, (&mut [u32], &mut [u32]))| {
-                measure_items(
-                    list,
-                    segment.pool,
-                    segment.items.start + (task * TASK) as u32,
-                    rows,
-                    columns,
-                );
-            };
-            if count > TASK && threads > 1 {
-                rows.par_chunks_mut(TASK)
-                    .zip(columns.par_chunks_mut(TASK))
-                    .enumerate()
-                    .for_each(task);
-            } else {
-                task((0, (rows, columns)));
+        let (rows, columns, starts) = (&mut self.rows[..total], &mut self.columns, &self.starts);
+        let task = |(task, (rows, columns)): (usize, (&mut [u32], &mut [u32]))| {
+            let (first, end) = (task * TASK, task * TASK + rows.len());
+            let runs = starts.iter().zip(page.runs);
+            let passed = starts.partition_point(|&start| start <= first).saturating_sub(1);
+            for (&start, run) in runs.skip(passed).take_while(|(start, _)| **start < end) {
+                let places = start.max(first) - first..(start + run.items.len()).min(end) - first;
+                let skipped = first.saturating_sub(start) as u32;
+                measure_run(page, run, skipped, &mut rows[places.clone()], &mut columns[places]);
             }
-            start = end;
+        };
+        if total > TASK && threads > 1 {
+            rows.par_chunks_mut(TASK).zip(columns.par_chunks_mut(TASK)).enumerate().for_each(task);
+        } else {
+            task((0, (rows, columns)));
         }
     }
 }
 
-fn measure_items(
-    list: &DrawList<'_>,
-    pool: Option<u32>,
-    first: u32,
-    rows: &mut [u32],
-    columns: &mut [u32],
-) {
-    let tables = list.tables(pool);
+/// Measures as many of a run's items as there are places for, after the first `skipped`.
+fn measure_run(page: &Page<'_>, run: &Run, skipped: u32, rows: &mut [u32], columns: &mut [u32]) {
+    let (setting, first) = (page.setting(run), run.items.start + skipped);
+    let (source, shown) = (page.pass.source(setting.source), page.area.intersection(setting.clip));
     let places = rows.iter_mut().zip(columns);
-    if pool.is_none() {
-        for ((rows, columns), instance) in places.zip(&list.instances[first as usize..]) {
-            (*rows, *columns) = extent(&instance.pose(), &tables, list.area);
+    let square = |pose: &Pose| {
+        let reach = source.tables.reach_of(pose) as i32;
+        Rect { min: pose.position - reach, max: pose.position + reach }
+    };
+    match source.items {
+        Items::Sprites(sprites) if !setting.zoomed => {
+            for ((rows, columns), instance) in places.zip(&sprites.instances[first as usize..]) {
+                (*rows, *columns) = extent(square(&instance.pose_of(setting.camera)), shown, page);
+            }
         }
-    } else {
-        // Only the position is used, so the heading is never worked out.
-        for ((rows, columns), slot) in places.zip(first..) {
-            (*rows, *columns) =
-                list.pose(pool, slot).map_or((0, 0), |pose| extent(&pose, &tables, list.area));
+        // Only the position is used, so a shot's heading is never worked out.
+        _ => {
+            let zoom = |rect| if setting.zoomed { page.pass.zoom.showing(rect) } else { rect };
+            for ((rows, columns), item) in places.zip(first..) {
+                let pose = source.pose_of_item(setting, item);
+                (*rows, *columns) =
+                    pose.map_or((0, 0), |pose| extent(zoom(square(&pose)), shown, page));
+            }
         }
     }
 }
 
 #[inline(always)]
-fn extent(pose: &Pose, tables: &Tables<'_>, area: Rect) -> (u32, u32) {
-    let (middle, reach) = (pose.position - area.min, tables.reach_of(pose) as i32);
-    let clamp = |value: IVec2| value.max(IVec2::ZERO).min(area.max - area.min).as_uvec2();
-    let (low, high) = (clamp(middle - reach), clamp(middle + reach));
-    let rows = if low.x < high.x { pair([low.y, high.y].into()) } else { 0 };
+fn extent(square: Rect, shown: Rect, page: &Page<'_>) -> (u32, u32) {
+    let seen = square.intersection(shown);
+    let [low, high] = [seen.min, seen.max].map(|corner| (corner - page.area.min).as_uvec2());
+    let rows = if seen.is_empty() { 0 } else { pair([low.y, high.y].into()) };
     (rows, pair([low.x, high.x].into()))
 }

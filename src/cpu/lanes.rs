@@ -1,10 +1,13 @@
-//! Functions of `draw::blend` and `draw::clean` on eight pixels at once.
+//! Functions of `draw::blend`, `draw::modes` and `draw::clean` on eight pixels at once.
+
+use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16, u32x8};
 
-use crate::draw::blend::{ALPHA, WHITE};
+use crate::draw::blend::{ALPHA, WHITE, each, unpremultiply};
 use crate::draw::clean::*;
+use crate::draw::modes::{ERASE, EXCLUSION, INSIDE, REPLACE, mix_channel};
 use crate::draw::records::{ADD, MULTIPLY};
 
 /// Red with blue, and green with alpha, each channel in 16 bits.
@@ -46,6 +49,36 @@ pub(super) fn blend<S: Simd>(simd: S, canvas: u32x8<S>, source: u32x8<S>, flags:
     } else {
         mingle(canvas, color, alpha)
     }
+}
+
+/// [`mix_channel`] for every pair of bytes, the upper one's in the high bits of the index.
+fn mixes(mode: u32) -> &'static [u8] {
+    static TABLES: [OnceLock<Vec<u8>>; EXCLUSION as usize] = [const { OnceLock::new() }; _];
+    let mix = |index: u32| mix_channel(index & 255, index >> 8, mode) as u8;
+    TABLES[mode as usize - 1].get_or_init(|| (0..1 << 16).map(mix).collect())
+}
+
+#[inline(always)]
+pub(super) fn blend_in_mode<S: Simd>(
+    simd: S,
+    canvas: u32x8<S>,
+    source: u32x8<S>,
+    mode: u32,
+) -> u32x8<S> {
+    let (alpha, coverage) = (source >> 24, canvas >> 24);
+    let color = match mode {
+        REPLACE => return alpha.simd_eq(0).select(canvas, source),
+        ERASE => u32x8::splat(simd, 0),
+        INSIDE => modulate(source | ALPHA, coverage * 0x0101_0101),
+        _ => {
+            let (mixes, above) = (&mixes(mode)[..1 << 16], source.to_array());
+            let below = canvas.to_array().map(unpremultiply);
+            let mix = |below: u32, above: u32| mixes[(above << 8 | below) as usize].into();
+            let mixed = u32x8::from_fn(simd, |lane| each(below[lane], above[lane], mix));
+            mingle(source, mixed, coverage) | ALPHA
+        }
+    };
+    mingle(canvas, color, alpha)
 }
 
 #[inline(always)]

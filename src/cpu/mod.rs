@@ -1,6 +1,6 @@
 //! The CPU renderers.
 //!
-//! The fast one cuts the canvas into bands, one for each task. A band takes its sprites from the
+//! The fast one cuts a page into bands, one for each task. A band takes its sprites from the
 //! front to the back, eight pixels at a time, and skips what is already covered.
 
 mod band;
@@ -8,19 +8,29 @@ mod chunks;
 mod extents;
 mod lanes;
 pub(crate) mod reference;
-mod surface;
+mod strip;
 #[cfg(test)]
 mod tests;
+pub(crate) mod threads;
 
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
+use glam::UVec2;
 use rayon::prelude::*;
 
 use crate::Rect;
-use crate::scene::order::{DrawList, Plane};
+use crate::draw::blend::{ALPHA, unpremultiply};
+use crate::draw::block::{Block, PADDING, padded};
+use crate::draw::compose::stride;
+use crate::draw::page::Page;
+use crate::draw::pass::Pass;
 use band::{Band, Scratch};
 use extents::Extents;
+
+/// A page of fewer pixels and items than these is drawn sooner than another thread wakes.
+const FEW_PIXELS: u32 = 128 * 128;
+const FEW_ITEMS: usize = 64;
 
 /// The fast renderer's working memory, kept from frame to frame.
 pub(crate) struct Cpu {
@@ -28,38 +38,67 @@ pub(crate) struct Cpu {
     extents: Extents,
     /// One for each thread, so that it stays in that core's cache.
     scratch: Vec<Mutex<Scratch>>,
+    /// The premultiplied picture of the surface that is being drawn.
+    surface: Vec<u32>,
+}
+
+/// What a page's sprites are drawn on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Below {
+    /// The page's background.
+    Background,
+    /// What the pixels hold already.
+    Pixels,
 }
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self { level: Level::new(), extents: Extents::default(), scratch: Vec::new() }
+        let (extents, scratch, surface) = Default::default();
+        Self { level: Level::new(), extents, scratch, surface }
     }
 }
 
 impl Cpu {
-    /// Draws one plane into `pixels`, whose rows are `stride` words apart, with `threads` of rayon's current pool: one, or all.
-    pub fn draw(
-        &mut self,
-        list: &DrawList<'_>,
-        plane: &Plane,
-        (pixels, stride): (&mut [u32], usize),
-        threads: usize,
-    ) {
-        let size = list.area.size();
-        // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
-        let count = (size.y as usize).div_ceil(surface::ROWS).next_multiple_of(threads);
-        let rows = (size.y as usize).div_ceil(count).max(8);
-        self.scratch.resize_with(self.scratch.len().max(threads), Mutex::default);
-        self.extents.measure(list, plane, threads);
+    /// Draws those surfaces of the pass that have no texels yet. This comes before its pages.
+    pub fn fill_surfaces(&mut self, pass: &Pass) {
+        pass.surfaces.iter().for_each(|block| self.fill(block));
+    }
 
-        let Self { level, extents, scratch } = &*self;
+    /// Makes sure that a block has its texels, if it is a surface.
+    pub fn fill(&mut self, block: &Block) {
+        let Some(pass) = block.pass.as_deref().filter(|_| !block.is_filled()) else { return };
+        self.fill_surfaces(pass);
+        let mut pixels = std::mem::take(&mut self.surface);
+        pixels.resize(stride(pass.size) * pass.size.y as usize, 0);
+        self.draw(&Page::flat(pass), &mut pixels, Below::Background);
+        block.fill(as_texels(&pixels, pass.size));
+        self.surface = pixels;
+    }
+
+    /// Draws a page into `pixels`, whose rows are the [`stride`] of its size apart.
+    pub fn draw(&mut self, page: &Page<'_>, pixels: &mut [u32], below: Below) {
+        if page.area.size().element_product() < FEW_PIXELS && page.item_count() < FEW_ITEMS {
+            return self.draw_on(1, page, pixels, below);
+        }
+        threads::share(|threads| self.draw_on(threads, page, pixels, below));
+    }
+
+    /// `threads` is one, or all of rayon's current pool.
+    fn draw_on(&mut self, threads: usize, page: &Page<'_>, pixels: &mut [u32], below: Below) {
+        let (corner, size) = (page.area.min, page.area.size());
+        // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
+        let count = (size.y as usize).div_ceil(strip::ROWS).next_multiple_of(threads);
+        let (rows, stride) = ((size.y as usize).div_ceil(count).max(8), stride(size));
+        self.scratch.resize_with(self.scratch.len().max(threads), Mutex::default);
+        self.extents.measure(page, threads);
+
+        let Self { level, extents, scratch, .. } = &*self;
         let draw_band = |(index, pixels): (usize, &mut [u32])| {
-            let corner = list.area.min + glam::IVec2::new(0, (index * rows) as i32);
-            let area = Rect::new(corner.x, corner.y, size.x, (pixels.len() / stride) as u32);
-            let (band, thread) =
-                (&Band { list, plane, extents, area }, rayon::current_thread_index().unwrap_or(0));
-            let scratch =
-                &mut *scratch[thread % threads].lock().unwrap_or_else(PoisonError::into_inner);
+            let (top, height) = (corner.y + (index * rows) as i32, (pixels.len() / stride) as u32);
+            let band =
+                &Band { page, extents, below, area: Rect::new(corner.x, top, size.x, height) };
+            let scratch = &scratch[rayon::current_thread_index().unwrap_or(0) % threads];
+            let scratch = &mut *scratch.lock().unwrap_or_else(PoisonError::into_inner);
             dispatch!(*level, simd => band::draw(simd, band, scratch, pixels, stride));
         };
         if threads == 1 {
@@ -68,4 +107,19 @@ impl Cpu {
             pixels.par_chunks_mut(rows * stride).enumerate().with_max_len(1).for_each(draw_band);
         }
     }
+}
+
+/// A drawn page as the words of a block: straight, and with no gap between rows.
+fn as_texels(pixels: &[u32], size: UVec2) -> Vec<u32> {
+    let mut words = padded(size.element_product() as usize);
+    let rows = words[PADDING..].chunks_exact_mut(size.x as usize).zip(pixels.chunks(stride(size)));
+    for (texels, pixels) in rows {
+        let pixels = &pixels[..texels.len()];
+        texels.copy_from_slice(pixels);
+        // Opaque and void pixels are the same either way, and most rows hold nothing else.
+        if pixels.iter().fold(false, |any, &pixel| any | (1..ALPHA).contains(&pixel)) {
+            texels.iter_mut().for_each(|texel| *texel = unpremultiply(*texel));
+        }
+    }
+    words
 }

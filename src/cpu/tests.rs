@@ -1,8 +1,8 @@
 use fearless_simd::Level;
 
-use super::{Cpu, reference};
-use crate::scene::order::Order;
-use crate::scene::raster::Layout;
+use super::{Below, Cpu, reference};
+use crate::draw::compose::stride;
+use crate::draw::page::Page;
 
 #[path = "../../tests/support/random.rs"]
 mod random;
@@ -32,33 +32,17 @@ fn every_simd_level_and_thread_count_gives_the_reference() {
     let mut renderers: Vec<Cpu> =
         levels().into_iter().map(|level| Cpu { level, ..Cpu::default() }).collect();
     for seed in 100..120 {
-        let scene = random::scene(seed, seed % 4 < 2).unwrap();
-        let (store, mut order, mut layout) =
-            (scene.atlas().read(), Order::default(), Layout::default());
-        let list = order.arrange(&scene, &store, true).unwrap();
-        layout.copy_from(&list);
-        let mut words = vec![0; layout.words()];
-        reference::draw(&list, &list.planes[0], &mut words, layout.stride());
-        let want = layout.image(&words, layout.size).unwrap();
+        let pass = random::scene(seed, seed % 4 < 2).unwrap().pass();
+        let pass = reference::with_surfaces_drawn(&pass);
+        let (page, stride) = (Page::flat(&pass), stride(pass.size));
+        let mut want = vec![0; stride * pass.size.y as usize];
+        reference::draw(&page, &mut want);
         for (cpu, pool) in renderers.iter_mut().zip(pools.iter().cycle().skip(seed as usize)) {
-            words.fill(0xdead_beef);
-            pool.install(|| {
-                cpu.draw(
-                    &list,
-                    &list.planes[0],
-                    (&mut words, layout.stride()),
-                    pool.current_num_threads(),
-                )
-            });
-            let difference =
-                crate::Difference::between(&layout.image(&words, layout.size).unwrap(), &want);
-            assert_eq!(
-                difference,
-                None,
-                "seed {seed}, {:?}, {} threads",
-                cpu.level,
-                pool.current_num_threads()
-            );
+            let (mut got, threads) = (vec![0xdead_beef; want.len()], pool.current_num_threads());
+            pool.install(|| cpu.draw_on(threads, &page, &mut got, Below::Background));
+            let index = |at: &glam::IVec2| at.y as usize * stride + at.x as usize;
+            let wrong = page.area.pixels().find(|at| got[index(at)] != want[index(at)]);
+            assert_eq!(wrong, None, "seed {seed}, {:?}, {threads} threads", cpu.level);
         }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::constructs::OPERATIONS;
 use super::probes::Probes;
+use crate::doctor::Shader;
+use crate::gpu::present::Presenting;
 use crate::gpu::spelling::AXES;
-use crate::{Difference, Image, Shader, Spelling, Target};
+use crate::{Difference, Image, Spelling, Target};
 
 /// One picture that a device is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +16,7 @@ pub(crate) enum Question {
     Draw(Shader, Probes),
     /// The target's size is zero.
     Present {
-        planes: usize,
+        what: Presenting,
         target: Target,
     },
     /// Translucency left to the blend unit. No frame relies on it.
@@ -40,10 +42,12 @@ impl Question {
     pub fn stage(self) -> Option<(&'static str, &'static str)> {
         match self {
             Self::Draw(_, probes) => probes.only().map(|probe| probe.words()),
-            Self::Present { planes: 1, target } if target.encodes() => {
+            Self::Present { what: Presenting::Flat, target } if target.encodes() => {
                 Some(("sRGB", "presenting on an sRGB target"))
             }
-            Self::Present { planes: 1, .. } => Some(("presenting", "enlarging the canvas")),
+            Self::Present { what: Presenting::Flat, .. } => {
+                Some(("presenting", "enlarging the canvas"))
+            }
             _ => None,
         }
     }
@@ -114,7 +118,7 @@ pub(crate) struct Pictures {
 /// A device's pictures, or why there are none.
 pub(crate) type Answer = Result<Pictures, Outcome>;
 
-/// One check in a [`Report`](crate::Report), and how it ended.
+/// One check in a [`Report`](crate::doctor::Report), and how it ended.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub(super) question: Question,

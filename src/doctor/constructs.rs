@@ -213,7 +213,7 @@ impl Bench {
             let group = self.pipelines.bind(&pipeline.get_bind_group_layout(0), resources);
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
             let results = texture(TextureFormat::R32Uint, usage);
-            let mut pass = begin_pass(encoder, &results, 0);
+            let mut pass = begin_pass(encoder, &results, Some(0));
             pass.set_pipeline(&pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.set_vertex_buffer(0, vertices.slice(..));

@@ -2,8 +2,8 @@
 
 use super::check::{Finding, Outcome, Question};
 use super::constructs::{self, OPERATIONS};
+use crate::doctor::{Report, Shader};
 use crate::gpu::spelling::AXES;
-use crate::{Report, Shader};
 
 /// What is blamed when nothing smaller can be.
 const WHOLE: &str = "the shader as a whole";

@@ -8,9 +8,11 @@ use super::check::Question;
 use super::probes::{Probe, Probes};
 use super::search::{Clinic, Examiner};
 use super::trial::Bench;
+use crate::doctor::{Report, Shader};
 use crate::gpu::pipelines::Pipelines;
+use crate::gpu::present::Presenting;
 use crate::gpu::spelling::AXES;
-use crate::{Report, Shader, Spelling, Target};
+use crate::{Spelling, Target};
 
 /// Examines a device, and reports what it gets wrong and how Quarrel avoids that.
 ///
@@ -103,14 +105,18 @@ async fn examine_shader(clinic: &mut Clinic<impl Examiner>, shader: Shader) {
 /// The question that each variant of a shader is asked.
 pub(super) fn whole(shader: Shader) -> Question {
     match shader {
-        Shader::Present => Question::Present { planes: 5, target: Target::new(Bgra8Unorm, [0, 0]) },
+        Shader::Present => Question::Present {
+            what: Presenting::ModalPlanes,
+            target: Target::new(Bgra8Unorm, [0, 0]),
+        },
         _ => Question::Draw(shader, Probes::every_feature(shader)),
     }
 }
 
 /// Questions that each exercise one stage, the simplest first.
 pub(super) fn stages(shader: Shader) -> Vec<Question> {
-    let present = |format| Question::Present { planes: 1, target: Target::new(format, [0, 0]) };
+    let present =
+        |format| Question::Present { what: Presenting::Flat, target: Target::new(format, [0, 0]) };
     match shader {
         Shader::Present => [Bgra8Unorm, Rgba8UnormSrgb].map(present).into(),
         _ => Probe::of(shader).map(|probe| Question::Draw(shader, probe.into())).collect(),

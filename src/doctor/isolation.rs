@@ -15,10 +15,11 @@ use super::constructs::OPERATIONS;
 use super::examination::{stages, whole};
 use super::search::{Clinic, Examiner};
 use super::trial::Bench;
+use crate::doctor::{Report, Shader};
 use crate::gpu::pipelines::{Pipelines, computes};
 use crate::gpu::spelling::AXES;
 use crate::renderer::adapters;
-use crate::{Color, Doctor, Error, Image, Report, Result, Shader, Spelling};
+use crate::{Color, Doctor, Error, Image, Result, Spelling};
 
 const MARKER: &str = "quarrel-doctor ";
 

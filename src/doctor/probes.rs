@@ -1,8 +1,11 @@
 //! The stages of the shaders that can be probed, and which of them a frame relies on.
 
-use crate::Shader;
-use crate::gpu::pipelines::Features;
-use crate::scene::order::DrawList;
+use crate::doctor::Shader;
+use crate::draw::compose::PATCH_COVER;
+use crate::draw::layout::Layout;
+use crate::draw::page::Page;
+use crate::draw::pass::Pass;
+use crate::gpu::stages::Features;
 
 /// Texels in one page of the atlas on a GPU.
 pub(super) const PAGE: usize = 1 << 22;
@@ -43,6 +46,12 @@ probes! {
     Figures: "figures", "stacking the parts of a figure";
     Clean: "clean", "clean rotation";
     Shots: "shots", "flying projectiles";
+    Resident: "resident", "drawing a batch's sprites among others";
+    Source: "source", "source rectangles";
+    Zoom: "zoom", "zooming";
+    Modes: "modes", "the further blend modes";
+    Surfaces: "surfaces", "drawing surfaces into frames";
+    Planes: "planes", "drawing a gliding camera's planes";
 }
 
 impl Probe {
@@ -50,7 +59,7 @@ impl Probe {
     pub fn of(shader: Shader) -> impl Iterator<Item = Self> {
         Self::ALL.iter().copied().filter(move |probe| {
             shader != Shader::Quads
-                || !matches!(probe, Self::Normal | Self::Multiply | Self::Batches)
+                || !matches!(probe, Self::Normal | Self::Multiply | Self::Batches | Self::Modes)
         })
     }
 }
@@ -67,18 +76,29 @@ impl From<Probe> for Probes {
 
 impl Probes {
     /// Those whose scene runs the very pipelines of this frame. The two costly ones are left out
-    /// until a frame is costly in the same way.
-    pub fn for_frame(shader: Shader, list: &DrawList<'_>) -> Self {
-        let Features { styles, clean, shots, blends } = Features::of(list);
-        let segments = list.planes.iter().flat_map(|plane| list.segments(plane));
-        let crowded = segments.map(|segment| segment.items.len()).sum::<usize>() > CROWD;
+    /// until a frame is costly in the same way. The GPU's table has room for `held` texels.
+    pub fn for_frame(shader: Shader, pass: &Pass, layout: &Layout, held: usize) -> Self {
+        let Features { styles, clean, mapping, modes, shots, blends } = Features::of(pass);
+        let crowded = pass.with_surfaces().any(|pass| Page::flat(pass).item_count() > CROWD);
+        let entries = pass.with_surfaces().flat_map(Pass::sources).flat_map(|it| it.tables.entries);
+        // Rectangles of one frame are neighbours, and share its block.
+        let mut last = 0;
+        let blocks = entries.flat_map(|entry| entry.texels.iter().chain(&entry.hints));
+        let blocks =
+            blocks.filter(|block| std::mem::replace(&mut last, block.stamp) != block.stamp);
+        let texels = held / 2 + blocks.map(|block| block.len()).sum::<usize>();
+        let inked = layout.composition.patches.iter().any(|patch| patch.how != PATCH_COVER);
         Self::all_that(shader, |probe| match probe {
             Probe::Normal | Probe::Add | Probe::Multiply => blends,
             Probe::Instancing => crowded,
-            Probe::Pages => list.store.texels.values().len() > PAGE,
+            Probe::Pages => texels > PAGE / 2,
             Probe::Styles | Probe::Figures => styles,
             Probe::Clean => clean,
             Probe::Shots => shots,
+            Probe::Source | Probe::Zoom => mapping,
+            Probe::Modes => modes,
+            Probe::Surfaces => !pass.surfaces.is_empty(),
+            Probe::Planes => inked,
             _ => true,
         })
     }

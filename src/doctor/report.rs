@@ -5,8 +5,9 @@ use std::fmt;
 
 use super::check::{Finding, Outcome, Question};
 use super::search::Verdict;
+use crate::Spelling;
+use crate::doctor::{Diagnosis, Shader};
 use crate::gpu::spelling::AXES;
-use crate::{Diagnosis, Shader, Spelling};
 
 /// What a [`Doctor`](crate::Doctor) or a renderer's self-check has found out about a device.
 ///

@@ -3,8 +3,9 @@
 pub(crate) use super::check::Question;
 use super::check::{Answer, Finding, Outcome};
 use super::constructs::{FOUNDATIONS, OPERATIONS};
+use crate::Spelling;
+use crate::doctor::{Report, Shader};
 use crate::gpu::spelling::AXES;
-use crate::{Report, Shader, Spelling};
 
 /// The spelling to use, or why there is none.
 pub(crate) type Verdict = Result<Spelling, String>;

@@ -11,13 +11,17 @@ use super::probes::Probe;
 use super::search::Examiner;
 use super::{constructs, scenes};
 use crate::cpu::reference;
+use crate::doctor::Shader;
 use crate::draw::blend::{ALPHA, premultiply};
+use crate::draw::compose::{Composition, PATCH_CEILING, PATCH_COVER, PATCH_SHADE, Patch, stride};
+use crate::draw::layout::Layout;
+use crate::draw::modes::INSIDE;
+use crate::draw::pass::Pass;
 use crate::gpu::canvas::{FORMAT, Textures, begin_pass, picture, read_rows};
 use crate::gpu::pipelines::Pipelines;
-use crate::gpu::{Painter, Program, present};
-use crate::scene::order::{Order, Overlay, Plane};
-use crate::scene::raster::Layout;
-use crate::{Color, Image, Rect, Result, Scene, Shader, Spelling, Target};
+use crate::gpu::present::{self, Presenting};
+use crate::gpu::{Painter, Program};
+use crate::{Color, Image, Result, Scene, Spelling, Target};
 
 /// Asks a device in this process.
 #[derive(Clone)]
@@ -70,7 +74,7 @@ impl Bench {
                 let scene = scenes::veils().map_err(Outcome::refused)?;
                 self.draw(program, &scene, scene.size()).await
             }
-            Question::Present { planes, target } => self.present(spelling, planes, target).await,
+            Question::Present { what, target } => self.present(spelling, what, target).await,
             Question::Axis(_) | Question::Operation(_) => {
                 let (source, twin) =
                     constructs::shader(question, spelling).ok_or(Outcome::Skipped)?;
@@ -121,19 +125,25 @@ impl Bench {
 
     /// The bytes of a texture that submitted work draws.
     pub(super) async fn read(&self, view: &wgpu::TextureView) -> Result<Image, Outcome> {
-        let (texture, mut pixels, start) = (view.texture(), Vec::new(), Instant::now());
+        let (texture, mut pixels) = (view.texture(), Vec::new());
         let swapped = texture.format().remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
         let color = |&[r, g, b, a]: &[u8; 4]| {
             if swapped { Color::rgba(b, g, r, a) } else { Color::rgba(r, g, b, a) }
         };
         let take = |_, row: &[u8]| pixels.extend(row.as_chunks().0.iter().map(color));
-        match read_rows(&self.pipelines, texture, Some(self.patience), take).await {
-            Ok(()) => {
-                Image::new([texture.width(), texture.height()], pixels).map_err(Outcome::refused)
-            }
-            Err(_) if start.elapsed() >= self.patience => Err(Outcome::Hung),
-            Err(error) => Err(Outcome::Crashed(error.to_string())),
-        }
+        let size = UVec2::new(texture.width(), texture.height());
+        let from = (texture.as_image_copy(), size);
+        self.wait(read_rows(&self.pipelines, from, Some(self.patience), take)).await?;
+        Image::new(size, pixels).map_err(Outcome::refused)
+    }
+
+    /// Waits for a read-back, and says what its failure means.
+    async fn wait(&self, reading: impl Future<Output = Result>) -> Result<(), Outcome> {
+        let start = Instant::now();
+        reading.await.map_err(|error| match start.elapsed() >= self.patience {
+            true => Outcome::Hung,
+            false => Outcome::Crashed(error.to_string()),
+        })
     }
 
     /// A miscompiled loop may run until the driver stops it, which over a whole scene takes minutes.
@@ -153,72 +163,75 @@ impl Bench {
 
     /// Draws the top-left `size` pixels of `scene` with `program`, and meanwhile with the reference.
     async fn draw(&self, program: Program, scene: &Scene, size: UVec2) -> Answer {
-        let area = Rect::new(0, 0, size.x, size.y);
-        let (mut layout, mut order) = (Layout::default(), Order::default());
-        let record = |encoder: &mut wgpu::CommandEncoder| {
-            let (store, mut textures) = (scene.atlas().read(), None);
-            let mut list = order.arrange(scene, &store, true)?;
-            (list.size, list.area) = (size, area);
-            layout.copy_from(&list);
-            let textures = Textures::fit(&mut textures, &self.pipelines, &layout);
-            Painter::new(&self.pipelines).draw(&list, program, textures, encoder)?;
-            Ok(textures.pieces[0].planes[0].clone())
-        };
-        let canvas = self.submit(record).await?;
-        let mut expected = || {
-            let (store, mut words) = (scene.atlas().read(), vec![0; layout.words()]);
-            let mut list = order.arrange(scene, &store, true)?;
-            (list.size, list.area) = (size, area);
-            reference::draw(&list, &list.planes[0], &mut words, layout.stride());
-            layout.image(&words, layout.size)
-        };
-        let want = expected().map_err(Outcome::refused)?;
-        Ok(Pictures { got: self.read(&canvas).await?, want })
+        let (pass, mut layout) = (Pass { size, ..Pass::clone(&scene.pass()) }, Layout::default());
+        layout.arrange(&pass, false);
+        let (frame, mut kept) = (&layout.composition, None);
+        let textures = Textures::fit(&mut kept, &self.pipelines, frame);
+        let mut painter = Painter::new(&self.pipelines);
+        self.submit(|encoder| painter.draw((&pass, &layout), program, textures, encoder)).await?;
+
+        let (mut words, drawn) = (vec![0; frame.words()], reference::with_surfaces_drawn(&pass));
+        for (page, (size, start)) in layout.pages(&drawn).zip(frame.page_starts()) {
+            reference::draw(&page, &mut words[start..][..stride(size) * size.y as usize]);
+        }
+        let want = frame.image(&words, size).map_err(Outcome::refused)?;
+        self.wait(textures.read(frame, &mut words, Some(self.patience))).await?;
+        Ok(Pictures { got: frame.image(&words, size).map_err(Outcome::refused)?, want })
     }
 
-    /// Presents `planes` planes, enlarged and offset, on a target like `like`.
-    async fn present(&self, spelling: Spelling, planes: usize, like: Target) -> Answer {
-        let (layout, words) = planes_of_every_byte(planes);
+    /// Presents a frame, enlarged, on a target like `like`.
+    async fn present(&self, spelling: Spelling, what: Presenting, like: Target) -> Answer {
+        let (frame, words) = frame_of_every_byte(what);
         let readable =
             matches!(like.format.remove_srgb_suffix(), FORMAT | TextureFormat::Bgra8Unorm);
-        let target = Target::new(if readable { like.format } else { FORMAT }, layout.size * 3);
+        let target = Target::new(if readable { like.format } else { FORMAT }, frame.size * 3);
         let pipelines = &self.pipelines;
         let record = |encoder: &mut wgpu::CommandEncoder| {
             let (screen, mut textures) =
                 (picture(&pipelines.device, target.format, target.size), None);
-            let textures = Textures::fit(&mut textures, pipelines, &layout);
-            Painter::new(pipelines).copy(&layout, &words, textures, encoder);
-            let mut pass = begin_pass(encoder, &screen, 0);
-            present::present(pipelines, spelling, (&layout, textures), &mut pass, target);
+            let textures = Textures::fit(&mut textures, pipelines, &frame);
+            Painter::new(pipelines).copy(&frame, &words, textures, encoder);
+            let mut pass = begin_pass(encoder, &screen, Some(0));
+            present::present(pipelines, spelling, (&frame, textures), &mut pass, target);
             Ok(screen)
         };
         let got = self.read(&self.submit(record).await?).await?;
-        Ok(Pictures { got, want: layout.image(&words, target.size).map_err(Outcome::refused)? })
+        Ok(Pictures { got, want: frame.image(&words, target.size).map_err(Outcome::refused)? })
     }
 }
 
-/// A frame whose lowest plane has every value in each colour channel, under planes of noise.
-fn planes_of_every_byte(planes: usize) -> (Layout, Vec<u32>) {
-    let (size, mut rng) = (UVec2::new(23, 17), fastrand::Rng::with_seed(planes as u64));
-    let plane = |index: usize| Plane {
-        segments: 0..0,
-        background: 0,
-        offset: IVec2::new(rng.i32(-65_535..65_536), rng.i32(-65_535..65_536)),
-        overlay: [Overlay::Ceiling, Overlay::Cover, Overlay::Shade, Overlay::Light][index % 4],
-    };
-    let layout = Layout {
-        size,
-        area: Rect::new(0, 0, size.x, size.y).grown(1),
-        planes: (0..planes).map(plane).collect(),
-    };
-    let word = |index: usize| match index / layout.plane_words() {
+/// A frame whose lowest plane has every value in each colour channel, under patches of noise.
+fn frame_of_every_byte(what: Presenting) -> (Composition, Vec<u32>) {
+    let (size, mut rng) = (UVec2::new(39, 17), fastrand::Rng::with_seed(what as u64));
+    let mut frame = Composition { size, zoom: 1.3, pages: vec![size], ..Composition::default() };
+    if what != Presenting::Flat {
+        // The lowest plane, then opaque noise, then translucent noise.
+        frame.pages = vec![size + 2; 3];
+        let start = IVec2::new(-40_000, -90_000);
+        frame.patches.push(Patch { start, size: size + 2, how: PATCH_COVER, ..Patch::default() });
+        // Erasing is left out, because an sRGB target keeps only opaque pixels exactly.
+        let modes = (1..=INSIDE).filter(|&mode| mode != crate::draw::modes::ERASE);
+        let modes = modes.filter(|_| what == Presenting::ModalPlanes);
+        for how in modes.chain((PATCH_COVER..=PATCH_CEILING).cycle().take(8)) {
+            frame.patches.push(Patch {
+                start: IVec2::new(rng.i32(-2 << 16..28 << 16), rng.i32(-2 << 16..9 << 16)),
+                size: UVec2::new(rng.u32(6..20), rng.u32(4..10)),
+                zoomed: rng.bool(),
+                page: if how == PATCH_SHADE || how == PATCH_CEILING { 1 } else { 2 },
+                corner: UVec2::new(rng.u32(..20), rng.u32(..9)),
+                how,
+            });
+        }
+    }
+    let (stride, page) = (stride(size), frame.words() / frame.pages.len());
+    let word = |index: usize| match index / page {
         0 => {
-            let byte = (index / layout.stride() * 23 + index % layout.stride()) as u32 % 256;
+            let byte = (index / stride * 39 + index % stride) as u32 % 256;
             (byte * 0x0001_0101) ^ 0x00aa_5500 | ALPHA
         }
-        plane if plane % 2 == 0 => rng.u32(..) | ALPHA,
+        1 => rng.u32(..) | ALPHA,
         _ => premultiply(rng.u32(..)),
     };
-    let words = (0..layout.words()).map(word).collect();
-    (layout, words)
+    let words = (0..frame.words()).map(word).collect();
+    (frame, words)
 }

@@ -9,14 +9,14 @@ pub(crate) const ALPHA: u32 = 0xff00_0000;
 pub(crate) const WHITE: u32 = 0xffff_ffff;
 
 #[inline(always)]
-fn each(a: u32, b: u32, combine: impl Fn(u32, u32) -> u32) -> u32 {
+pub(crate) fn each(a: u32, b: u32, combine: impl Fn(u32, u32) -> u32) -> u32 {
     let (a, b) = (a.to_le_bytes(), b.to_le_bytes());
     u32::from_le_bytes(array::from_fn(|i| combine(a[i].into(), b[i].into()) as u8))
 }
 
 /// The nearest integer to `value` / 255.
 #[inline(always)]
-fn over_255(value: u32) -> u32 {
+pub(crate) fn over_255(value: u32) -> u32 {
     (value + 127) / 255
 }
 
@@ -32,12 +32,14 @@ pub(crate) fn mingle(bottom: u32, top: u32, share: u32) -> u32 {
     each(bottom, top, |bottom, top| over_255(top * share + bottom * (255 - share)))
 }
 
+/// Adds each channel, up to 255.
 #[inline(always)]
 pub(crate) fn brighten(a: u32, b: u32) -> u32 {
     each(a, b, |a, b| (a + b).min(255))
 }
 
-/// Draws a straight `source` on a premultiplied `canvas` pixel, in the mode that `flags` names.
+/// Draws a straight `source` on a premultiplied `canvas` pixel: normally, or as [`ADD`] or
+/// [`MULTIPLY`] among `flags` say.
 #[inline(always)]
 pub(crate) fn blend(canvas: u32, source: u32, flags: u32) -> u32 {
     let (color, alpha) = (source | ALPHA, source >> 24);
@@ -66,6 +68,7 @@ pub(crate) fn premultiply(color: u32) -> u32 {
 }
 
 /// A canvas pixel as a straight colour.
+#[inline]
 pub(crate) fn unpremultiply(pixel: u32) -> u32 {
     match pixel >> 24 {
         0 => 0,

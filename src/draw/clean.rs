@@ -21,13 +21,13 @@ shared_constants! { CONSTANTS:
     BEND = 2;
     /// The same at a right angle.
     CORNER = 3;
-    /// The pixel behind a dropped one becomes outline.
+    /// The pixel behind one that `BEND` or `CORNER` dropped becomes outline.
     BEHIND = 4;
     /// A lone texel whose pixel the outline may take.
     SQUEEZED = 5;
     /// A lone texel, which may fall between four pixels.
     MISSED = 6;
-    /// Stands in too for the next side of that lone texel, which is outline and cannot show it.
+    /// Widens `MISSED` to cover the lone texel's next side, where an outline may not give way.
     WIDE = 7;
     TOP_BITS = 0x8080_8080;
 }
@@ -94,10 +94,10 @@ pub(crate) fn zones(sprite: &Placed) -> Zones {
     }
 }
 
-/// The address of the first of the hints that suit these zones.
+/// Where the hints that suit these zones start among the frame's.
 #[inline(always)]
 pub(crate) fn hints_for(sprite: &Placed, zones: &Zones) -> u32 {
-    sprite.hints + if zones.mirrored { sprite.size.element_product() } else { 0 }
+    if zones.mirrored { sprite.size.element_product() } else { 0 }
 }
 
 /// Where a pixel's centre lies within its texel, in 64ths.

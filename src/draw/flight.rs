@@ -23,11 +23,11 @@ pub(crate) struct Flight {
     pub acceleration: [i32; 2],
     /// The low 32 bits of the tick of its birth.
     pub born: u32,
-    /// The next 16 bits of that tick, under the row of its [`Kind`].
+    /// Bits 32 to 47 of that tick in the low half, and the row of its [`Kind`] in the high half.
     pub era_kind: u32,
     /// Ticks. Zero marks an empty slot.
     pub life: u32,
-    /// 20 bits of angle, under the 12-bit fraction of the animation that had played at birth.
+    /// Its angle in the low 20 bits. The top 12 are how much of its animation had played at birth.
     pub angle_phase: u32,
     /// Q22 turns a second, or with [`HEADED`], the heading to keep while the shot is at rest.
     pub spin: i32,

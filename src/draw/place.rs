@@ -4,9 +4,12 @@
 
 use glam::{IVec2, UVec2};
 
+use super::modes::REPLACE;
 use super::records::*;
+use super::tables::{Details, Tables};
+use super::zoom::Zoom;
 use crate::Rect;
-use crate::math::fixed::{QUARTER_TURN, SCALE_ONE};
+use crate::math::fixed::{QUARTER_TURN, Ratio, SCALE_ONE};
 use crate::math::fixed::{direction, mul_high, negate_if, project, reciprocal, scaled};
 
 /// A sprite ready to be sampled.
@@ -17,24 +20,50 @@ pub(crate) struct Placed {
     /// The maps to the texel's column and row.
     pub u: Axis,
     pub v: Axis,
-    pub address: u32,
+    /// The index of its frame's entry.
+    pub entry: u32,
     /// The size of the visible texels' box.
     pub size: UVec2,
     pub tint: u32,
     pub flags: u32,
     pub style: Style,
-    /// A figure's number of parts, or 0.
-    pub parts: u32,
-    /// See [`FrameEntry::hints`].
-    pub hints: u32,
+    /// With [`ZOOMED`], see [`Zoom::backward`].
+    pub backward: Ratio,
 }
 
 impl Placed {
-    /// A figure's parts, from the back to the front.
+    /// Its blend mode if that is [`MODAL`], or else 0.
     #[inline(always)]
-    pub fn parts<'a>(&self, tables: &Tables<'a>) -> &'a [Row] {
-        &tables.details[self.address as usize..][..self.parts as usize]
+    pub fn mode(&self) -> u32 {
+        self.flags >> MODE_SHIFT & 15
     }
+
+    #[inline(always)]
+    pub fn zoom(&mut self, zoom: &Zoom) {
+        (self.bounds, self.backward) = (zoom.showing(self.bounds), zoom.backward);
+        self.flags |= ZOOMED;
+    }
+
+    /// The pixel of its own layer that a canvas pixel shows.
+    #[inline(always)]
+    pub fn layer_pixel(&self, pixel: IVec2) -> IVec2 {
+        if self.flags & ZOOMED == 0 {
+            return pixel;
+        }
+        pixel.map(|pixel| self.backward.times(2 * pixel as u32 + 1) as i32)
+    }
+}
+
+/// What sprites leave on a page. Only the planes of a gliding camera use the last two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ink {
+    #[default]
+    Color,
+    /// They only darken. What is left of a white page is the share of each channel that they let
+    /// through.
+    Shade,
+    /// They are not blended: the page takes their straight colours.
+    Raw,
 }
 
 /// A linear map from canvas pixels to one texel coordinate, in fixed point modulo 2^32.
@@ -71,13 +100,13 @@ struct Side {
 impl Side {
     /// Q8 pixels from the pivot to the middle.
     #[inline(always)]
-    fn middle(self) -> i32 {
+    fn middle_of(self) -> i32 {
         negate_if(scaled(self.length - self.pivot, self.scale), self.flipped)
     }
 
     /// Q8 pixels from the middle to an end.
     #[inline(always)]
-    fn radius(self) -> i32 {
+    fn radius_of(self) -> i32 {
         scaled(self.length, self.scale)
     }
 
@@ -90,7 +119,7 @@ impl Side {
     /// 1 if the pivot lands on a pixel's centre when this side lies along a canvas axis, else 0.
     /// Either way texel edges fall between pixel centres.
     #[inline(always)]
-    fn landing(self) -> i32 {
+    fn landing_of(self) -> i32 {
         let whole = self.whole_scale();
         self.pivot & if whole == 0 { 1 } else { whole as i32 & 1 }
     }
@@ -109,7 +138,7 @@ fn map_onto(side: Side, along: IVec2, across: i32, position: IVec2, landing: IVe
     let aligned = along.x == 0 || along.y == 0;
     let zeros = side.scale.leading_zeros();
     let inverse = reciprocal(side.scale << zeros);
-    let span = ((2 * side.radius() + if aligned { 0 } else { across }) >> 8) as u32 + 4;
+    let span = ((2 * side.radius_of() + if aligned { 0 } else { across }) >> 8) as u32 + 4;
     // At least one texel, for a frame that has none.
     let shift = (mul_high(span << 14, inverse) >> (26 - zeros) | 1).leading_zeros();
 
@@ -136,11 +165,11 @@ fn map_onto(side: Side, along: IVec2, across: i32, position: IVec2, landing: IVe
     Axis { origin: at_position.at(-position), ..at_position }
 }
 
-/// With `shading`, the sprite only darkens: what is left of a white canvas is the share of each
-/// channel that the sprite lets through.
+/// The sprite on the pixels of its own layer, before any zoom or clip rectangle.
 #[inline(always)]
-pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, shading: bool) -> Placed {
-    let Details { shape, style, window, entry } = tables.details_of(pose);
+pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, ink: Ink) -> Placed {
+    let Details { shape, style, entry } = tables.details_of(pose);
+    let entry = &entry.frame;
     let full_pivot = entry.pivot_of(&shape);
     let pivot = full_pivot - 2 * signed_unpair(entry.trim);
     let size = unpair(entry.size);
@@ -154,17 +183,17 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, shading: bool) -> Placed {
 
     let along = direction(pose.angle);
     let aligned = pose.angle & (QUARTER_TURN - 1) == 0;
-    let unturned_landing = IVec2::new(x.landing(), y.landing());
+    let unturned_landing = IVec2::new(x.landing_of(), y.landing_of());
     let landing = match (aligned, pose.angle & QUARTER_TURN != 0) {
         (false, _) => pivot & 1,
         (true, false) => unturned_landing,
-        (true, true) => IVec2::new(y.landing(), x.landing()),
+        (true, true) => IVec2::new(y.landing_of(), x.landing_of()),
     };
 
     let spread =
         |length: i32, way: IVec2| IVec2::new(project(length, way.x), project(length, way.y));
-    let middle = spread(x.middle(), along) + spread(y.middle(), along.perp()) + landing * 128;
-    let radius = spread(x.radius(), along).abs() + spread(y.radius(), along.perp()).abs();
+    let middle = spread(x.middle_of(), along) + spread(y.middle_of(), along.perp()) + landing * 128;
+    let radius = spread(x.radius_of(), along).abs() + spread(y.radius_of(), along.perp()).abs();
     let margin = if style.outline != 0 { 256 + 16 } else { 16 };
     let mut bounds = pixels_around(middle, radius + margin);
     if pose.flags & CLIP != 0 && pose.angle != 0 {
@@ -173,33 +202,33 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, shading: bool) -> Placed {
         let y = Side { length: full.y, pivot: full_pivot.y, ..y };
         // The far edges are not part of the frame, so a pixel centre on one is left out.
         let inward = IVec2::new(negate_if(-1, x.flipped), negate_if(-1, y.flipped));
-        let middle = IVec2::new(x.middle(), y.middle()) + unturned_landing * 128 + inward;
-        bounds = bounds.intersection(pixels_around(middle, IVec2::new(x.radius(), y.radius())));
+        let middle = IVec2::new(x.middle_of(), y.middle_of()) + unturned_landing * 128 + inward;
+        bounds =
+            bounds.intersection(pixels_around(middle, IVec2::new(x.radius_of(), y.radius_of())));
     }
     bounds = Rect { min: bounds.min + pose.position, max: bounds.max + pose.position };
-    if let Some(window) = window {
-        bounds = bounds.intersection(window);
-    }
 
-    let mut flags = pose.flags & !if aligned { CLEAN } else { 0 } | entry.flags();
+    let mut flags = pose.flags & !if aligned { CLEAN } else { 0 } | entry.flags;
     let mut tint = pose.tint;
-    if shading && flags & MULTIPLY == 0 {
+    if ink == Ink::Shade && flags & MULTIPLY == 0 {
         tint &= if flags & ADD == 0 { 0xff00_0000 } else { 0 };
     }
-    if flags & (ADD | MULTIPLY) != 0 || tint >> 24 != 255 {
+    if flags & MODAL != 0 {
+        flags |= if ink == Ink::Raw { REPLACE } else { shape.mode() } << MODE_SHIFT;
+    }
+    if flags & (ADD | MULTIPLY | MODAL) != 0 || tint >> 24 != 255 {
         flags = flags & !SOLID | SHEER;
     }
     Placed {
         bounds,
-        u: map_onto(x, along, y.radius(), pose.position, landing),
-        v: map_onto(y, along.perp(), x.radius(), pose.position, landing),
-        address: entry.address & ADDRESS_MASK,
+        u: map_onto(x, along, y.radius_of(), pose.position, landing),
+        v: map_onto(y, along.perp(), x.radius_of(), pose.position, landing),
+        entry: shape.entry(),
         size,
         tint,
         flags,
         style,
-        parts: entry.parts,
-        hints: entry.hints,
+        backward: Ratio::default(),
     }
 }
 

@@ -30,15 +30,15 @@ shared_constants! { CONSTANTS:
     CLIP = 1 << 4;
     /// Turned by the clean method.
     CLEAN = 1 << 5;
-    /// The details hold a [`Shape`]. Those that are present follow in the order of these flags.
+    /// The details start with a [`Shape`].
     SHAPED = 1 << 6;
-    /// The details hold a [`Style`].
+    /// The details end with a [`Style`].
     STYLED = 1 << 7;
-    /// The details hold a [`Window`].
-    WINDOWED = 1 << 8;
-    /// The details end in a [`FrameEntry`] for the whole figure, and its [`Part`]s.
+    DETAILED = SHAPED | STYLED;
+    /// The shape names one of the blend modes of [`modes`](super::modes).
+    MODAL = 1 << 8;
+    /// The frame is a figure: a stack of [`Part`]s.
     LAYERED = 1 << 9;
-    DETAILED = SHAPED | STYLED | WINDOWED | LAYERED;
     /// Some pixels may be translucent.
     SHEER = 1 << 10;
     /// Some pixels may hide what lies below them.
@@ -49,6 +49,19 @@ shared_constants! { CONSTANTS:
     HEADED = 1 << 13;
     /// A shot's animation starts again when it ends.
     LOOPING = 1 << 14;
+    /// The frame is a rectangle of a wider one, so its rows lie farther apart than it is wide.
+    CROPPED = 1 << 15;
+    /// A placed sprite's bounds are in canvas pixels, and its map takes world pixels.
+    ZOOMED = 1 << 16;
+    /// Where a placed sprite's flags hold the four bits of its blend mode.
+    MODE_SHIFT = 17;
+    /// Only among a pass's needs: some draw erases.
+    ERASING = 1 << 21;
+    /// Where a placed sprite's flags hold the five bits of each map's shift, on a GPU.
+    U_SHIFT = 22;
+    V_SHIFT = 27;
+    /// Where a shape's last word holds the blend mode.
+    SHAPE_MODE_SHIFT = 24;
 
     /// The bits of a word that address a texel.
     ADDRESS_MASK = (1 << 28) - 1;
@@ -56,7 +69,8 @@ shared_constants! { CONSTANTS:
     PART_MIRRORED = 1 << 28;
     /// Marks a part's address when its frame is [`INDEXED`].
     PART_INDEXED = 1 << 29;
-    /// A palette is an address with this in the top four bits, or else the log2 of its hash slots.
+    /// The top four bits of a palette's address hold this, or for a palette by colour, the log2 of
+    /// its number of hash slots.
     PALETTE_BY_INDEX = 15;
     /// Multipliers that give a colour its two possible slots in a palette.
     FIRST_HASH = 0x9e37_79b1;
@@ -65,6 +79,7 @@ shared_constants! { CONSTANTS:
     OWN_PIVOT = 0;
     /// Added to each 20-bit coordinate of an instance.
     POSITION_BIAS = 1 << 19;
+    POSITION_MASK = (1 << 20) - 1;
 }
 
 #[inline(always)]
@@ -94,20 +109,21 @@ pub(crate) struct Pose {
     pub position: IVec2,
     pub angle: u32,
     pub flags: u32,
-    /// The frame, or with any of [`DETAILED`], the first row of the details.
+    /// The frame's entry, or with any of [`DETAILED`], the first row of the details.
     pub index: u32,
     pub tint: u32,
 }
 
-/// A [`Pose`] in 16 bytes.
+/// A [`Pose`] in 16 bytes. Its position wraps round at 2^20 pixels, so a batch's instances can lie
+/// anywhere in the world and are right whenever the camera is near them.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Instance {
-    /// 20 bits of x under the index's low 12.
+    /// x in the low 20 bits, and the index's low 12 bits above it.
     pub x_index: u32,
-    /// 20 bits of y under the index's high 12.
+    /// y in the low 20 bits, and the index's high 12 bits above it.
     pub y_index: u32,
-    /// 20 bits of angle under 12 of flags.
+    /// The angle in the low 20 bits, and the first 12 flags above it.
     pub angle_flags: u32,
     pub tint: u32,
 }
@@ -115,7 +131,7 @@ pub(crate) struct Instance {
 impl Instance {
     #[inline(always)]
     pub fn new(pose: Pose) -> Self {
-        let position = (pose.position + POSITION_BIAS as i32).as_uvec2();
+        let position = (pose.position + POSITION_BIAS as i32).as_uvec2() & POSITION_MASK;
         Self {
             x_index: position.x | pose.index << 20,
             y_index: position.y | (pose.index >> 12) << 20,
@@ -125,8 +141,9 @@ impl Instance {
     }
 
     #[inline(always)]
-    pub fn pose(&self) -> Pose {
-        let position = UVec2::new(self.x_index, self.y_index) & ((1 << 20) - 1);
+    pub fn pose_of(&self, camera: IVec2) -> Pose {
+        let position = UVec2::new(self.x_index, self.y_index).wrapping_sub(camera.as_uvec2());
+        let position = position & POSITION_MASK;
         Pose {
             position: position.as_ivec2() - POSITION_BIAS as i32,
             angle: self.angle_flags & ANGLE_MASK,
@@ -137,7 +154,7 @@ impl Instance {
     }
 }
 
-/// A scale and a pivot. Like [`Style`] and [`Window`], it ends with the frame, so any may be first.
+/// A scale and a pivot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Shape {
@@ -145,6 +162,7 @@ pub(crate) struct Shape {
     pub scale: [u32; 2],
     /// A signed pair of half texels, or [`OWN_PIVOT`].
     pub pivot: u32,
+    /// The frame's entry in the low 24 bits, and any [`MODAL`] blend mode above it.
     pub frame: u32,
 }
 
@@ -153,34 +171,37 @@ impl Shape {
     pub const fn plain(frame: u32) -> Self {
         Self { scale: [SCALE_ONE; 2], pivot: OWN_PIVOT, frame }
     }
+
+    #[inline(always)]
+    pub fn entry(&self) -> u32 {
+        self.frame & ((1 << SHAPE_MODE_SHIFT) - 1)
+    }
+
+    #[inline(always)]
+    pub fn mode(&self) -> u32 {
+        self.frame >> SHAPE_MODE_SHIFT
+    }
 }
 
 /// Changes of colour. Zero turns each off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Style {
+    /// One more than the palette's entry.
     pub palette: u32,
     pub flash: u32,
     pub outline: u32,
     pub frame: u32,
 }
 
-/// A clip rectangle on the canvas, as signed pairs.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Window {
-    pub low: u32,
-    pub high: u32,
-    pub unused: u32,
-    pub frame: u32,
-}
-
-/// Two rows of the frame table. A frame's visible texels lie row by row from `address`.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+/// Two rows that describe a frame. Its visible texels lie row by row from `address`.
+///
+/// On the host, addresses count from the start of the frame's own block. A GPU adds the place at
+/// which it holds that block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct FrameEntry {
-    /// Under [`SHEER`], [`SOLID`] and [`INDEXED`], moved to the top bits. For a figure, the row of
-    /// its first part.
+    /// For a figure, the index of its first part.
     pub address: u32,
     /// A pair: the size of the visible texels' box.
     pub size: u32,
@@ -190,21 +211,20 @@ pub(crate) struct FrameEntry {
     pub pivot: u32,
     /// A pair: the untrimmed size.
     pub full_size: u32,
+    /// Any of [`SHEER`], [`SOLID`], [`INDEXED`], [`LAYERED`] and [`CROPPED`].
+    pub flags: u32,
     /// A figure's number of parts.
     pub parts: u32,
-    /// Where the frame's hints for clean rotation are, once they have been needed.
-    pub hints: u32,
-    /// Pixels from the pivot beyond which nothing is drawn at scale 1. Only the host reads it.
-    pub reach: u32,
+    /// With [`CROPPED`], the texels from one row to the next. Otherwise, on a GPU, the address of
+    /// the hints for clean rotation. A frame that is turned cleanly is copied, never cropped.
+    pub pitch_or_hints: u32,
 }
 
 impl FrameEntry {
-    /// How far the flags in `address` are moved.
-    pub const FLAGS_SHIFT: u32 = 18;
-
+    /// Texels from one row to the next.
     #[inline(always)]
-    pub fn flags(&self) -> u32 {
-        (self.address & !ADDRESS_MASK) >> Self::FLAGS_SHIFT
+    pub fn pitch(&self) -> u32 {
+        if self.flags & CROPPED != 0 { self.pitch_or_hints } else { unpair(self.size).x }
     }
 
     /// The box of the visible texels in the untrimmed frame.
@@ -231,73 +251,16 @@ impl FrameEntry {
 }
 
 /// One layer of a figure.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Part {
-    /// Under [`PART_MIRRORED`] and [`PART_INDEXED`].
+    /// Its frame's entry, or on a GPU its texels' address, with [`PART_MIRRORED`] and
+    /// [`PART_INDEXED`] in the top bits.
     pub address: u32,
     /// A pair.
     pub size: u32,
-    /// A pair: where the part's visible texels start among the figure's.
+    /// A signed pair: where the part's visible texels start among the figure's.
     pub offset: u32,
+    /// As [`Style::palette`], or on a GPU the palette's address.
     pub palette: u32,
-}
-
-/// What the twins of the shaders read.
-#[derive(Clone, Copy)]
-pub(crate) struct Tables<'a> {
-    /// Every frame's texels and every palette. Word 0 is a void texel.
-    pub texels: &'a [u32],
-    pub frames: &'a [FrameEntry],
-    pub details: &'a [Row],
-}
-
-/// A pose's details, with defaults for those that it lacks.
-pub(crate) struct Details {
-    pub shape: Shape,
-    pub style: Style,
-    pub window: Option<Rect>,
-    pub entry: FrameEntry,
-}
-
-impl Tables<'_> {
-    #[inline(always)]
-    pub fn details_of(&self, pose: &Pose) -> Details {
-        let mut next = pose.index as usize;
-        let frame = if pose.flags & DETAILED == 0 { pose.index } else { self.details[next][3] };
-        let mut take = |flag: u32| {
-            (pose.flags & flag != 0).then(|| {
-                next += 1;
-                self.details[next - 1]
-            })
-        };
-        let shape = take(SHAPED).map_or(Shape::plain(frame), bytemuck::cast);
-        let style = take(STYLED).map_or(Style::default(), bytemuck::cast);
-        let window = take(WINDOWED).map(bytemuck::cast).map(|window: Window| Rect {
-            min: signed_unpair(window.low),
-            max: signed_unpair(window.high),
-        });
-        let entry = match take(LAYERED).zip(take(LAYERED)) {
-            Some((first, second)) => bytemuck::cast([first, second]),
-            None => self.frames[frame as usize],
-        };
-        Details { shape, style, window, entry }
-    }
-
-    /// Pixels from the pose's position beyond which it draws nothing.
-    #[inline(always)]
-    pub fn reach_of(&self, pose: &Pose) -> u32 {
-        let first = || bytemuck::cast::<Row, Shape>(self.details[pose.index as usize]);
-        match pose.flags & (SHAPED | LAYERED) {
-            _ if pose.flags & DETAILED == 0 => self.frames[pose.index as usize].reach,
-            // Every shot has a shape, and most shapes of shots change nothing.
-            SHAPED if first() == Shape::plain(first().frame) => {
-                self.frames[first().frame as usize].reach
-            }
-            _ => {
-                let Details { shape, entry, .. } = self.details_of(pose);
-                entry.reach_with(&shape)
-            }
-        }
-    }
 }

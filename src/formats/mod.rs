@@ -147,9 +147,3 @@ pub(crate) fn unreadable(
 ) -> Error {
     Error::damaged(format!("{what}: {source}")).with_source(source)
 }
-
-/// Says where in the file an error was met.
-#[cfg(feature = "scene-file")]
-pub(crate) fn within(place: impl std::fmt::Display, error: Error) -> Error {
-    error.within(place)
-}

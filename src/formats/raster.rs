@@ -45,7 +45,7 @@ impl Image {
     /// failure, an earlier file of the same name is as it was.
     #[cfg(feature = "png")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        let mut batch = crate::FileBatch::new();
+        let mut batch = crate::tools::FileBatch::new();
         batch.add_image(path, self)?;
         batch.commit()
     }

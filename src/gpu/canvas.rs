@@ -9,9 +9,12 @@ use glam::UVec2;
 use wgpu::{CommandEncoder, Device, TextureUsages};
 
 use super::pipelines::Pipelines;
-use super::staging::Staging;
+use super::staging::Upload;
+use super::table::Table;
 use super::views::buffer;
-use crate::scene::raster::Layout;
+use crate::draw::compose::{Composition, Patch, stride};
+use crate::draw::layout::PAGE_SIDE;
+use crate::draw::records::Row;
 use crate::{Error, Rect, Result};
 
 /// Not sRGB, so that the hardware leaves the bytes alone.
@@ -19,23 +22,50 @@ pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// The most pixels along a side of one texture, so that its read-back fits any device's buffer.
 const PIECE_SIDE: u32 = 4096;
 
-/// Part of a canvas. Nearly every canvas is one piece.
-pub(crate) struct Piece {
-    /// The canvas pixels that it presents.
-    pub shown: Rect,
-    /// The pixels that it holds: those, and any border that gliding brings into view.
-    pub area: Rect,
-    /// A texture for each plane.
-    pub planes: Vec<wgpu::TextureView>,
+/// The most pixels that one texture of a canvas or a surface holds on this device.
+pub(super) fn piece_size(device: &Device) -> UVec2 {
+    UVec2::splat(device.limits().max_texture_dimension_2d.min(PIECE_SIDE))
 }
 
-/// A canvas on the GPU.
+/// A canvas on the GPU. Each kind of texture is made when a frame first needs it.
 pub(crate) struct Textures {
     pub pipelines: Pipelines,
-    area: Rect,
-    pub pieces: Vec<Piece>,
+    size: UVec2,
+    /// A flat frame's textures, with the pixels that each holds. Nearly every canvas is one piece.
+    pub pieces: Vec<(Rect, wgpu::TextureView)>,
+    pub(super) planes: Option<Planes>,
     /// Whatever presenting has made for these textures.
-    pub bound: super::present::Bound,
+    pub(super) bound: super::present::Bound,
+}
+
+/// A gliding frame's textures.
+pub(super) struct Planes {
+    /// All the pages as an array, and each by itself.
+    pub array: wgpu::TextureView,
+    pages: Vec<wgpu::TextureView>,
+    /// See `shaders/present.wgsl`.
+    pub patches: Table,
+    rows: Vec<Row>,
+}
+
+fn texture(
+    device: &Device,
+    format: wgpu::TextureFormat,
+    size: UVec2,
+    layers: Option<u32>,
+) -> wgpu::Texture {
+    let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("quarrel canvas"),
+        size: wgpu::Extent3d { depth_or_array_layers: layers.unwrap_or(1), ..extent(size) },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copies,
+        view_formats: &[],
+        texture_binding_view_dimension: layers.map(|_| wgpu::TextureViewDimension::D2Array),
+    })
 }
 
 pub(crate) fn picture(
@@ -43,36 +73,41 @@ pub(crate) fn picture(
     format: wgpu::TextureFormat,
     size: UVec2,
 ) -> wgpu::TextureView {
-    let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("quarrel canvas"),
-        size: extent(size),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copies,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    });
-    texture.create_view(&Default::default())
+    texture(device, format, size, None).create_view(&Default::default())
+}
+
+/// One layer of an array, to draw on.
+pub(super) fn layer_view(texture: &wgpu::Texture, layer: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        usage: Some(TextureUsages::RENDER_ATTACHMENT),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+/// The top-left texel of one layer, to copy from or to.
+pub(super) fn corner_of(texture: &wgpu::Texture, layer: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+    let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() }
 }
 
 pub(super) fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
-/// Starts a pass that clears `view` to a premultiplied colour.
+/// Starts a pass that clears `view` to a premultiplied colour, or with `None`, keeps what it has.
 pub(crate) fn begin_pass<'a>(
     encoder: &'a mut CommandEncoder,
     view: &wgpu::TextureView,
-    color: u32,
+    clear: Option<u32>,
 ) -> wgpu::RenderPass<'a> {
-    let [r, g, b, a] = color.to_le_bytes().map(|byte| f64::from(byte) / 255.0);
-    let ops = wgpu::Operations {
-        load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-        store: wgpu::StoreOp::Store,
-    };
+    let load = clear.map_or(wgpu::LoadOp::Load, |color| {
+        let [r, g, b, a] = color.to_le_bytes().map(|byte| f64::from(byte) / 255.0);
+        wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
+    });
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("quarrel"),
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -85,103 +120,162 @@ pub(crate) fn begin_pass<'a>(
     })
 }
 
+impl Planes {
+    /// Those in `kept` if they have room for these pages, or else larger ones.
+    fn fit(kept: &mut Option<Self>, device: &Device, pages: &[UVec2]) -> bool {
+        let (mut size, mut count) = (pages.iter().fold(UVec2::ONE, |a, b| a.max(*b)), pages.len());
+        if let Some(Self { array, pages, .. }) = kept {
+            let held = UVec2::new(array.texture().width(), array.texture().height());
+            if held.cmpge(size).all() && pages.len() >= count {
+                return false;
+            }
+            // They grow in steps, so that a zooming camera does not make new ones in each frame.
+            let roomy = size.map(|side| (side + side / 4).min(PAGE_SIDE));
+            (size, count) = (UVec2::select(size.cmpgt(held), roomy, held), count.max(pages.len()));
+        }
+        let texture = texture(device, FORMAT, size, Some(count as u32));
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        *kept = Some(Self {
+            array: texture
+                .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }),
+            pages: (0..count as u32).map(|layer| layer_view(&texture, layer)).collect(),
+            patches: Table::of_rows(device),
+            rows: Vec::new(),
+        });
+        true
+    }
+}
+
+/// A patch as `compose` in `shaders/present.wgsl` reads it.
+fn row_of(patch: &Patch) -> Row {
+    let Patch { start, size, zoomed, page, corner, how } = *patch;
+    let kind = how << 24 | u32::from(zoomed) << 31;
+    [
+        start.x as u32,
+        start.y as u32,
+        size.x | size.y << 12 | kind,
+        corner.x | corner.y << 12 | page << 24,
+    ]
+}
+
 impl Textures {
-    /// The textures in `kept` if they suit `layout`, or else new ones.
+    /// The textures in `kept` if they suit the frame, or else new ones.
     pub fn fit<'a>(
         kept: &'a mut Option<Self>,
         pipelines: &Pipelines,
-        layout: &Layout,
+        frame: &Composition,
     ) -> &'a mut Self {
-        let device = &pipelines.device;
-        kept.take_if(|kept| kept.area != layout.area || kept.pipelines.device != *device);
+        let (device, size) = (&pipelines.device, frame.size);
+        kept.take_if(|kept| kept.size != size || kept.pipelines.device != *device);
         let textures = kept.get_or_insert_with(|| {
-            let border = -layout.area.min.x;
-            let side = device.limits().max_texture_dimension_2d.min(PIECE_SIDE) - 2 * border as u32;
-            let pieces = layout.area.grown(-border).pieces(UVec2::splat(side));
-            let pieces =
-                pieces.map(|shown| Piece { shown, area: shown.grown(border), planes: Vec::new() });
-            Self {
-                pipelines: pipelines.clone(),
-                area: layout.area,
-                pieces: pieces.collect(),
-                bound: Default::default(),
-            }
+            let (pieces, planes, bound) = Default::default();
+            Self { pipelines: pipelines.clone(), size, pieces, planes, bound }
         });
-        for piece in
-            textures.pieces.iter_mut().filter(|piece| piece.planes.len() < layout.planes.len())
+        if frame.patches.is_empty() && textures.pieces.is_empty() {
+            let pieces = Rect::new(0, 0, size.x, size.y).pieces(piece_size(device));
+            textures.pieces =
+                pieces.map(|area| (area, picture(device, FORMAT, area.size()))).collect();
+        } else if !frame.patches.is_empty()
+            && Planes::fit(&mut textures.planes, device, &frame.pages)
         {
-            piece
-                .planes
-                .resize_with(layout.planes.len(), || picture(device, FORMAT, piece.area.size()));
             textures.bound = Default::default();
         }
         textures
     }
 
-    /// Each texture in use, with its area and the index in `layout`'s words of its first pixel.
+    /// The textures of one page: the pixels that each holds, a view to draw on, and its layer.
+    pub(super) fn pieces_of(
+        &self,
+        frame: &Composition,
+        page: usize,
+    ) -> impl Iterator<Item = (Rect, &wgpu::TextureView, u32)> + use<'_> {
+        let (flat, size) = (frame.patches.is_empty(), frame.pages[page]);
+        let pieces = self.pieces.iter().filter(move |_| flat).map(|(area, view)| (*area, view, 0));
+        let planes = self.planes.as_ref().filter(|_| !flat);
+        pieces
+            .chain(planes.map(|it| (Rect::new(0, 0, size.x, size.y), &it.pages[page], page as u32)))
+    }
+
+    /// Each texture in use and the size that is used, with the index of its first pixel among the
+    /// frame's words, and the words from one row to the next.
     fn each<'a>(
         &'a self,
-        layout: &'a Layout,
-    ) -> impl Iterator<Item = (&'a wgpu::Texture, Rect, usize)> {
-        self.pieces.iter().flat_map(move |piece| {
-            let corner = (piece.area.min - layout.area.min).as_uvec2();
-            let start = corner.y as usize * layout.stride() + corner.x as usize;
-            let planes = piece.planes.iter().take(layout.planes.len()).enumerate();
-            planes.map(move |(plane, view)| {
-                (view.texture(), piece.area, plane * layout.plane_words() + start)
+        frame: &'a Composition,
+    ) -> impl Iterator<Item = (wgpu::TexelCopyTextureInfo<'a>, UVec2, usize, usize)> {
+        frame.page_starts().enumerate().flat_map(move |(page, (size, start))| {
+            self.pieces_of(frame, page).map(move |(area, view, layer)| {
+                let start = start + area.min.y as usize * stride(size) + area.min.x as usize;
+                (corner_of(view.texture(), layer), area.size(), start, stride(size))
             })
         })
     }
 
-    pub(super) fn write(
-        &self,
-        staging: &mut Staging,
-        encoder: &mut CommandEncoder,
-        layout: &Layout,
-        words: &[u32],
-    ) {
-        for (texture, area, start) in self.each(layout) {
-            let (size, stride) = (area.size(), layout.stride());
+    pub(super) fn write(&self, upload: &mut Upload<'_>, frame: &Composition, words: &[u32]) {
+        for (to, size, start, stride) in self.each(frame) {
             let rows = &words[start..][..(size.y as usize - 1) * stride + size.x as usize];
-            staging.write_texture(
-                encoder,
-                texture.as_image_copy(),
-                size.x,
-                stride * 4,
-                bytemuck::cast_slice(rows),
-            );
+            upload.write_texture(to, size.x, stride * 4, bytemuck::cast_slice(rows));
         }
     }
 
-    /// Copies the planes into `words`. Work that draws them must have been submitted.
+    /// Uploads each tile's list of patches, which a counting sort puts in order.
+    pub(super) fn write_patches(&mut self, upload: &mut Upload<'_>, frame: &Composition) {
+        let Some(Planes { patches, rows, .. }) =
+            self.planes.as_mut().filter(|_| !frame.patches.is_empty())
+        else {
+            return;
+        };
+        rows.clear();
+        rows.resize(frame.tile_grid().element_product() as usize, Row::default());
+        frame
+            .patches
+            .iter()
+            .flat_map(|patch| frame.tiles_under(patch))
+            .for_each(|tile| rows[tile][1] += 1);
+        let mut next = rows.len() as u32;
+        for [start, end, ..] in rows.iter_mut() {
+            (*start, *end, next) = (next, next, next + *end);
+        }
+        rows.resize(next as usize, Row::default());
+        for patch in &frame.patches {
+            for tile in frame.tiles_under(patch) {
+                let entry = rows[tile][1] as usize;
+                (rows[entry], rows[tile][1]) = (row_of(patch), entry as u32 + 1);
+            }
+        }
+        if patches.grow(upload, rows.len()) {
+            self.bound = Default::default();
+        }
+        patches.write(upload, 0, bytemuck::cast_slice(rows));
+    }
+
+    /// Copies the pages into `words`. Work that draws them must have been submitted.
     pub async fn read(
         &self,
-        layout: &Layout,
+        frame: &Composition,
         words: &mut Vec<u32>,
         patience: Option<Duration>,
     ) -> Result {
-        words.resize(layout.words(), 0);
-        for (texture, _, start) in self.each(layout) {
+        words.resize(frame.words(), 0);
+        for (from, size, start, stride) in self.each(frame) {
             let put = |y: usize, row: &[u8]| {
-                let words: &mut [u8] =
-                    bytemuck::cast_slice_mut(&mut words[start + y * layout.stride()..]);
+                let words: &mut [u8] = bytemuck::cast_slice_mut(&mut words[start + y * stride..]);
                 words[..row.len()].copy_from_slice(row);
             };
-            read_rows(&self.pipelines, texture, patience, put).await?;
+            read_rows(&self.pipelines, (from, size), patience, put).await?;
         }
         Ok(())
     }
 }
 
-/// Hands each row of a texture of four-byte texels to `take`. It blocks, for at most `patience`,
+/// Hands each row of a rectangle of four-byte texels to `take`. It blocks, for at most `patience`,
 /// except on the web.
 pub(crate) async fn read_rows(
     Pipelines { device, queue, .. }: &Pipelines,
-    texture: &wgpu::Texture,
+    (from, size): (wgpu::TexelCopyTextureInfo<'_>, UVec2),
     patience: Option<Duration>,
     mut take: impl FnMut(usize, &[u8]),
 ) -> Result {
-    let (width, height) = (texture.width() as usize * 4, texture.height() as usize);
+    let (width, height) = (size.x as usize * 4, size.y as usize);
     let pitch = width.next_multiple_of(256);
     let buffer = buffer(
         device,
@@ -195,9 +289,9 @@ pub(crate) async fn read_rows(
     };
     let mut encoder = device.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(
-        texture.as_image_copy(),
+        from,
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-        texture.size(),
+        extent(size),
     );
     let submission_index = queue.submit([encoder.finish()]);
 
@@ -221,7 +315,7 @@ pub(crate) async fn read_rows(
         mapping.0.take().map_or(Poll::Pending, Poll::Ready)
     });
     let lost = |error: &dyn std::fmt::Display| {
-        Error::device(format!("the canvas cannot be read back: {error}"))
+        Error::device_lost(format!("the canvas cannot be read back: {error}"))
     };
     mapped.await.map_err(|error| lost(&error))?;
     let bytes = buffer.get_mapped_range(..).map_err(|error| lost(&error))?;

@@ -1,15 +1,18 @@
 //! Tiles without compute: the CPU places and bins, and a fragment shader walks each tile's list.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
-use super::canvas::{FORMAT, begin_pass, extent, picture};
-use super::pipelines::Stage;
-use super::resident::{Source, Upload};
-use super::views::{LOAD_COLORS, View, Views};
-use super::{Job, effort};
-use crate::draw::place::{Placed, place};
-use crate::draw::records::{Row, pair, unpair};
-use crate::scene::order::Overlay;
+use super::canvas::{FORMAT, begin_pass, corner_of, extent, picture};
+use super::resident::{Resident, palette_word};
+use super::stages::Stage;
+use super::staging::Upload;
+use super::views::{LOAD_COLORS, View};
+use super::{Job, Target, effort};
+use crate::draw::block::Family;
+use crate::draw::place::Placed;
+use crate::draw::records::{FrameEntry, Row, U_SHIFT, V_SHIFT, ZOOMED, pair, unpair};
 use crate::{Rect, Result};
 
 pub(crate) const TILE_BITS: u32 = 4;
@@ -19,8 +22,8 @@ const ENTRIES: usize = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Lists {
-    /// For each target, the views of its first batch and of its later ones.
-    views: Vec<[u32; 2]>,
+    /// Keeps the place of each batch in turn among the GPU's rows.
+    family: Arc<Family>,
     batch: Batch,
     /// A copy of what earlier batches drew, since a pass cannot read its own target.
     below: Option<(wgpu::TextureView, wgpu::BindGroup)>,
@@ -42,19 +45,26 @@ fn grid(area: Rect) -> UVec2 {
 }
 
 /// The sprite as `Placed` in `shaders/sample.wgsl`, measured from the corner of `area`.
-fn rows_of(sprite: &Placed, bounds: Rect, area: Rect) -> [Row; 4] {
-    let Placed { u, v, style, .. } = sprite;
+/// `entries` are those of its source, with this GPU's addresses.
+fn rows_of(sprite: &Placed, entries: &[FrameEntry], bounds: Rect, area: Rect) -> [Row; 4] {
+    let (Placed { u, v, style, .. }, entry) = (sprite, &entries[sprite.entry as usize]);
+    let origin = if sprite.flags & ZOOMED == 0 { area.min } else { glam::IVec2::ZERO };
     let [low, high] = [bounds.min, bounds.max].map(|corner| pair((corner - area.min).as_uvec2()));
     [
-        [u.at(area.min), v.at(area.min), u.step.x as u32, v.step.x as u32],
+        [u.at(origin), v.at(origin), u.step.x as u32, v.step.x as u32],
         [u.step.y as u32, v.step.y as u32, low, high],
         [
-            sprite.address,
+            entry.address,
             pair(sprite.size),
             sprite.tint,
-            sprite.flags | u.shift << 16 | v.shift << 24,
+            sprite.flags | u.shift << U_SHIFT | v.shift << V_SHIFT,
         ],
-        [style.palette | sprite.parts, style.flash, style.outline, sprite.hints],
+        [
+            palette_word(entries, style.palette) | entry.parts,
+            style.flash,
+            style.outline,
+            entry.pitch_or_hints,
+        ],
     ]
 }
 
@@ -110,73 +120,73 @@ impl Batch {
 }
 
 impl Lists {
-    pub fn plan(&mut self, job: &Job<'_>, views: &mut Views) {
-        self.views.clear();
-        for (area, plane, _) in job.targets() {
-            let view = View { columns: grid(area).x, ..View::of(area, plane) };
-            self.views.push([
-                views.push(view),
-                views.push(View { flags: view.flags | LOAD_COLORS, ..view }),
-            ]);
-        }
-    }
-
     /// Gives the number of draws.
     pub fn draw(
         &mut self,
         job: &Job<'_>,
-        art: &wgpu::BindGroup,
-        source: &mut Source,
+        target: &Target<'_>,
+        resident: &mut Resident,
         upload: &mut Upload<'_>,
     ) -> Result<u32> {
-        let pipelines = job.pipelines;
+        let (pipelines, page, area) = (job.pipelines, target.page, target.page.area);
         let pipeline = pipelines.render(Stage::Lists, job.features, job.program.spelling);
-        let mut draws = 0;
-        for ((area, plane, target), views) in job.targets().zip(&self.views) {
-            let mut poses = job.list.poses(plane).peekable();
-            let mut later = false;
-            while !later || poses.peek().is_some() {
-                self.batch.start(area);
-                for (pose, tables) in poses.by_ref() {
-                    let sprite = place(&pose, &tables, plane.overlay == Overlay::Shade);
-                    let bounds = sprite.bounds.intersection(area);
-                    let turns = effort::pixel_turns(&pose, &tables).unwrap_or(0)
-                        + effort::idle_turns(job.features);
-                    // Each entry may be met on the way down and again on the way up.
-                    if !bounds.is_empty()
-                        && self.batch.add(rows_of(&sprite, bounds, area), 2 * (1 + turns), job)
-                    {
-                        break;
-                    }
+        let (mut poses, mut draws) = (page.poses().peekable(), 0);
+        while draws == 0 || poses.peek().is_some() {
+            self.batch.start(area);
+            for (setting, pose, tables) in poses.by_ref() {
+                let sprite = page.place_on_page(setting, &pose, &tables);
+                let bounds = sprite.bounds.intersection(area);
+                if bounds.is_empty() {
+                    continue;
                 }
-                source.set_items(upload, self.batch.close())?;
-
-                let size = if later { area.size() } else { UVec2::ONE };
-                let held = self
-                    .below
-                    .as_ref()
-                    .map(|(view, _)| UVec2::new(view.texture().width(), view.texture().height()));
-                self.below.take_if(|_| held.is_some_and(|held| held.cmplt(size).any()));
-                let (below, below_group) = self.below.get_or_insert_with(|| {
-                    let view = picture(&pipelines.device, FORMAT, size.max(held.unwrap_or(size)));
-                    let group = pipelines
-                        .bind(&pipelines.below_layout, [wgpu::BindingResource::TextureView(&view)]);
-                    (view, group)
-                });
-                if later {
-                    let (from, to) =
-                        (target.texture().as_image_copy(), below.texture().as_image_copy());
-                    upload.encoder.copy_texture_to_texture(from, to, extent(size));
+                let entries =
+                    job.bases[target.first_source + setting.source as usize].entries.clone();
+                let rows = rows_of(&sprite, &resident.entries[entries], bounds, area);
+                let turns = effort::pixel_turns(&pose, &tables).unwrap_or(0)
+                    + effort::idle_turns(job.features);
+                // Each entry may be met on the way down and again on the way up.
+                if self.batch.add(rows, 2 * (1 + turns), job) {
+                    break;
                 }
-                let mut pass = begin_pass(upload.encoder, target, 0);
-                pass.set_pipeline(&pipeline);
-                pass.set_bind_group(0, art, &[views[usize::from(later)]]);
-                pass.set_bind_group(1, &source.group, &[]);
-                pass.set_bind_group(2, &*below_group, &[]);
-                pass.draw(0..4, 0..1);
-                (later, draws) = (true, draws + 1);
             }
+            let first = resident.send_over(upload, &self.family, self.batch.close())?;
+            let view = View { first, columns: grid(area).x, ..View::of(&page, area) };
+            let flags = view.flags | if draws == 0 { 0 } else { LOAD_COLORS };
+            let view = resident.views.push(View { flags, ..view });
+            let art = resident.bind(upload);
+
+            let size = if draws == 0 { UVec2::ONE } else { area.size() };
+            let (below, below_group) = self.below(job, size);
+            if draws != 0 {
+                let from = corner_of(target.view.texture(), target.layer);
+                upload.encoder.copy_texture_to_texture(
+                    from,
+                    corner_of(below.texture(), 0),
+                    extent(size),
+                );
+            }
+            let mut pass = begin_pass(upload.encoder, &target.view, Some(0));
+            target.set_viewport(&mut pass);
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &art, &[view]);
+            pass.set_bind_group(1, below_group, &[]);
+            pass.draw(0..4, 0..1);
+            draws += 1;
         }
         Ok(draws)
+    }
+
+    /// The texture for what earlier batches drew, with at least this size.
+    fn below(&mut self, job: &Job<'_>, size: UVec2) -> &(wgpu::TextureView, wgpu::BindGroup) {
+        let size_of =
+            |view: &wgpu::TextureView| UVec2::new(view.texture().width(), view.texture().height());
+        let size = self.below.as_ref().map_or(size, |(view, _)| size.max(size_of(view)));
+        self.below.take_if(|(view, _)| size_of(view) != size);
+        self.below.get_or_insert_with(|| {
+            let (pipelines, view) = (job.pipelines, picture(&job.pipelines.device, FORMAT, size));
+            let group = pipelines
+                .bind(&pipelines.below_layout, [wgpu::BindingResource::TextureView(&view)]);
+            (view, group)
+        })
     }
 }

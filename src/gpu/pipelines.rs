@@ -6,85 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
 
 use super::canvas::FORMAT;
-use super::present::Target;
+use super::present::{Presenting, Target};
 use super::shaders::Shader;
 use super::spelling::Spelling;
-use crate::draw::records::{ADD, CLEAN, LAYERED, SHEER, STYLED};
-use crate::limits;
-use crate::scene::order::DrawList;
-
-/// What a frame asks of the shaders beyond plain opaque sprites. It pays for nothing else.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Features {
-    /// Palettes, flashes, outlines and figures.
-    pub styles: bool,
-    pub clean: bool,
-    pub shots: bool,
-    /// Anything that is not opaque. For quads, only additive sprites.
-    pub blends: bool,
-}
-
-impl Features {
-    pub fn of(list: &DrawList<'_>) -> Self {
-        Self {
-            styles: list.needs & (STYLED | LAYERED) != 0,
-            clean: list.needs & CLEAN != 0,
-            shots: !list.pools.is_empty(),
-            blends: list.needs & (SHEER | ADD) != 0,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stage {
-    Quads {
-        shots: bool,
-    },
-    /// Quads that leave translucency to the blend unit. It is never used for a real frame.
-    HardwareAlpha,
-    Bin {
-        shots: bool,
-    },
-    Cover,
-    Blend,
-    Sweep,
-    Lists,
-    Present {
-        planes: u32,
-        target: Target,
-    },
-}
-
-impl Stage {
-    pub fn shader(self) -> Shader {
-        match self {
-            Self::Quads { .. } | Self::HardwareAlpha => Shader::Quads,
-            Self::Bin { .. } | Self::Cover | Self::Blend | Self::Sweep => Shader::Tiles,
-            Self::Lists => Shader::Lists,
-            Self::Present { .. } => Shader::Present,
-        }
-    }
-
-    /// Values for the shader's `override` constants.
-    pub fn overrides(self, styles: bool, clean: bool) -> Vec<(&'static str, f64)> {
-        if let Self::Present { planes, target } = self {
-            return vec![("PLANE_COUNT", planes.into()), ("ENCODES", target.encodes().into())];
-        }
-        let shots = matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true });
-        let mut values =
-            vec![("STYLES", styles.into()), ("CLEANING", clean.into()), ("SHOTS", shots.into())];
-        if self == Self::HardwareAlpha {
-            values.push(("HARDWARE_ALPHA", 1.0));
-        }
-        values
-    }
-}
+use super::stages::{Features, Stage};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     stage: Stage,
-    styles: bool,
-    clean: bool,
+    features: Features,
     spelling: Spelling,
 }
 
@@ -100,14 +30,14 @@ struct Built {
 pub(crate) struct Pipelines {
     pub device: Device,
     pub queue: wgpu::Queue,
-    /// The view, the texels and the frames.
+    /// The view, the texels and the rows.
     pub art_layout: BindGroupLayout,
-    /// Items, their details and their moment.
-    pub source_layout: BindGroupLayout,
     /// The tiles' buffers, on a device with compute.
     pub tiles_layout: Option<BindGroupLayout>,
     pub below_layout: BindGroupLayout,
+    pub store_layout: BindGroupLayout,
     pub present_layout: BindGroupLayout,
+    pub compose_layout: BindGroupLayout,
     built: Arc<Mutex<Built>>,
 }
 
@@ -150,20 +80,16 @@ impl Pipelines {
             multisampled: false,
         };
         let table = texture(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2Array);
-        let picture = texture(
-            wgpu::TextureSampleType::Float { filterable: false },
-            wgpu::TextureViewDimension::D2,
-        );
+        let colors = wgpu::TextureSampleType::Float { filterable: false };
+        let picture = texture(colors, wgpu::TextureViewDimension::D2);
+        let pages = texture(colors, wgpu::TextureViewDimension::D2Array);
         let written = BindingType::StorageTexture {
             access: wgpu::StorageTextureAccess::WriteOnly,
             format: wgpu::TextureFormat::Rgba32Uint,
             view_dimension: wgpu::TextureViewDimension::D2Array,
         };
-        let mut planes = [picture; limits::PLANES + 1];
-        planes[0] = uniform(false);
         Self {
             art_layout: layout("quarrel art", everywhere, &[uniform(true), table, table]),
-            source_layout: layout("quarrel source", everywhere, &[table, table, uniform(false)]),
             tiles_layout: computes.then(|| {
                 layout(
                     "quarrel tiles",
@@ -172,7 +98,9 @@ impl Pipelines {
                 )
             }),
             below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
-            present_layout: layout("quarrel present", drawing, &planes),
+            store_layout: layout("quarrel store", drawing, &[uniform(true), picture]),
+            present_layout: layout("quarrel present", drawing, &[uniform(false), picture]),
+            compose_layout: layout("quarrel compose", drawing, &[uniform(false), pages, table]),
             device: device.clone(),
             queue: queue.clone(),
             built: Arc::default(),
@@ -242,13 +170,15 @@ impl Pipelines {
         self.device.create_shader_module(descriptor)
     }
 
-    fn layout(&self, shader: Shader) -> wgpu::PipelineLayout {
-        let (art, source) = (Some(&self.art_layout), Some(&self.source_layout));
-        let bind_group_layouts: &[_] = match shader {
-            Shader::Quads => &[art, source],
-            Shader::Tiles => &[art, source, self.tiles_layout.as_ref()],
-            Shader::Lists => &[art, source, Some(&self.below_layout)],
-            Shader::Present => &[Some(&self.present_layout)],
+    fn layout(&self, stage: Stage) -> wgpu::PipelineLayout {
+        let art = Some(&self.art_layout);
+        let bind_group_layouts: &[_] = match stage {
+            Stage::Quads { .. } | Stage::HardwareAlpha => &[art],
+            Stage::Lists => &[art, Some(&self.below_layout)],
+            Stage::Store => &[Some(&self.store_layout)],
+            Stage::Present { what: Presenting::Flat, .. } => &[Some(&self.present_layout)],
+            Stage::Present { .. } => &[Some(&self.compose_layout)],
+            _ => &[art, self.tiles_layout.as_ref()],
         };
         let descriptor = wgpu::PipelineLayoutDescriptor {
             label: Some("quarrel"),
@@ -261,22 +191,23 @@ impl Pipelines {
     fn build_render(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
         let target = match key.stage {
             Stage::Present { target, .. } => target,
+            Stage::Store => Target::new(super::table::TEXELS, [0, 0]),
             _ => Target::new(FORMAT, [0, 0]),
         };
         let blend = match key.stage {
             Stage::HardwareAlpha => Some(BlendState::ALPHA_BLENDING),
-            Stage::Lists => None,
+            Stage::Lists | Stage::Store => None,
             _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
-        let constants = key.stage.overrides(key.styles, key.clean);
+        let constants = key.stage.overrides(key.features);
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("quarrel {:?}", key.stage)),
-            layout: Some(&self.layout(key.stage.shader())),
+            layout: Some(&self.layout(key.stage)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some("vertex"),
+                entry_point: Some(key.stage.entry_points()[0]),
                 compilation_options: options.clone(),
                 buffers: &[],
             },
@@ -297,7 +228,7 @@ impl Pipelines {
             },
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: Some("fragment"),
+                entry_point: Some(key.stage.entry_points()[1]),
                 compilation_options: options,
                 targets: &[Some(wgpu::ColorTargetState {
                     format: target.format,
@@ -311,18 +242,12 @@ impl Pipelines {
     }
 
     fn build_compute(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::ComputePipeline {
-        let entry_point = match key.stage {
-            Stage::Bin { .. } => "bin_items",
-            Stage::Cover => "cover_tiles",
-            Stage::Blend => "blend_tiles",
-            _ => "sweep_bins",
-        };
-        let constants = key.stage.overrides(key.styles, key.clean);
+        let constants = key.stage.overrides(key.features);
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&format!("quarrel {:?}", key.stage)),
-            layout: Some(&self.layout(Shader::Tiles)),
+            layout: Some(&self.layout(key.stage)),
             module,
-            entry_point: Some(entry_point),
+            entry_point: Some(key.stage.entry_points()[0]),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
                 ..Default::default()
@@ -334,8 +259,10 @@ impl Pipelines {
 
 impl Key {
     fn new(stage: Stage, features: Features, spelling: Spelling) -> Self {
-        let Features { styles, clean, .. } =
-            if stage == Stage::Sweep { Features::default() } else { features };
-        Self { stage, styles, clean, spelling: spelling.within(stage.shader()) }
+        Self {
+            stage,
+            features: stage.features(features),
+            spelling: spelling.within(stage.shader()),
+        }
     }
 }

@@ -2,13 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
+use wgpu::BindingResource::TextureView;
 use wgpu::util::DeviceExt;
 
 use super::canvas::Textures;
-use super::pipelines::{Features, Pipelines, Stage};
+use super::pipelines::Pipelines;
 use super::spelling::Spelling;
-use crate::scene::raster::Layout;
-use crate::{Fit, Rect, limits};
+use super::stages::{Features, Stage};
+use crate::Rect;
+use crate::draw::compose::{Composition, PATCH_COVER, half_step};
+use crate::math::fixed::Ratio;
 
 /// What a render pass draws to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,64 +46,95 @@ impl Target {
 pub(crate) struct Showing {
     pub bounds: [i32; 4],
     pub target_size: [u32; 2],
-    pub inverse: u32,
-    pub unused: u32,
-    pub planes: [[i32; 4]; limits::PLANES],
+    pub origin: [i32; 2],
+    pub half_step: Ratio,
+    pub zoomed_half_step: Ratio,
+    pub corner: [i32; 2],
+    pub tile_bits: u32,
+    pub columns: u32,
 }
 
-/// For each piece, its last uniform and the bind group made for that.
+/// What presenting a frame takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Presenting {
+    Flat,
+    Planes,
+    /// Planes of which some have further blend modes.
+    ModalPlanes,
+}
+
+impl Presenting {
+    pub fn of(frame: &Composition) -> Self {
+        match frame.patches.iter().map(|patch| patch.how).min() {
+            None => Self::Flat,
+            Some(..PATCH_COVER) => Self::ModalPlanes,
+            Some(_) => Self::Planes,
+        }
+    }
+}
+
+/// For the planes and then for each piece: its last uniform, and the bind group made for that.
 #[derive(Default)]
-pub(crate) struct Bound(Vec<Option<(Showing, wgpu::BindGroup)>>);
+pub(super) struct Bound(Vec<Option<(Showing, wgpu::BindGroup)>>);
 
 pub(crate) fn present(
     pipelines: &Pipelines,
     spelling: Spelling,
-    (layout, textures): (&Layout, &mut Textures),
+    (frame, textures): (&Composition, &mut Textures),
     pass: &mut wgpu::RenderPass<'_>,
     target: Target,
 ) {
-    let stage = Stage::Present {
-        planes: layout.planes.len() as u32,
-        target: Target { size: UVec2::ZERO, ..target },
-    };
+    let (what, fit) = (Presenting::of(frame), frame.show_on(target.size));
+    let stage = Stage::Present { what, target: Target { size: UVec2::ZERO, ..target } };
     pass.set_pipeline(&pipelines.render(stage, Features::default(), spelling));
-    let fit = Fit::new(layout.size, target.size);
-    textures.bound.0.resize(textures.pieces.len(), None);
-    for (piece, bound) in textures.pieces.iter().zip(&mut textures.bound.0) {
-        let [min, max] = [piece.shown.min, piece.shown.max]
-            .map(|corner| fit.start_of(corner, glam::IVec2::ZERO));
-        let bounds = Rect { min, max }.intersection(Rect::new(0, 0, target.size.x, target.size.y));
-        if bounds.is_empty() {
-            continue;
-        }
-        let mut showing = Showing {
-            bounds: [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
-            target_size: target.size.into(),
-            inverse: (1_u32 << 31).div_ceil(fit.scale()),
-            ..Showing::zeroed()
+    let Textures { pieces, planes, bound: Bound(bound), .. } = textures;
+    bound.resize(pieces.len() + 1, None);
+    let mut show =
+        |slot: usize, area: Rect, bind: &dyn Fn(wgpu::BindingResource<'_>) -> wgpu::BindGroup| {
+            let (origin, scale) = (fit.bounds().min, fit.scale());
+            let [min, max] = [area.min, area.max].map(|corner| origin + corner * scale as i32);
+            let bounds =
+                Rect { min, max }.intersection(Rect::new(0, 0, target.size.x, target.size.y));
+            if bounds.is_empty() {
+                return;
+            }
+            let showing = Showing {
+                bounds: [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
+                target_size: target.size.into(),
+                origin: origin.into(),
+                half_step: half_step(scale.into()),
+                zoomed_half_step: half_step(f64::from(scale) * frame.zoom),
+                corner: area.min.into(),
+                tile_bits: frame.tile_bits(),
+                columns: frame.tile_grid().x,
+            };
+            // A pass cannot hold a copy, and an earlier one may still need the old values: so a new buffer.
+            bound[slot].take_if(|(earlier, _)| *earlier != showing);
+            let (_, group) = bound[slot].get_or_insert_with(|| {
+                let buffer =
+                    pipelines.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                        label: Some("quarrel present"),
+                        contents: bytemuck::bytes_of(&showing),
+                        usage: wgpu::BufferUsages::UNIFORM,
+                    });
+                (showing, bind(buffer.as_entire_binding()))
+            });
+            pass.set_bind_group(0, &*group, &[]);
+            pass.draw(0..4, 0..1);
         };
-        for (shown, plane) in showing.planes.iter_mut().zip(&layout.planes) {
-            let start = fit.start_of(piece.area.min, plane.offset);
-            *shown = [start.x, start.y, plane.overlay as i32, 0];
+    match planes.as_ref().filter(|_| what != Presenting::Flat) {
+        Some(planes) => show(0, Rect::new(0, 0, frame.size.x, frame.size.y), &|uniform| {
+            pipelines.bind(
+                &pipelines.compose_layout,
+                [uniform, TextureView(&planes.array), planes.patches.binding()],
+            )
+        }),
+        None => {
+            for (index, (area, piece)) in pieces.iter().enumerate() {
+                show(index + 1, *area, &|uniform| {
+                    pipelines.bind(&pipelines.present_layout, [uniform, TextureView(piece)])
+                });
+            }
         }
-
-        // A pass cannot hold a copy, and an earlier one may still need the old values: so a new buffer.
-        bound.take_if(|(earlier, _)| *earlier != showing);
-        let (_, group) = bound.get_or_insert_with(|| {
-            let buffer = pipelines.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("quarrel present"),
-                contents: bytemuck::bytes_of(&showing),
-                usage: wgpu::BufferUsages::UNIFORM,
-            });
-            let resources: [_; limits::PLANES + 1] = std::array::from_fn(|binding| match binding {
-                0 => buffer.as_entire_binding(),
-                _ => wgpu::BindingResource::TextureView(
-                    &piece.planes[(binding - 1) % piece.planes.len()],
-                ),
-            });
-            (showing, pipelines.bind(&pipelines.present_layout, resources))
-        });
-        pass.set_bind_group(0, &*group, &[]);
-        pass.draw(0..4, 0..1);
     }
 }

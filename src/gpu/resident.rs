@@ -1,250 +1,287 @@
-//! What the GPU holds of the atlas, the sprites and the pools, and how it is brought up to date.
+//! What a GPU holds of art, sprites, batches and pools, and how it is brought up to date.
 
-use std::sync::{Arc, Weak};
+use std::ops::Range;
+use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
-use wgpu::{BindGroup, CommandEncoder};
+use bytemuck::cast_slice;
+use wgpu::BindGroup;
 
-use super::pipelines::Pipelines;
-use super::staging::Staging;
+use super::heap::Heap;
+use super::staging::Upload;
 use super::table::Table;
-use super::views::{Views, uniform_buffer};
+use super::views::Views;
 use crate::Result;
-use crate::art::store::{Store, Tracked};
+use crate::draw::block::{Block, Family, fresh_stamp};
 use crate::draw::flight::Flight;
-use crate::scene::recording::PoolDraw;
-use crate::scene::shots::CHUNK;
+use crate::draw::pass::{Items, Source};
+use crate::draw::records::{ADDRESS_MASK, FrameEntry, LAYERED, Part, Row};
+use crate::draw::slots::{CHUNK, PoolView};
 
-/// What an upload needs.
-pub(super) struct Upload<'a> {
-    pub pipelines: &'a Pipelines,
-    pub staging: &'a mut Staging,
-    pub encoder: &'a mut CommandEncoder,
+/// The most separate copies for one painted block. Past that, changes near each other are joined.
+const PATCHES: usize = 256;
+/// Unchanged shots between two changes that are cheaper to send than a second copy is.
+const SHOT_GAP: usize = 4;
+
+/// The parts of a family that lie among the rows.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Items,
+    Details,
+    Art,
+    Runs,
+    Lists,
 }
 
-impl Upload<'_> {
-    fn reserve(&self, table: &mut Table, bytes: usize) -> Result<bool> {
-        table.reserve(&self.pipelines.device, bytes)
-    }
+#[derive(Default)]
+pub(super) struct HeldTexels {
+    stamp: u64,
+    stretches: Vec<u64>,
+}
 
-    fn write<T: Pod>(&mut self, table: &Table, first: usize, values: &[T]) {
-        table.write(self.staging, self.encoder, first * size_of::<T>(), cast_slice(values));
-    }
+#[derive(Default)]
+pub(super) struct HeldRows {
+    stamp: u64,
+    /// For a pool, the stamp of each chunk.
+    chunks: Vec<u64>,
+    /// For what is compared before it is sent, a copy of it.
+    rows: Vec<Row>,
+}
 
-    /// Writes what has changed since `revision`. Says whether that took a new texture.
-    fn follow<T: Pod>(
-        &mut self,
-        table: &mut Table,
-        revision: &mut u64,
-        list: &Tracked<T>,
-    ) -> Result<bool> {
-        let grown = self.reserve(table, size_of_val(list.values()))?;
-        for range in list.changes_since(if grown { 0 } else { *revision }) {
-            self.write(table, range.start, &list.values()[range]);
-        }
-        *revision = list.revision();
-        Ok(grown)
-    }
+/// Where a source's tables start among the rows.
+#[derive(Clone, Default)]
+pub(super) struct Bases {
+    pub items: u32,
+    pub details: u32,
+    pub art: u32,
+    /// Its entries with their addresses, in [`Resident::entries`].
+    pub entries: Range<usize>,
 }
 
 /// Bind group 0.
-pub(super) struct ResidentArt {
+pub(super) struct Resident {
     pub views: Views,
-    texels: Table,
-    frames: Table,
-    /// The atlas that is held, and the revisions of its two lists.
-    atlas: u32,
-    revisions: [u64; 2],
-    group: Option<BindGroup>,
+    pub texels: Heap<HeldTexels>,
+    pub rows: Heap<HeldRows>,
+    /// Those of all the frame's sources.
+    pub entries: Vec<FrameEntry>,
+    scratch: Vec<Row>,
+    group: Option<(BindGroup, wgpu::Buffer, [wgpu::Texture; 2])>,
 }
 
-impl ResidentArt {
+impl Resident {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (texels, frames) = (Table::of_words(device), Table::of_rows(device));
-        Self { views: Views::new(device), texels, frames, atlas: 0, revisions: [0; 2], group: None }
+        let (texels, rows) =
+            (Heap::new(Table::of_texels(device)), Heap::new(Table::of_rows(device)));
+        let (entries, scratch, group) = Default::default();
+        Self { views: Views::new(device), texels, rows, entries, scratch, group }
     }
 
-    pub fn update(&mut self, upload: &mut Upload<'_>, store: &Store) -> Result<BindGroup> {
-        if self.atlas != store.id {
-            (self.atlas, self.revisions) = (store.id, [0; 2]);
+    pub fn begin_frame(&mut self) {
+        self.views.begin_frame();
+        self.texels.begin_frame();
+        self.rows.begin_frame();
+        self.entries.clear();
+    }
+
+    /// Records every write so far, and gives the bind group that reads them.
+    pub fn bind(&mut self, upload: &mut Upload<'_>) -> BindGroup {
+        self.views.upload(upload);
+        self.texels.flush(upload);
+        self.rows.flush(upload);
+        let (buffer, tables) = (self.views.buffer(), [&self.texels.table, &self.rows.table]);
+        let textures = tables.map(Table::texture);
+        self.group.take_if(|(_, old, held)| old != buffer || held.each_ref() != textures);
+        let (group, ..) = self.group.get_or_insert_with(|| {
+            let resources = [self.views.binding(), tables[0].binding(), tables[1].binding()];
+            let group = upload.pipelines.bind(&upload.pipelines.art_layout, resources);
+            (group, buffer.clone(), textures.map(Clone::clone))
+        });
+        group.clone()
+    }
+
+    /// The address of a surface's texels, if its pass has to be drawn there.
+    pub fn claim_surface(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<Option<u32>> {
+        let place = self.texels.claim(upload, (&block.family, 0, block.stamp), block.len(), 0)?;
+        let stale = place.held.stamp != block.stamp;
+        place.held = HeldTexels { stamp: block.stamp, stretches: Vec::new() };
+        Ok(stale.then_some(place.start))
+    }
+
+    /// The address of a block, which is uploaded as far as it has changed.
+    fn address_of(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<u32> {
+        let place = self.texels.claim(upload, (&block.family, 0, block.stamp), block.len(), 0)?;
+        let start = place.start;
+        if std::mem::replace(&mut place.held.stamp, block.stamp) != block.stamp {
+            let mut changes: Vec<_> = block.changes_from(&place.held.stretches).collect();
+            place.held.stretches.clone_from(&block.stretches);
+            let mut gap = 256;
+            while changes.len() > PATCHES {
+                changes.dedup_by(|next, last| {
+                    let near = next.start - last.end <= gap;
+                    last.end = if near { next.end } else { last.end };
+                    near
+                });
+                gap *= 2;
+            }
+            for range in changes {
+                self.texels.write(upload, start + range.start as u32, &block.words()[range]);
+            }
         }
-        let pipelines = upload.pipelines;
-        let kept = self.group.take();
-        let grown = self.views.upload(&pipelines.device, upload.staging, upload.encoder)
-            | upload.follow(&mut self.texels, &mut self.revisions[0], &store.texels)?
-            | upload.follow(&mut self.frames, &mut self.revisions[1], &store.frames)?;
-        let resources = [self.views.binding(), self.texels.binding(), self.frames.binding()];
-        let group = kept
-            .filter(|_| !grown)
-            .unwrap_or_else(|| pipelines.bind(&pipelines.art_layout, resources));
-        Ok(self.group.insert(group).clone())
-    }
-}
-
-/// When a pool is seen, and from where.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Moment {
-    /// Ticks, low word first.
-    pub now: [u32; 2],
-    pub camera: [i32; 2],
-}
-
-/// Bind group 1: items and their details.
-pub(super) struct Source {
-    items: Table,
-    details: Table,
-    moment: wgpu::Buffer,
-    pub group: BindGroup,
-}
-
-impl Source {
-    pub fn new(pipelines: &Pipelines) -> Self {
-        let device = &pipelines.device;
-        let (items, details) = (Table::of_rows(device), Table::of_rows(device));
-        let moment = uniform_buffer(device, size_of::<Moment>());
-        let resources = [items.binding(), details.binding(), moment.as_entire_binding()];
-        Self { group: pipelines.bind(&pipelines.source_layout, resources), items, details, moment }
+        Ok(start)
     }
 
-    fn bind(&mut self, pipelines: &Pipelines) {
-        let resources =
-            [self.items.binding(), self.details.binding(), self.moment.as_entire_binding()];
-        self.group = pipelines.bind(&pipelines.source_layout, resources);
-    }
-
-    /// Says whether the earlier items were lost.
-    fn reserve_items(&mut self, upload: &Upload<'_>, bytes: usize) -> Result<bool> {
-        let grown = upload.reserve(&mut self.items, bytes)?;
-        if grown {
-            self.bind(upload.pipelines);
-        }
-        Ok(grown)
-    }
-
-    pub fn set_items<T: Pod>(&mut self, upload: &mut Upload<'_>, items: &[T]) -> Result {
-        self.reserve_items(upload, size_of_val(items))?;
-        upload.write(&self.items, 0, items);
-        Ok(())
-    }
-
-    pub fn set_details<T: Pod>(&mut self, upload: &mut Upload<'_>, details: &[T]) -> Result {
-        if upload.reserve(&mut self.details, size_of_val(details))? {
-            self.bind(upload.pipelines);
-        }
-        upload.write(&self.details, 0, details);
-        Ok(())
-    }
-}
-
-struct ResidentPool {
-    family: Weak<u32>,
-    /// Whether this frame has drawn it. A clone that is drawn too gets its own copy.
-    taken: bool,
-    source: Source,
-    stamp: u64,
-    details_stamp: u64,
-    chunk_stamps: Vec<u64>,
-    /// What the table holds, so that only the shots that differ are sent.
-    flights: Vec<Flight>,
-}
-
-/// Each pool stays on the GPU until it and all its clones are dropped.
-#[derive(Default)]
-pub(super) struct ResidentPools {
-    pools: Vec<ResidentPool>,
-    /// For each of the frame's pools, its index here.
-    drawn: Vec<usize>,
-}
-
-impl ResidentPools {
-    pub fn group(&self, pool: u32) -> &BindGroup {
-        &self.pools[self.drawn[pool as usize]].source.group
-    }
-
-    pub fn update(&mut self, upload: &mut Upload<'_>, draws: &[PoolDraw]) -> Result {
-        self.pools.retain(|pool| pool.family.strong_count() != 0);
-        self.pools.iter_mut().for_each(|pool| pool.taken = false);
-        self.drawn.clear();
-        for draw in draws {
-            let is_it = |pool: &ResidentPool| {
-                !pool.taken && pool.family.as_ptr() == Arc::as_ptr(&draw.view.family)
+    /// Uploads a source's art, and with `with_items`, its items and their details.
+    /// Its surfaces must have been claimed.
+    pub fn update(
+        &mut self,
+        upload: &mut Upload<'_>,
+        source: &Source<'_>,
+        with_items: bool,
+    ) -> Result<Bases> {
+        let mut bases = self.update_art(upload, source)?;
+        if with_items {
+            let (family, details) = (source.family, source.tables.details);
+            let details_stamp;
+            (bases.items, details_stamp) = match source.items {
+                Items::Sprites(sprites) => {
+                    let rows = cast_slice(&sprites.instances);
+                    (self.send(upload, (family, Kind::Items, sprites.stamp), rows)?, sprites.stamp)
+                }
+                Items::Shots(view) => (self.update_shots(upload, view)?, view.details_stamp),
             };
-            // Pools mostly come in the same order as before, so the search starts after the last.
-            let next = self.drawn.last().map_or(0, |last| last + 1);
-            let found =
-                (next..self.pools.len()).chain(0..next).find(|&index| is_it(&self.pools[index]));
-            let index = found.unwrap_or_else(|| {
-                self.pools.push(ResidentPool::new(upload.pipelines, draw));
-                self.pools.len() - 1
-            });
-            self.pools[index].update(upload, draw)?;
-            self.drawn.push(index);
+            bases.details = self.send(upload, (family, Kind::Details, details_stamp), details)?;
+        }
+        Ok(bases)
+    }
+
+    /// Puts the addresses of this GPU into a source's entries and parts.
+    fn update_art(&mut self, upload: &mut Upload<'_>, source: &Source<'_>) -> Result<Bases> {
+        let (entries, parts, first) =
+            (source.tables.entries, source.tables.parts, self.entries.len());
+        // The same table has the same address all through a frame.
+        let key = (source.family, Kind::Art, entries.as_ptr().addr() as u64);
+        let art = self.claim_rows(upload, key, 2 * entries.len() + parts.len())?;
+        for entry in entries {
+            let mut frame = entry.frame;
+            frame.address += match &entry.texels {
+                Some(block) => self.address_of(upload, block)?,
+                None if frame.flags & LAYERED != 0 => art + 2 * entries.len() as u32,
+                None => 0,
+            };
+            if let Some(hints) = &entry.hints {
+                frame.pitch_or_hints = self.address_of(upload, hints)?;
+            }
+            self.entries.push(frame);
+        }
+        let (mut rows, placed) = (std::mem::take(&mut self.scratch), &self.entries[first..]);
+        rows.clear();
+        rows.extend_from_slice(cast_slice(placed));
+        rows.extend(parts.iter().map(|part| {
+            let address = placed[(part.address & ADDRESS_MASK) as usize].address;
+            let (address, palette) =
+                (address | part.address & !ADDRESS_MASK, palette_word(placed, part.palette));
+            bytemuck::cast::<_, Row>(Part { address, palette, ..*part })
+        }));
+        self.send_changes(upload, key, &rows)?;
+        self.scratch = rows;
+        Ok(Bases { art, entries: first..self.entries.len(), ..Bases::default() })
+    }
+
+    /// Where `len` rows will lie. A table that grows from frame to frame seldom has to move.
+    pub fn claim_rows(&mut self, upload: &mut Upload<'_>, key: Key<'_>, len: usize) -> Result<u32> {
+        Ok(self.rows.claim(upload, (key.0, key.1 as u8, key.2), len, len / 4)?.start)
+    }
+
+    fn held_rows(
+        &mut self,
+        upload: &mut Upload<'_>,
+        key: Key<'_>,
+        len: usize,
+    ) -> Result<(u32, &mut HeldRows)> {
+        let place = self.rows.claim(upload, (key.0, key.1 as u8, key.2), len, len / 4)?;
+        Ok((place.start, &mut place.held))
+    }
+
+    /// Sends rows unless those of the same stamp are there. Gives their place.
+    fn send(&mut self, upload: &mut Upload<'_>, key: Key<'_>, rows: &[Row]) -> Result<u32> {
+        let (start, held) = self.held_rows(upload, key, rows.len())?;
+        if std::mem::replace(&mut held.stamp, key.2) != key.2 {
+            self.rows.write(upload, start, rows);
+        }
+        Ok(start)
+    }
+
+    /// Sends rows over those that the last call for this family sent. Gives their place.
+    pub fn send_over(
+        &mut self,
+        upload: &mut Upload<'_>,
+        family: &Arc<Family>,
+        rows: &[Row],
+    ) -> Result<u32> {
+        let (start, _) = self.held_rows(upload, (family, Kind::Lists, 0), rows.len())?;
+        self.rows.write(upload, start, rows);
+        Ok(start)
+    }
+
+    /// Sends the stretch of rows that differs from what is there.
+    pub fn send_changes(&mut self, upload: &mut Upload<'_>, key: Key<'_>, rows: &[Row]) -> Result {
+        let (start, held) = self.held_rows(upload, key, rows.len())?;
+        let differs = |&index: &usize| held.rows.get(index) != Some(&rows[index]);
+        if let Some((first, last)) =
+            (0..rows.len()).find(differs).zip((0..rows.len()).rfind(differs))
+        {
+            rows.clone_into(&mut held.rows);
+            self.rows.write(upload, start + first as u32, &rows[first..=last]);
         }
         Ok(())
     }
-}
 
-impl ResidentPool {
-    /// Unchanged shots between two changes that are cheaper to send than a second copy is.
-    const GAP: usize = 4;
-
-    fn new(pipelines: &Pipelines, draw: &PoolDraw) -> Self {
-        Self {
-            family: Arc::downgrade(&draw.view.family),
-            taken: false,
-            source: Source::new(pipelines),
-            stamp: 0,
-            details_stamp: 0,
-            chunk_stamps: Vec::new(),
-            flights: Vec::new(),
+    /// Sends only the shots that differ from what is there.
+    fn update_shots(&mut self, upload: &mut Upload<'_>, view: &PoolView) -> Result<u32> {
+        const ROWS: usize = size_of::<Flight>() / size_of::<Row>();
+        let (key, len) = ((&view.family, Kind::Items, view.stamp), view.len() as usize);
+        let (start, held) = self.held_rows(upload, key, len.next_multiple_of(CHUNK) * ROWS)?;
+        if held.stamp == view.stamp {
+            return Ok(start);
         }
-    }
-
-    fn update(&mut self, upload: &mut Upload<'_>, draw: &PoolDraw) -> Result {
-        self.taken = true;
-        let view = &draw.view;
-        let moment =
-            Moment { now: [draw.now as u32, (draw.now >> 32) as u32], camera: draw.camera.into() };
-        upload.staging.write_buffer(
-            upload.encoder,
-            &self.source.moment,
-            bytemuck::bytes_of(&moment),
-        );
-        if self.details_stamp != view.details_stamp {
-            self.source.set_details(upload, view.details())?;
-            self.details_stamp = view.details_stamp;
-        }
-        if self.stamp == view.stamp {
-            return Ok(());
-        }
-
-        let chunks = view.chunks();
-        // A new texture is all zeros, which is to say empty slots.
-        if self.source.reserve_items(upload, chunks.len() * CHUNK * size_of::<Flight>())? {
-            self.chunk_stamps.clear();
-            self.flights.clear();
-        }
-        self.chunk_stamps.resize(self.chunk_stamps.len().max(chunks.len()), 0);
-        self.flights.resize(self.chunk_stamps.len() * CHUNK, Flight::default());
-        let mut changed = 0..0;
-        for (index, chunk) in chunks.iter().enumerate() {
-            if std::mem::replace(&mut self.chunk_stamps[index], chunk.stamp) == chunk.stamp {
+        let HeldRows { mut chunks, mut rows, .. } = std::mem::take(held);
+        let known = rows.len() / ROWS;
+        chunks.resize(chunks.len().max(view.chunks().len()), 0);
+        rows.resize(known.max(len) * ROWS, Row::default());
+        let (flights, mut changed): (&mut [Flight], _) =
+            (bytemuck::cast_slice_mut(&mut rows), 0..0);
+        let mut send = |flights: &[Flight], changed: Range<usize>| {
+            self.rows.write(upload, start + (changed.start * ROWS) as u32, &flights[changed]);
+        };
+        for (index, chunk) in view.chunks().iter().enumerate() {
+            if std::mem::replace(&mut chunks[index], chunk.stamp) == chunk.stamp {
                 continue;
             }
-            for (slot, flight) in (index * CHUNK..).zip(&chunk.flights) {
-                if std::mem::replace(&mut self.flights[slot], *flight) == *flight {
+            for (slot, flight) in (index * CHUNK..len).zip(&chunk.flights) {
+                if std::mem::replace(&mut flights[slot], *flight) == *flight && slot < known {
                     continue;
                 }
-                if changed.is_empty() || slot > changed.end + Self::GAP {
-                    upload.write(&self.source.items, changed.start, &self.flights[changed]);
-                    changed = slot..slot;
+                if changed.is_empty() || slot > changed.end + SHOT_GAP {
+                    send(flights, std::mem::replace(&mut changed, slot..slot));
                 }
                 changed.end = slot + 1;
             }
         }
-        upload.write(&self.source.items, changed.start, &self.flights[changed]);
-        self.stamp = view.stamp;
-        Ok(())
+        send(flights, changed);
+        *self.held_rows(upload, key, 0)?.1 = HeldRows { stamp: view.stamp, chunks, rows };
+        Ok(start)
     }
+}
+
+/// A family, one of its parts, and the version of that.
+pub(super) type Key<'a> = (&'a Arc<Family>, Kind, u64);
+
+/// A key for rows that no other claim in the frame shares.
+pub(super) fn own_key(family: &Arc<Family>, kind: Kind) -> Key<'_> {
+    (family, kind, fresh_stamp())
+}
+
+/// A palette as the shaders read it, from one more than its entry's index, or 0.
+pub(super) fn palette_word(entries: &[FrameEntry], palette: u32) -> u32 {
+    palette.checked_sub(1).map_or(0, |entry| entries[entry as usize].address)
 }

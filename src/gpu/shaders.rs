@@ -4,10 +4,8 @@ use std::fmt::Write;
 
 use super::spelling::Spelling;
 use super::{lists, table, tiles, views};
-use crate::draw::records::{self, FrameEntry};
-use crate::draw::{blend, clean, flight};
+use crate::draw::{blend, clean, compose, flight, modes, records, zoom};
 use crate::math::fixed;
-use crate::scene::order::Overlay;
 
 /// One of the programs that a GPU runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,16 +56,21 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
         ("QUARTER_TURN", fixed::QUARTER_TURN),
         ("SCALE_ONE", fixed::SCALE_ONE),
         ("FAR", flight::FAR),
-        ("FLAGS_SHIFT", FrameEntry::FLAGS_SHIFT),
+        ("BEYOND", zoom::BEYOND),
         ("PAGE_BITS", table::PAGE_BITS),
         ("LIST_TILE_BITS", lists::TILE_BITS),
-        ("OVERLAY_SHADE", Overlay::Shade as u32),
-        ("OVERLAY_LIGHT", Overlay::Light as u32),
-        ("OVERLAY_CEILING", Overlay::Ceiling as u32),
     ];
-    [records::CONSTANTS, clean::CONSTANTS, views::CONSTANTS, tiles::CONSTANTS, OTHERS]
-        .into_iter()
-        .flatten()
+    [
+        records::CONSTANTS,
+        clean::CONSTANTS,
+        modes::CONSTANTS,
+        compose::CONSTANTS,
+        views::CONSTANTS,
+        tiles::CONSTANTS,
+        OTHERS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Shader {
@@ -85,14 +88,14 @@ impl Shader {
         for (name, value) in constants() {
             let _ = writeln!(source, "const {name}: u32 = {value:#x}u;");
         }
-        source += sources!("fixed");
+        source += sources!("basics", "fixed", "blend", "modes");
         if self != Self::Present {
-            source += sources!("records", "blend", "clean", "sample");
+            source += sources!("records", "zoom", "clean", "sample");
         }
         source += match self {
-            Self::Quads => sources!("flight", "place", "screen", "quads"),
-            Self::Tiles => sources!("flight", "place", "bins", "tiles"),
-            Self::Lists => sources!("screen", "lists"),
+            Self::Quads => sources!("flight", "runs", "place", "screen", "quads"),
+            Self::Tiles => sources!("flight", "runs", "place", "bins", "tiles"),
+            Self::Lists => sources!("screen", "lists", "store"),
             Self::Present => sources!("screen", "present"),
         };
         let forms = spelling.forms().filter(|(axis, _)| axis.shaders.contains(&self));

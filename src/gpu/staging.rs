@@ -6,13 +6,15 @@
 use wgpu::util::StagingBelt;
 use wgpu::{BufferSize, CommandEncoder, Device};
 
+use super::pipelines::Pipelines;
+
 /// Bytes in a staging buffer. Larger uploads are cut up, so that every buffer can be reused.
 pub(super) const CHUNK: usize = 1 << 20;
 
 pub(super) struct Staging {
     belt: StagingBelt,
     /// Bytes in this frame.
-    pub uploaded: u64,
+    uploaded: u64,
     /// Bytes in the largest frame since buffers were last given back.
     peak: u64,
     /// Frames in a row that have needed far less than that.
@@ -26,52 +28,6 @@ impl Staging {
             uploaded: 0,
             peak: 0,
             quiet: 0,
-        }
-    }
-
-    pub fn write_buffer(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        buffer: &wgpu::Buffer,
-        bytes: &[u8],
-    ) {
-        for (index, bytes) in bytes.chunks(CHUNK).enumerate() {
-            let Some(slice) = self.stage(bytes) else { return };
-            encoder.copy_buffer_to_buffer(
-                slice.buffer(),
-                slice.offset(),
-                buffer,
-                (index * CHUNK) as u64,
-                slice.size(),
-            );
-        }
-    }
-
-    /// Writes rows of `width` texels that lie `pitch` bytes apart, a multiple of 256 if there are several.
-    pub fn write_texture(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        mut to: wgpu::TexelCopyTextureInfo<'_>,
-        width: u32,
-        pitch: usize,
-        bytes: &[u8],
-    ) {
-        for bytes in bytes.chunks((CHUNK / pitch).max(1) * pitch) {
-            let Some(slice) = self.stage(bytes) else { return };
-            let height = bytes.len().div_ceil(pitch) as u32;
-            let bytes_per_row = (height > 1).then_some(pitch as u32);
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: slice.offset(),
-                bytes_per_row,
-                rows_per_image: None,
-            };
-            let from = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
-            encoder.copy_buffer_to_texture(
-                from,
-                to,
-                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            );
-            to.origin.y += height;
         }
     }
 
@@ -95,5 +51,54 @@ impl Staging {
             self.peak = 0;
         }
         std::mem::take(&mut self.uploaded)
+    }
+}
+
+/// What an upload needs.
+pub(super) struct Upload<'a> {
+    pub pipelines: &'a Pipelines,
+    pub staging: &'a mut Staging,
+    pub encoder: &'a mut CommandEncoder,
+}
+
+impl Upload<'_> {
+    pub fn write_buffer(&mut self, buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]) {
+        for (index, bytes) in bytes.chunks(CHUNK).enumerate() {
+            let Some(slice) = self.staging.stage(bytes) else { return };
+            self.encoder.copy_buffer_to_buffer(
+                slice.buffer(),
+                slice.offset(),
+                buffer,
+                (offset + index * CHUNK) as u64,
+                slice.size(),
+            );
+        }
+    }
+
+    /// Writes rows of `width` texels that lie `pitch` bytes apart, a multiple of 256 if there are several.
+    pub fn write_texture(
+        &mut self,
+        mut to: wgpu::TexelCopyTextureInfo<'_>,
+        width: u32,
+        pitch: usize,
+        bytes: &[u8],
+    ) {
+        for bytes in bytes.chunks((CHUNK / pitch).max(1) * pitch) {
+            let Some(slice) = self.staging.stage(bytes) else { return };
+            let height = bytes.len().div_ceil(pitch) as u32;
+            let bytes_per_row = (height > 1).then_some(pitch as u32);
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: slice.offset(),
+                bytes_per_row,
+                rows_per_image: None,
+            };
+            let from = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
+            self.encoder.copy_buffer_to_texture(
+                from,
+                to,
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+            to.origin.y += height;
+        }
     }
 }

@@ -3,14 +3,15 @@
 //! It is an integer texture array, because that is the one large random-access thing that every
 //! device has, WebGL2 included. An index is cut into column, line and page.
 
-use wgpu::{CommandEncoder, Device, TextureFormat, TextureUsages};
+use wgpu::{Device, TextureFormat, TextureUsages};
 
-use super::staging::Staging;
-use crate::{Error, Result};
+use super::staging::Upload;
 
 /// A page is 2048 square: the least that a device offers.
 pub(crate) const PAGE_BITS: u32 = 11;
 const SIDE: usize = 1 << PAGE_BITS;
+pub(super) const TEXELS: TextureFormat = TextureFormat::R32Uint;
+const COPIES: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::COPY_SRC);
 
 pub(super) struct Table {
     texture: wgpu::Texture,
@@ -18,12 +19,13 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn of_words(device: &Device) -> Self {
-        Self::new(device, TextureFormat::R32Uint, TextureUsages::COPY_DST, 1, 1)
+    /// Surfaces are drawn into it.
+    pub fn of_texels(device: &Device) -> Self {
+        Self::new(device, TEXELS, COPIES | TextureUsages::RENDER_ATTACHMENT, 1, 1)
     }
 
     pub fn of_rows(device: &Device) -> Self {
-        Self::new(device, TextureFormat::Rgba32Uint, TextureUsages::COPY_DST, 1, 1)
+        Self::new(device, TextureFormat::Rgba32Uint, COPIES, 1, 1)
     }
 
     /// Up to a page of rows that a compute shader writes.
@@ -66,44 +68,50 @@ impl Table {
         wgpu::BindingResource::TextureView(&self.view)
     }
 
+    pub fn texture(&self) -> &wgpu::Texture {
+        &self.texture
+    }
+
+    /// One page, to draw on.
+    pub fn page(&self, page: u32) -> wgpu::TextureView {
+        super::canvas::layer_view(&self.texture, page)
+    }
+
+    /// Entries that it has room for.
+    pub fn capacity(&self) -> usize {
+        SIDE * (self.texture.height() * self.texture.depth_or_array_layers()) as usize
+    }
+
     /// Bytes in an entry.
-    fn entry_size(&self) -> usize {
-        if self.texture.format() == TextureFormat::R32Uint { 4 } else { 16 }
+    pub fn entry_size(&self) -> usize {
+        if self.texture.format() == TEXELS { 4 } else { 16 }
     }
 
-    /// Makes room for `bytes`. Says whether that took a new, empty texture.
-    pub fn reserve(&mut self, device: &Device, bytes: usize) -> Result<bool> {
-        let lines = bytes.div_ceil(self.entry_size() * SIDE);
-        if lines <= (self.texture.height() * self.texture.depth_or_array_layers()) as usize {
-            return Ok(false);
+    /// Makes room for `entries`, as far as the device allows, and copies what it held.
+    /// Says whether that took a new texture.
+    pub fn grow(&mut self, upload: &mut Upload<'_>, entries: usize) -> bool {
+        let (device, lines) = (&upload.pipelines.device, entries.div_ceil(SIDE));
+        let most = device.limits().max_texture_array_layers;
+        if entries.min(most as usize * SIDE * SIDE) <= self.capacity() {
+            return false;
         }
-        let (pages, most) = (lines.div_ceil(SIDE) as u32, device.limits().max_texture_array_layers);
-        if pages > most {
-            return Err(Error::device(format!(
-                "the frame needs {pages} texture layers, and the device has {most}"
-            )));
+        let (height, pages) =
+            (lines.next_power_of_two().min(SIDE) as u32, lines.div_ceil(SIDE) as u32);
+        let (format, usage) = (self.texture.format(), self.texture.usage());
+        let new = Self::new(device, format, usage, height, (pages + pages / 4).min(most));
+        let old = std::mem::replace(self, new).texture;
+        // One page at a time, which is all that OpenGL's copies can do.
+        for page in 0..old.depth_or_array_layers() {
+            let [from, to] = [&old, &self.texture].map(|it| super::canvas::corner_of(it, page));
+            let size = wgpu::Extent3d { depth_or_array_layers: 1, ..old.size() };
+            upload.encoder.copy_texture_to_texture(from, to, size);
         }
-        let height = lines.next_power_of_two().min(SIDE) as u32;
-        *self = Self::new(
-            device,
-            self.texture.format(),
-            self.texture.usage(),
-            height,
-            (pages + pages / 4).min(most),
-        );
-        Ok(true)
+        true
     }
 
-    /// Writes whole entries, from the byte at `offset`.
-    pub fn write(
-        &self,
-        staging: &mut Staging,
-        encoder: &mut CommandEncoder,
-        offset: usize,
-        mut bytes: &[u8],
-    ) {
+    /// Writes whole entries, from the one at `index`.
+    pub fn write(&self, upload: &mut Upload<'_>, mut index: usize, mut bytes: &[u8]) {
         let entry_size = self.entry_size();
-        let mut index = offset / entry_size;
         while !bytes.is_empty() {
             let (x, y, page) = (index % SIDE, index / SIDE % SIDE, index / (SIDE * SIDE));
             let width = (bytes.len() / entry_size).min(SIDE - x);
@@ -112,7 +120,7 @@ impl Table {
             let (now, later) = bytes.split_at(width * lines * entry_size);
             let origin = wgpu::Origin3d { x: x as u32, y: y as u32, z: page as u32 };
             let to = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
-            staging.write_texture(encoder, to, width as u32, width * entry_size, now);
+            upload.write_texture(to, width as u32, width * entry_size, now);
             (index, bytes) = (index + width * lines, later);
         }
     }

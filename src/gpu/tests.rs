@@ -3,12 +3,12 @@
 use std::mem::offset_of;
 
 use super::present::Showing;
-use super::resident::Moment;
 use super::shaders::{Shader, constants};
+use super::surfaces::Storing;
 use super::views::View;
 use crate::Spelling;
 use crate::draw::flight::{Flight, Kind};
-use crate::draw::records::{FrameEntry, Instance, Part, Shape, Style, Window};
+use crate::draw::records::{FrameEntry, Instance, Part, Shape, Style};
 
 fn parse(shader: Shader) -> naga::Module {
     let source = shader.source(Spelling::default());
@@ -45,15 +45,14 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
         Instance { x_index, y_index, angle_flags, tint }
         Shape { scale, pivot, frame }
         Style { palette, flash, outline, frame }
-        Window { low, high, unused, frame }
-        FrameEntry { address, size, trim, pivot, full_size, parts, hints, reach }
+        FrameEntry { address, size, trim, pivot, full_size, flags, parts, pitch_or_hints }
         Part { address, size, offset, palette }
         Flight { origin, velocity, acceleration, born, era_kind, life, angle_phase, spin, tint }
         Kind { flags, first, steps, rate }
-        Moment { now, camera }
-        View { corner, size, first, count, slot, depth, background, flags, columns, rows }
+        View { corner, size, first, count, slot, depth, background, flags, columns, rows, first_run, run_count, forward, backward, zoom, unused }
     }
-    assert_layouts! { &present; Showing { bounds, target_size, inverse, unused, planes } }
+    assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, corner, tile_bits, columns } }
+    assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
     assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 48));
 }
 

@@ -1,15 +1,19 @@
-//! The uniforms of a frame's draws and dispatches, uploaded only when they change.
+//! The uniforms of draws and dispatches. Each is uploaded once, and found again by its contents.
 
 use bytemuck::{Pod, Zeroable};
-use wgpu::{CommandEncoder, Device};
+use foldhash::HashMap;
+use wgpu::Device;
 
-use super::staging::Staging;
+use super::runs::Draw;
+use super::staging::Upload;
 use crate::Rect;
+use crate::draw::page::Page;
+use crate::draw::place::Ink;
 use crate::draw::records::shared_constants;
-use crate::scene::order::{Overlay, Plane};
+use crate::math::fixed::Ratio;
 
 shared_constants! { CONSTANTS:
-    /// Sprites only darken. See `draw::place`.
+    /// The page's ink is [`Ink::Shade`].
     SHADING = 1 << 0;
     /// An earlier batch has drawn.
     LOAD_COLORS = 1 << 1;
@@ -19,15 +23,18 @@ shared_constants! { CONSTANTS:
     STORE_FLOORS = 1 << 3;
     /// The batch is of translucent sprites, not of opaque ones.
     BLENDING = 1 << 4;
+    /// The page's ink is [`Ink::Raw`].
+    RAW = 1 << 5;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct View {
-    /// The canvas pixels being drawn.
+    /// The page's pixels that are being drawn.
     pub corner: [i32; 2],
     pub size: [u32; 2],
-    /// The items being drawn or binned.
+    /// The places, in the page's drawing order, of the items being drawn or binned. For fragment
+    /// tiles, `first` is the row at which the batch's lists start.
     pub first: u32,
     pub count: u32,
     /// The first item's slot in its batch.
@@ -39,27 +46,56 @@ pub(crate) struct View {
     /// Tiles across and down.
     pub columns: u32,
     pub rows: u32,
+    /// The rows of the runs that hold those items.
+    pub first_run: u32,
+    pub run_count: u32,
+    /// See [`Zoom`](crate::draw::zoom::Zoom).
+    pub forward: Ratio,
+    pub backward: Ratio,
+    pub zoom: f32,
+    pub unused: u32,
 }
 
 impl View {
-    pub fn of(area: Rect, plane: &Plane) -> Self {
+    pub fn of(page: &Page<'_>, area: Rect) -> Self {
+        let zoom = &page.pass.zoom;
         Self {
             corner: area.min.into(),
             size: area.size().into(),
-            background: plane.background,
-            flags: if plane.overlay == Overlay::Shade { SHADING } else { 0 },
+            background: page.background,
+            flags: match page.ink {
+                Ink::Color => 0,
+                Ink::Shade => SHADING,
+                Ink::Raw => RAW,
+            },
+            forward: zoom.forward,
+            backward: zoom.backward,
+            zoom: zoom.factor as f32,
             ..Self::default()
         }
     }
+
+    /// The same view, of the items of a draw from the place `first` on.
+    pub(super) fn drawing(self, draw: &Draw, first: u32) -> Self {
+        Self { first, first_run: draw.row, run_count: draw.runs.len() as u32, ..self }
+    }
 }
 
-/// Bytes from one view to the next: the widest alignment that a device may ask for.
+/// Bytes from one uniform to the next: the widest alignment that a device may ask for.
 const PITCH: usize = 256;
+/// The uniforms that are kept beyond a few frames' worth.
+const SPARE: usize = 256;
+
+type Bytes = [u8; size_of::<View>()];
 
 pub(super) struct Views {
     buffer: wgpu::Buffer,
-    wanted: Vec<[u8; PITCH]>,
-    held: Vec<[u8; PITCH]>,
+    offsets: HashMap<Bytes, u32>,
+    /// What the buffer will hold, and how many of its bytes it has been sent.
+    bytes: Vec<u8>,
+    sent: usize,
+    /// How many uniforms this frame has asked for.
+    asked: usize,
 }
 
 pub(super) fn buffer(device: &Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -71,13 +107,18 @@ pub(super) fn buffer(device: &Device, size: u64, usage: wgpu::BufferUsages) -> w
     })
 }
 
-pub(super) fn uniform_buffer(device: &Device, size: usize) -> wgpu::Buffer {
+fn uniform_buffer(device: &Device, size: usize) -> wgpu::Buffer {
     buffer(device, size as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
 }
 
 impl Views {
     pub fn new(device: &Device) -> Self {
-        Self { buffer: uniform_buffer(device, 16 * PITCH), wanted: Vec::new(), held: Vec::new() }
+        let (offsets, bytes) = Default::default();
+        Self { buffer: uniform_buffer(device, 16 * PITCH), offsets, bytes, sent: 0, asked: 0 }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
@@ -85,34 +126,35 @@ impl Views {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.buffer, offset: 0, size })
     }
 
-    pub fn clear(&mut self) {
-        self.wanted.clear();
+    pub fn begin_frame(&mut self) {
+        if self.offsets.len() > SPARE + 4 * std::mem::take(&mut self.asked) {
+            self.offsets.clear();
+            self.bytes.clear();
+            self.sent = 0;
+        }
     }
 
-    /// Adds a view and gives its dynamic offset.
-    pub fn push(&mut self, view: View) -> u32 {
-        let mut padded = [0; PITCH];
-        padded[..size_of::<View>()].copy_from_slice(bytemuck::bytes_of(&view));
-        self.wanted.push(padded);
-        ((self.wanted.len() - 1) * PITCH) as u32
+    /// Gives the dynamic offset of a uniform that is no larger than a [`View`].
+    pub fn push(&mut self, uniform: impl Pod) -> u32 {
+        let mut bytes = Bytes::zeroed();
+        bytes[..size_of_val(&uniform)].copy_from_slice(bytemuck::bytes_of(&uniform));
+        self.asked += 1;
+        *self.offsets.entry(bytes).or_insert_with(|| {
+            let offset = self.bytes.len().next_multiple_of(PITCH);
+            self.sent = if self.sent == self.bytes.len() { offset } else { self.sent };
+            self.bytes.resize(offset, 0);
+            self.bytes.extend_from_slice(&bytes);
+            offset as u32
+        })
     }
 
-    /// Says whether that took a new buffer.
-    pub fn upload(
-        &mut self,
-        device: &Device,
-        staging: &mut Staging,
-        encoder: &mut CommandEncoder,
-    ) -> bool {
-        let bytes = self.wanted.as_flattened();
-        let grown = bytes.len() as u64 > self.buffer.size();
-        if grown {
-            self.buffer = uniform_buffer(device, bytes.len().next_power_of_two());
+    /// Sends the new ones. That may take a new buffer.
+    pub fn upload(&mut self, upload: &mut Upload<'_>) {
+        if self.bytes.len() as u64 > self.buffer.size() {
+            let size = self.bytes.len().next_power_of_two();
+            (self.buffer, self.sent) = (uniform_buffer(&upload.pipelines.device, size), 0);
         }
-        if !self.held.starts_with(&self.wanted) {
-            staging.write_buffer(encoder, &self.buffer, bytes);
-            self.held.clone_from(&self.wanted);
-        }
-        grown
+        upload.write_buffer(&self.buffer, self.sent, &self.bytes[self.sent..]);
+        self.sent = self.bytes.len();
     }
 }

@@ -15,6 +15,38 @@ pub(crate) fn mul_high(a: u32, b: u32) -> u32 {
     ((u64::from(a) * u64::from(b)) >> 32) as u32
 }
 
+/// A factor with 32 whole and 32 fractional bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Ratio {
+    fraction: u32,
+    whole: u32,
+}
+
+impl Ratio {
+    const ONE: f64 = (1_u64 << 32) as f64;
+
+    /// The greatest ratio that is not above `value`.
+    pub fn below(value: f64) -> Self {
+        Self::from_bits((value * Self::ONE) as u64)
+    }
+
+    /// The least ratio that is not below `value`.
+    pub fn above(value: f64) -> Self {
+        Self::from_bits((value * Self::ONE).ceil() as u64)
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self { fraction: bits as u32, whole: (bits >> 32) as u32 }
+    }
+
+    /// The product, rounded down, modulo 2^32.
+    #[inline(always)]
+    pub fn times(self, value: u32) -> u32 {
+        value.wrapping_mul(self.whole).wrapping_add(mul_high(value, self.fraction))
+    }
+}
+
 /// Cosine and sine in Q30, within 2^-24. Exact at quarter turns, and the same in every octant.
 #[inline(always)]
 pub(crate) fn direction(angle: u32) -> IVec2 {

@@ -24,6 +24,12 @@ impl Rect {
         self.max.max(self.min).wrapping_sub(self.min).as_uvec2()
     }
 
+    /// How many pixels it holds.
+    #[inline]
+    pub fn area(self) -> u64 {
+        u64::from(self.size().x) * u64::from(self.size().y)
+    }
+
     /// Whether it holds no pixel.
     #[inline]
     pub fn is_empty(self) -> bool {

@@ -46,21 +46,23 @@ pub(crate) async fn best_adapter(
     adapter.map_err(|error| Error::device(format!("there is no GPU adapter: {error}")))
 }
 
-/// The first thing that went wrong on a device that Quarrel opened. wgpu would panic instead.
+/// The first thing that went wrong on a device that Quarrel opened, and whether that was its loss.
+/// wgpu would panic instead.
 #[derive(Clone, Default)]
-pub(crate) struct Trouble(Arc<Mutex<Option<String>>>);
+pub(crate) struct Trouble(Arc<Mutex<Option<(bool, String)>>>);
 
 impl Trouble {
-    fn note(&self, message: String) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
+    fn note(&self, lost: bool, message: String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert((lost, message));
     }
 
     pub fn check(&self) -> Result {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_ref()
-            .map_or(Ok(()), |message| Err(Error::device(message)))
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or(
+            Ok(()),
+            |(lost, message)| {
+                Err(if *lost { Error::device_lost(message) } else { Error::device(message) })
+            },
+        )
     }
 }
 
@@ -76,10 +78,11 @@ pub(crate) async fn open(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu:
     })?;
     let trouble = Trouble::default();
     let (on_error, on_loss) = (trouble.clone(), trouble.clone());
-    device
-        .on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.note(error.to_string())));
+    device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+        on_error.note(false, error.to_string())
+    }));
     device.set_device_lost_callback(move |reason, message| {
-        on_loss.note(format!("the device was lost ({reason:?}) {message}"))
+        on_loss.note(true, format!("the device was lost ({reason:?}) {message}"))
     });
     Ok((device, queue, trouble))
 }

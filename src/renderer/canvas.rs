@@ -3,19 +3,21 @@
 use glam::UVec2;
 
 use super::waiting;
+use crate::draw::compose::Composition;
+#[cfg(feature = "gpu")]
 use crate::gpu::canvas::Textures;
-use crate::scene::raster::Layout;
 use crate::{Error, Image, Result};
 
 /// The last frame that a [`Renderer`](crate::Renderer) drew on it, as premultiplied sRGB bytes.
 /// These are the bytes that every renderer agrees on. It takes its size from each scene.
 #[derive(Default)]
 pub struct Canvas {
-    pub(super) layout: Layout,
+    pub(super) composition: Composition,
     /// Holds the frame if `in_memory`.
     pub(super) words: Vec<u32>,
     pub(super) in_memory: bool,
     /// Holds the frame if `on_device`.
+    #[cfg(feature = "gpu")]
     pub(super) textures: Option<Textures>,
     pub(super) on_device: bool,
 }
@@ -28,7 +30,7 @@ impl Canvas {
 
     /// The size of the last frame.
     pub fn size(&self) -> UVec2 {
-        self.layout.size
+        self.composition.size
     }
 
     /// The frame as one `Rgba8Unorm` texture, for the caller's own shaders. The texture changes
@@ -37,9 +39,10 @@ impl Canvas {
     /// There is none unless the frame was recorded on a device, nor under a gliding camera, nor
     /// past 4096 pixels or the device's limit: [`present`](crate::Renderer::present) such a frame
     /// into a texture instead.
+    #[cfg(feature = "gpu")]
     pub fn texture(&self) -> Option<&wgpu::TextureView> {
         match &self.textures.as_ref().filter(|_| self.on_device)?.pieces[..] {
-            [piece] if piece.area == piece.shown => piece.planes.first(),
+            [(_, whole)] if !self.composition.glide => Some(whole),
             _ => None,
         }
     }
@@ -48,14 +51,17 @@ impl Canvas {
     ///
     /// A browser cannot wait, so there a frame that a GPU drew needs [`screenshot`](Self::screenshot).
     pub fn read(&mut self) -> Result<Image> {
-        waiting::finish(self.screenshot(self.size()))
+        waiting::finish(self.fetch())?;
+        self.composition.image(&self.words, self.size())
     }
 
     /// What presenting puts on a transparent screen of `size` pixels, still premultiplied. At the
     /// canvas's own size it is [`read`](Self::read). On the web it waits without blocking.
     pub async fn screenshot(&mut self, size: impl Into<UVec2>) -> Result<Image> {
         self.fetch().await?;
-        self.layout.image(&self.words, size.into())
+        let size = size.into();
+        self.composition.show_on(size);
+        self.composition.image(&self.words, size)
     }
 
     /// Enlarges the frame into a window's pixels, converting each premultiplied word with `finish`.
@@ -67,7 +73,8 @@ impl Canvas {
         finish: impl Fn(u32) -> u32,
     ) -> Result {
         waiting::finish(self.fetch())?;
-        self.layout.present(&self.words, size, screen, finish);
+        self.composition.show_on(size);
+        self.composition.present(&self.words, size, screen, finish);
         Ok(())
     }
 
@@ -79,14 +86,29 @@ impl Canvas {
         self.in_memory
     }
 
+    /// Starts a frame, which is nowhere yet.
+    pub(super) fn begin(&mut self, composition: &Composition) {
+        self.composition.copy_from(composition);
+        (self.in_memory, self.on_device) = (false, false);
+    }
+
+    /// Starts a frame that the CPU draws, and gives the words for its pages.
+    pub(super) fn begin_in_memory(&mut self, composition: &Composition) -> &mut [u32] {
+        self.begin(composition);
+        self.in_memory = true;
+        self.words.resize(composition.words(), 0);
+        &mut self.words
+    }
+
     async fn fetch(&mut self) -> Result {
-        if !self.in_memory {
-            let textures = self.textures.as_ref().filter(|_| self.on_device);
-            let textures =
-                textures.ok_or_else(|| Error::invalid("nothing has been drawn on this canvas"))?;
-            textures.read(&self.layout, &mut self.words, None).await?;
+        if self.in_memory {
+            return Ok(());
         }
-        Ok(())
+        #[cfg(feature = "gpu")]
+        if let Some(textures) = self.textures.as_ref().filter(|_| self.on_device) {
+            return textures.read(&self.composition, &mut self.words, None).await;
+        }
+        Err(Error::invalid("nothing has been drawn on this canvas"))
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
+use crate::doctor::Report;
 use crate::doctor::probes::Probes;
 use crate::doctor::search::{Clinic, Question, Verdict};
 use crate::doctor::trial::Bench;
+use crate::draw::layout::Layout;
+use crate::draw::pass::Pass;
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::shaders::Shader;
 use crate::gpu::{Painter, Program, is_software, quads, tiles_pay};
-use crate::scene::order::DrawList;
-use crate::{Doctor, Mode, Renderer, Report, Spelling};
+use crate::{Doctor, Mode, Renderer, Spelling};
 
 /// How the shaders' spelling is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -110,23 +112,27 @@ impl Gpu {
     /// The fastest exact program that `mode` allows for this frame, and why it is that one.
     pub fn choose(
         &mut self,
-        list: &DrawList<'_>,
+        pass: &Pass,
+        layout: &Layout,
         mode: Mode,
         checking: Checking,
     ) -> Result<(Program, &'static str), Refusal> {
         use Shader::{Lists, Quads, Tiles};
-        let (objection, computes) = (quads::objection(list), self.pipelines.tiles_layout.is_some());
+        let (objection, computes) =
+            (quads::objection(pass, layout), self.pipelines.tiles_layout.is_some());
         let (shaders, mut reason): (&[Shader], _) = match (mode, objection) {
             (Mode::Quads, Some(objection)) => return Err(Refusal::Never(objection.to_owned())),
             (Mode::Quads, None) => (&[Quads], "it was asked for"),
             (Mode::Tiles, _) => (&[Tiles, Lists], "it was asked for"),
             (_, Some(objection)) => (&[Tiles, Lists], objection),
-            _ if computes && tiles_pay(list, is_software(&self.info)) => {
+            _ if computes && tiles_pay(pass, is_software(&self.info)) => {
                 (&[Tiles, Quads, Lists], "there are enough sprites for binning to pay")
             }
             _ => (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw"),
         };
-        let question = |shader| Question::Draw(shader, Probes::for_frame(shader, list));
+        let held = self.painter.texels_held();
+        let question =
+            |shader| Question::Draw(shader, Probes::for_frame(shader, pass, layout, held));
         let mut failures = None;
         for &shader in shaders.iter().filter(|&&shader| shader != Tiles || computes) {
             match self.verdict(question(shader), checking) {
@@ -145,6 +151,6 @@ impl Renderer {
     /// What the self-check has found out about the device so far: what it tried, what is at fault,
     /// and the cures. A [`Doctor`] looks further.
     pub fn report(&self) -> Option<&Report> {
-        self.gpu.as_ref().ok().map(|gpu| &gpu.clinic.report)
+        self.devices.gpu.as_ref().ok().map(|gpu| &gpu.clinic.report)
     }
 }

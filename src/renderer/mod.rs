@@ -1,26 +1,27 @@
 //! Chooses a path for each frame and draws it.
 
+#[cfg(feature = "gpu")]
 pub(crate) mod adapters;
 mod canvas;
+#[cfg(not(feature = "gpu"))]
+mod cpu_only;
+#[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gpu")]
 mod headless;
 mod mode;
+#[cfg(feature = "gpu")]
+mod on_device;
 pub(crate) mod waiting;
 
-#[cfg(not(target_family = "wasm"))]
-pub use adapters::adapters;
 pub use canvas::Canvas;
 pub use mode::{Mode, Stats};
 
-use crate::art::store::spare_threads;
-use crate::cpu::{Cpu, reference};
-use crate::doctor::search::Question;
-use crate::gpu::canvas::Textures;
-use crate::gpu::shaders::Shader;
-use crate::gpu::{Cost, Program, is_software, present};
-use crate::scene::order::{DrawList, Order};
-use crate::{Error, Result, Scene, Spelling, Target};
-use gpu::{Checking, Gpu, Refusal};
+use crate::cpu::{Below, Cpu, reference};
+use crate::draw::compose::stride;
+use crate::draw::layout::Layout;
+use crate::draw::pass::Pass;
+use crate::{DrawList, Error, Image, Result, Scene};
 
 /// Draws scenes, on a GPU or on the CPU, always with the same bytes.
 ///
@@ -39,71 +40,41 @@ use gpu::{Checking, Gpu, Refusal};
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 ///
-/// On the caller's own device, see [`on_device`](Self::on_device).
+/// On the caller's own device, see `Renderer::on_device`.
 pub struct Renderer {
     mode: Mode,
-    checking: Checking,
-    /// The device, or why there is none.
-    gpu: Result<Gpu, String>,
-    /// Set if the renderer opens its own devices.
-    headless: Option<headless::Headless>,
-    order: Order,
+    #[cfg(feature = "gpu")]
+    devices: on_device::Devices,
+    layout: Layout,
     cpu: Cpu,
+    /// What [`render`](Self::render) draws on.
+    picture: Canvas,
     stats: Stats,
 }
 
 impl Renderer {
-    /// A renderer on the caller's device. It needs no features, and WebGL2's limits are enough.
+    /// A renderer that opens the best adapter, if `mode` has a use for one. wgpu's environment
+    /// variables, such as `WGPU_BACKEND`, apply. If its device is lost it opens another.
     ///
-    /// It never submits the caller's encoders, and submits work of its own only for the self-check.
+    /// Only [`Mode::Quads`] and [`Mode::Tiles`] fail for want of an adapter.
     ///
-    /// ```no_run
-    /// # use quarrel::*;
-    /// # fn frame(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene, pass: &wgpu::RenderPassDescriptor, target: Target) -> Result {
-    /// let mut renderer = Renderer::on_device(device, queue, Mode::Auto);
-    /// let mut canvas = Canvas::new();
-    ///
-    /// let mut encoder = device.create_command_encoder(&Default::default());
-    /// renderer.record(scene, &mut canvas, &mut encoder)?;
-    /// renderer.present(&mut canvas, &mut encoder.begin_render_pass(pass), target)?;
-    /// queue.submit([encoder.finish()]);
-    /// # Ok(()) }
-    /// ```
-    pub fn on_device(device: &wgpu::Device, queue: &wgpu::Queue, mode: Mode) -> Self {
-        Self { gpu: Ok(Gpu::new(device, queue)), ..Self::without_device(mode, "") }
+    /// A browser cannot wait for an adapter, so there it draws on the CPU. To use a GPU there, open
+    /// it yourself and call `Renderer::on_device`.
+    pub fn new(mode: Mode) -> Result<Self> {
+        Self::in_mode(mode).opened()
     }
 
-    pub(crate) fn without_device(mode: Mode, why: &str) -> Self {
+    /// One with no device.
+    pub(crate) fn in_mode(mode: Mode) -> Self {
         Self {
             mode,
-            checking: Checking::default(),
-            gpu: Err(why.to_owned()),
-            headless: None,
-            order: Order::default(),
+            #[cfg(feature = "gpu")]
+            devices: Default::default(),
+            layout: Layout::default(),
             cpu: Cpu::default(),
+            picture: Canvas::new(),
             stats: Stats::default(),
         }
-    }
-
-    /// Moves to another device, as after a lost one. Atlases, scenes, pools and canvases carry on:
-    /// the next frame uploads what it needs and gives the same picture.
-    pub fn replace_device(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) {
-        self.gpu = Ok(Gpu::new(device, queue));
-    }
-
-    /// Carries on without a device, for this reason.
-    pub(crate) fn drop_device(&mut self, why: &Error) {
-        self.gpu = Err(why.to_string());
-    }
-
-    /// The device in use, if there is one.
-    pub fn device(&self) -> Option<&wgpu::Device> {
-        self.gpu.as_ref().ok().map(|gpu| &gpu.pipelines.device)
-    }
-
-    /// The adapter in use, if there is one.
-    pub fn adapter(&self) -> Option<&wgpu::AdapterInfo> {
-        self.gpu.as_ref().ok().map(|gpu| &gpu.info)
     }
 
     /// Which renderer is asked to draw.
@@ -116,16 +87,6 @@ impl Renderer {
         self.mode = mode;
     }
 
-    /// Forces one spelling of the shaders, or with `None`, lets the self-check choose.
-    pub fn set_spelling(&mut self, spelling: impl Into<Option<Spelling>>) {
-        self.checking.forced = spelling.into();
-    }
-
-    /// Turns the self-check off or on. Off, a faulty driver's picture is shown as it is.
-    pub fn set_self_check(&mut self, on: bool) {
-        self.checking.skipped = !on;
-    }
-
     /// How the last frame was drawn.
     pub fn stats(&self) -> &Stats {
         &self.stats
@@ -134,180 +95,74 @@ impl Renderer {
     /// Builds and checks the pipelines that scenes like this one need. Otherwise the first such
     /// frame does, and takes longer.
     pub fn prepare(&mut self, scene: &Scene) -> Result {
-        self.open_device();
-        self.with_list(scene, false, |renderer, list| renderer.choose(list).map(drop))
+        self.warm_up(&scene.pass())
     }
 
-    /// Records into `encoder` whatever puts `scene` on `canvas`, uploads included.
-    ///
-    /// One encoder may take several canvases. Submit encoders in the order in which they were
-    /// recorded. One that is dropped instead does no harm, if that is before the next is recorded.
-    pub fn record(
-        &mut self,
-        scene: &Scene,
-        canvas: &mut Canvas,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<&Stats> {
-        self.gpu
-            .as_ref()
-            .map_err(|why| Error::device(format!("the renderer has no device: {why}")))?;
-        self.paint(scene, canvas, Some(encoder), false)?;
+    /// Draws `scene` on `canvas` in a submission of its own, and, except in a browser, waits
+    /// until it is done.
+    pub fn draw(&mut self, scene: &Scene, canvas: &mut Canvas) -> Result<&Stats> {
+        self.draw_list(&scene.list(), canvas)
+    }
+
+    /// Like [`draw`](Self::draw), for a frame that has left its scene.
+    pub fn draw_list(&mut self, list: &DrawList, canvas: &mut Canvas) -> Result<&Stats> {
+        self.layout.arrange(&list.0, false);
+        self.draw_and_wait(&list.0, canvas)?;
         Ok(&self.stats)
     }
 
-    /// Enlarges a recorded canvas into `pass`, by the whole number and at the place that
-    /// [`Fit`](crate::Fit) gives. The letterbox keeps what the pass had, as do transparent pixels.
-    ///
-    /// Opaque pixels reach RGBA and BGRA targets unchanged, whether those are sRGB or not.
-    pub fn present(
-        &mut self,
-        canvas: &mut Canvas,
-        pass: &mut wgpu::RenderPass<'_>,
-        target: Target,
-    ) -> Result {
-        let spelling = self.presenting(canvas, target).unwrap_or_default();
-        let gpu = self
-            .gpu
-            .as_ref()
-            .map_err(|why| Error::device(format!("the renderer has no device: {why}")))?;
-        let textures = canvas.textures.as_mut().filter(|textures| {
-            canvas.on_device && textures.pipelines.device == gpu.pipelines.device
-        });
-        let textures = textures.ok_or_else(|| {
-            Error::invalid("the canvas must be recorded on this device before it is presented")
-        })?;
-        present::present(&gpu.pipelines, spelling, (&canvas.layout, textures), pass, target);
+    /// Draws `scene` and gives the picture with straight alpha, as a PNG holds it. A picture has no
+    /// room between its pixels, so a gliding camera is taken as an ordinary one.
+    pub fn render(&mut self, scene: &Scene) -> Result<Image> {
+        self.render_list(&scene.list())
+    }
+
+    /// Like [`render`](Self::render), for a frame that has left its scene.
+    pub fn render_list(&mut self, list: &DrawList) -> Result<Image> {
+        self.layout.arrange(&list.0, true);
+        let mut canvas = std::mem::take(&mut self.picture);
+        let picture = self.draw_and_wait(&list.0, &mut canvas).and_then(|()| canvas.read());
+        self.picture = canvas;
+        picture.map(Image::unpremultiplied)
+    }
+
+    /// Draws the pages of the layout into the canvas's memory.
+    fn draw_on_cpu(&mut self, pass: &Pass, canvas: &mut Canvas) {
+        let Self { mode, layout, cpu, stats, .. } = self;
+        let words = canvas.begin_in_memory(&layout.composition);
+        let by_reference = (*mode == Mode::Reference).then(|| reference::with_surfaces_drawn(pass));
+        let pages = layout.pages(by_reference.as_deref().unwrap_or(pass));
+        for (page, (size, start)) in pages.zip(layout.composition.page_starts()) {
+            let pixels = &mut words[start..][..stride(size) * size.y as usize];
+            if by_reference.is_some() {
+                reference::draw(&page, pixels);
+            } else {
+                cpu.fill_surfaces(pass);
+                cpu.draw(&page, pixels, Below::Background);
+            }
+        }
+        (stats.draw_calls, stats.uploaded_bytes) = (0, 0);
+    }
+
+    /// Notes that the CPU will draw because no GPU can, unless the mode insists on one.
+    fn fall_back(mode: Mode, stats: &mut Stats, why: &str) -> Result {
+        match mode {
+            Mode::Cpu | Mode::Reference => stats.note(mode, mode, "it was asked for"),
+            Mode::Auto | Mode::Gpu => stats.note(mode, Mode::Cpu, why),
+            Mode::Quads | Mode::Tiles => {
+                return Err(Error::device(format!("{mode} cannot draw this frame exactly: {why}")));
+            }
+        }
         Ok(())
-    }
-
-    /// The spelling to present in, unless the device is known to get every one wrong.
-    pub(crate) fn presenting(&mut self, canvas: &Canvas, target: Target) -> Option<Spelling> {
-        let target = Target::new(target.format, [0, 0]);
-        let question = Question::Present { planes: canvas.layout.planes.len().max(1), target };
-        self.gpu
-            .as_mut()
-            .ok()?
-            .verdict(question, self.checking)
-            .map_or(Some(Spelling::default()), Result::ok)
-    }
-
-    /// Draws in the CPU's memory or, given an encoder, onto the canvas's textures.
-    /// With `flat`, a gliding camera is taken as an ordinary one.
-    pub(crate) fn paint(
-        &mut self,
-        scene: &Scene,
-        canvas: &mut Canvas,
-        encoder: Option<&mut wgpu::CommandEncoder>,
-        flat: bool,
-    ) -> Result {
-        self.with_list(scene, flat, |renderer, list| renderer.paint_list(list, canvas, encoder))
-    }
-
-    fn with_list(
-        &mut self,
-        scene: &Scene,
-        flat: bool,
-        work: impl FnOnce(&mut Self, &DrawList<'_>) -> Result,
-    ) -> Result {
-        let store = scene.atlas().read();
-        let mut order = std::mem::take(&mut self.order);
-        let done = order.arrange(scene, &store, flat).and_then(|list| work(self, &list));
-        self.order = order;
-        done
-    }
-
-    fn paint_list(
-        &mut self,
-        list: &DrawList<'_>,
-        canvas: &mut Canvas,
-        encoder: Option<&mut wgpu::CommandEncoder>,
-    ) -> Result {
-        let program = self.choose(list)?;
-        let Canvas { layout, words, in_memory, textures, on_device } = canvas;
-        layout.copy_from(list);
-        (*in_memory, *on_device) = (program.is_none(), false);
-        if *in_memory {
-            words.resize(layout.words(), 0);
-            for (plane, pixels) in list.planes.iter().zip(words.chunks_mut(layout.plane_words())) {
-                match self.mode {
-                    Mode::Reference => reference::draw(list, plane, pixels, layout.stride()),
-                    _ => self.cpu.draw(list, plane, (pixels, layout.stride()), spare_threads()),
-                }
-            }
-        }
-
-        let mut cost = Cost::default();
-        if let Ok(gpu) = &mut self.gpu {
-            let device = &gpu.pipelines.device;
-            let mut own = (encoder.is_none() && program.is_some())
-                .then(|| device.create_command_encoder(&Default::default()));
-            if let Some(encoder) = encoder.or(own.as_mut()) {
-                let textures = Textures::fit(textures, &gpu.pipelines, layout);
-                cost = match program {
-                    Some(program) => gpu.painter.draw(list, program, textures, encoder)?,
-                    None => gpu.painter.copy(layout, words, textures, encoder),
-                };
-                *on_device = true;
-            }
-            own.map(|encoder| gpu.pipelines.queue.submit([encoder.finish()]));
-        }
-        (self.stats.draw_calls, self.stats.uploaded_bytes) = (cost.draw_calls, cost.uploaded_bytes);
-        Ok(())
-    }
-
-    /// The GPU program for this frame, or `None` for the CPU. It notes the choice in the statistics.
-    fn choose(&mut self, list: &DrawList<'_>) -> Result<Option<Program>> {
-        let (mode, stats) = (self.mode, &mut self.stats);
-        let mut note = |renderer: Mode, reason: &str| {
-            if stats.reason != reason {
-                reason.clone_into(&mut stats.reason);
-                let level = if mode == Mode::Gpu && renderer == Mode::Cpu {
-                    log::Level::Warn
-                } else {
-                    log::Level::Info
-                };
-                log::log!(level, "{renderer} draws: {reason}");
-            }
-            stats.renderer = renderer;
-        };
-        let refusal;
-        let reason = match (&mut self.gpu, mode) {
-            (_, Mode::Cpu | Mode::Reference) => {
-                note(mode, "it was asked for");
-                return Ok(None);
-            }
-            (Ok(gpu), Mode::Auto) if is_software(&gpu.info) => SOFTWARE,
-            (Ok(gpu), _) => match gpu.choose(list, mode, self.checking) {
-                Ok((program, reason)) => {
-                    note(
-                        if program.shader == Shader::Quads { Mode::Quads } else { Mode::Tiles },
-                        reason,
-                    );
-                    return Ok(Some(program));
-                }
-                Err(Refusal::Waiting) => {
-                    note(Mode::Cpu, "the self-check is still running");
-                    return Ok(None);
-                }
-                Err(Refusal::Never(why)) => {
-                    refusal = why;
-                    &refusal
-                }
-            },
-            (Err(why), _) => why,
-        };
-        if matches!(mode, Mode::Quads | Mode::Tiles) {
-            return Err(Error::device(format!("{mode} cannot draw this frame exactly: {reason}")));
-        }
-        note(Mode::Cpu, reason);
-        Ok(None)
     }
 }
 
-const SOFTWARE: &str = "the adapter is a software driver, and the CPU renderer is faster than that";
-
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Renderer({} on {:?})", self.mode, self.adapter().map(|adapter| &adapter.name))
+        #[cfg(feature = "gpu")]
+        if let Some(adapter) = self.adapter() {
+            return write!(f, "Renderer({} on {})", self.mode, adapter.name);
+        }
+        write!(f, "Renderer({})", self.mode)
     }
 }

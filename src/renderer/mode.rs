@@ -17,8 +17,8 @@ pub enum Mode {
     Quads,
     /// Tiles, in compute shaders if the device has them, or an error that says why not.
     Tiles,
-    /// The vectorised, threaded CPU renderer. It uses rayon's global pool, or from within a
-    /// rayon task, only that task's thread.
+    /// The vectorised, threaded CPU renderer. It has as many threads of its own as rayon's global
+    /// pool has. From within a rayon task it uses only that task's thread.
     Cpu,
     /// The plain scalar CPU renderer that defines the right answer.
     Reference,
@@ -64,4 +64,17 @@ pub struct Stats {
     pub draw_calls: u32,
     /// Bytes sent to the GPU.
     pub uploaded_bytes: u64,
+}
+
+impl Stats {
+    /// Says which renderer draws under `mode`, and logs the reason whenever it changes.
+    pub(super) fn note(&mut self, mode: Mode, renderer: Mode, reason: &str) {
+        if self.reason != reason {
+            reason.clone_into(&mut self.reason);
+            let is_setback = (mode, renderer) == (Mode::Gpu, Mode::Cpu);
+            let level = if is_setback { log::Level::Warn } else { log::Level::Info };
+            log::log!(level, "{renderer} draws: {reason}");
+        }
+        self.renderer = renderer;
+    }
 }

@@ -17,7 +17,7 @@ pub(crate) fn advance<T>(future: Pin<&mut (impl Future<Output = T> + ?Sized)>) -
 }
 
 /// Finishes `future`, or on the web, fails if that would take any waiting.
-pub(super) fn finish<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) fn finish<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
     advance(pin!(future)).unwrap_or_else(|| {
         Err(Error::device("a browser cannot wait for the GPU: await `Canvas::screenshot` instead"))
     })

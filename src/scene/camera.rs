@@ -1,6 +1,6 @@
 //! What part of the world each layer shows.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use crate::Result;
 use crate::math::quantize;
@@ -12,37 +12,62 @@ use crate::math::quantize;
 /// let camera = Camera::at([100.0, 50.0]);
 /// assert_eq!(camera.to_world([10.0, 10.0]), [110.0, 60.0].into());
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// The world position of the canvas's top-left corner.
     pub position: DVec2,
     /// Whether an enlarged canvas scrolls by screen pixels. Art stays on its own grid either way.
     pub glide: bool,
+    /// Canvas pixels for each world pixel. Layers with a camera factor of 0 are not zoomed.
+    pub zoom: f64,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self::at(DVec2::ZERO)
+    }
 }
 
 impl Camera {
     /// A camera that moves by whole canvas pixels.
     pub fn at(position: impl Into<DVec2>) -> Self {
-        Self { position: position.into(), glide: false }
+        Self { position: position.into(), glide: false, zoom: 1.0 }
     }
 
     /// A camera that moves by screen pixels. Mark its hero with [`followed`](crate::Sprite::followed).
     pub fn gliding(position: impl Into<DVec2>) -> Self {
-        Self { position: position.into(), glide: true }
+        Self { glide: true, ..Self::at(position) }
+    }
+
+    /// The same camera, enlarging the world by any factor or, below 1, shrinking it. Its position
+    /// stays the top-left corner.
+    pub fn with_zoom(self, zoom: f64) -> Self {
+        Self { zoom, ..self }
+    }
+
+    /// The camera moved so that a canvas of `size` has in its middle what it had at its top-left
+    /// corner. Set the zoom first: `Camera::gliding(hero).with_zoom(2.0).centered(scene.size())`.
+    pub fn centered(self, size: impl Into<UVec2>) -> Self {
+        Self { position: self.position - size.into().as_dvec2() / (2.0 * self.zoom), ..self }
     }
 
     /// The world position that is shown at a point on the canvas.
     pub fn to_world(self, canvas: impl Into<DVec2>) -> DVec2 {
-        canvas.into() + self.shown()
+        canvas.into() / self.zoom + self.shown()
     }
 
     /// The point on the canvas at which a world position is shown.
     pub fn to_canvas(self, world: impl Into<DVec2>) -> DVec2 {
-        world.into() - self.shown()
+        (world.into() - self.shown()) * self.zoom
     }
 
     fn shown(self) -> DVec2 {
         if self.glide { self.position } else { self.position.map(|x| quantize::half_up(x).into()) }
+    }
+
+    /// Whether it zooms this layer.
+    pub(super) fn zooms(self, layer: Layer) -> bool {
+        self.zoom != 1.0 && layer.camera_factor != DVec2::ZERO
     }
 
     /// The whole pixels that are subtracted from positions on `layer`, and the fraction left over.

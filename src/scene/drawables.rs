@@ -6,7 +6,7 @@ use crate::draw::blend::modulate;
 use crate::draw::records::{CLEAN, FLIP_X, FLIP_Y};
 use crate::math::fixed::{QUARTER_TURN, SCALE_ONE, direction};
 use crate::math::quantize;
-use crate::{Color, Frame, Result, Rotation, Sprite};
+use crate::{Color, Frame, Rect, Result, Rotation, Sprite};
 
 /// How a [`Sprite`] is placed, as it was set. See [`Sprite::settings`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct SpriteSettings {
     pub scale: DVec2,
     /// See [`Sprite::pivot`]. `None` is the frame's own.
     pub pivot: Option<DVec2>,
+    /// See [`Sprite::source`].
+    pub source: Option<Rect>,
     /// See [`Sprite::flip_x`].
     pub flip_x: bool,
     /// See [`Sprite::flip_y`].
@@ -49,6 +51,7 @@ impl Sprite {
             angle: self.angle,
             scale: self.scale,
             pivot: self.pivot,
+            source: self.source,
             flip_x: self.flags & FLIP_X != 0,
             flip_y: self.flags & FLIP_Y != 0,
             rotation: if self.flags & CLEAN != 0 { Rotation::Clean } else { Rotation::Nearest },
@@ -58,12 +61,15 @@ impl Sprite {
         }
     }
 
-    /// Where a point of its frame, such as a muzzle, is drawn in the world. `point` is in texels.
+    /// Where a point of its frame, such as a muzzle, is drawn in the world. `point` is in texels
+    /// of the whole frame, whatever its source rectangle.
     /// `frame_pivot` is the frame's [own pivot](crate::Atlas::pivot), for a sprite that sets none.
     pub fn to_world(&self, point: impl Into<DVec2>, frame_pivot: DVec2) -> Result<DVec2> {
         let at = quantize::pixel("the position", self.at)?;
         let at = at + quantize::pixel("the offset", self.offset)?;
-        let pivot = quantize::pivot(self.pivot.unwrap_or(frame_pivot))?;
+        let own_pivot = self.source.map_or(frame_pivot, |source| source.size().as_dvec2() / 2.0);
+        let pivot = quantize::pivot(self.pivot.unwrap_or(own_pivot))?;
+        let point = point.into() - self.source.unwrap_or_default().min.as_dvec2();
         let angle = quantize::angle("the angle", self.angle)?;
         let Some(scale) = quantize::scale(self.scale)? else { return Ok(at.as_dvec2()) };
 
@@ -76,7 +82,7 @@ impl Sprite {
             }
         }
         let flip = [FLIP_X, FLIP_Y].map(|flag| if self.flags & flag == 0 { 1.0 } else { -1.0 });
-        let arm = (point.into() - pivot.as_dvec2() / 2.0) * DVec2::from(flip) * self.scale;
+        let arm = (point - pivot.as_dvec2() / 2.0) * DVec2::from(flip) * self.scale;
         let along = direction(angle).as_dvec2() / f64::from(1 << 30);
         Ok(at.as_dvec2() + landing.as_dvec2() / 2.0 + along * arm.x + along.perp() * arm.y)
     }

@@ -1,25 +1,13 @@
-//! Lowers a sprite to an instance and its details.
+//! Records a sprite or a figure as an instance and its details.
 
 use glam::{DVec2, IVec2};
 
-use super::recording::{Depth, Source, needs_of};
-use super::sprite::{Appearance, check_palette, check_span};
+use super::recording::{Depth, check_room};
+use super::sprite::{Appearance, Spot};
+use crate::draw::pass::needs_of;
 use crate::draw::records::*;
 use crate::math::fixed::SCALE_ONE;
-use crate::math::quantize;
-use crate::{Palette, Rect, Result, Scene, Sprite, limits};
-
-/// The part of a draw that does not depend on its art.
-#[derive(Clone, Copy)]
-pub(super) struct Spot {
-    /// Canvas pixels.
-    pub position: IVec2,
-    pub angle: u32,
-    pub tint: u32,
-    pub depth: Depth,
-    pub source: Source,
-    pub id: Option<u64>,
-}
+use crate::{Part, Pick, Rect, Result, Scene, Sprite};
 
 impl Scene {
     /// Draws a sprite. One that lies off the canvas is checked and dropped.
@@ -31,123 +19,105 @@ impl Scene {
             return Ok(());
         }
         // A new value, so that only this branch has to put a sprite in memory.
-        self.lower(&Sprite { followed: sprite.followed && self.camera.glide, ..sprite })
+        self.lower(&Sprite { layer: sprite.layer, ..sprite }, None)
+    }
+
+    /// Draws `parts`, the first at the back, as if they were one frame: they sort, turn, fade and
+    /// are outlined together. The sprite's own frame gives only the box and the default pivot.
+    ///
+    /// ```
+    /// # use quarrel::*;
+    /// # let atlas = Atlas::new();
+    /// # let body = atlas.add(&Image::from_fn([8, 8], |_| Color::WHITE)?.into())?.frame(0)?;
+    /// # let (shirt, mut scene) = (body, Scene::new(&atlas, [32, 32])?);
+    /// let ghost = Sprite::new(body).at([16.0, 16.0]).tint(Color::WHITE.with_alpha(128));
+    /// scene.draw_figure(ghost, &[body.into(), shirt.into()])?;
+    /// # Ok::<(), quarrel::Error>(())
+    /// ```
+    pub fn draw_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
+        self.lower(&sprite, Some(parts))
     }
 
     #[inline(never)]
-    fn lower(&mut self, sprite: &Sprite) -> Result {
-        self.or_undo(|scene| scene.lower_sprite(sprite))
+    fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
+        self.atomically(|scene| scene.lower_or_fail(sprite, parts))
     }
 
-    /// A draw notes its layer before all its checks are done. This takes that back after an error.
-    #[inline]
-    pub(super) fn or_undo(&mut self, draw: impl FnOnce(&mut Self) -> Result) -> Result {
-        let before = (self.current, self.recording.followed_fraction);
-        draw(self).inspect_err(|_| (self.current, self.recording.followed_fraction) = before)
-    }
-
-    #[inline]
-    fn lower_sprite(&mut self, sprite: &Sprite) -> Result {
-        let (spot, key) = (self.locate(sprite)?, sprite.frame.0);
-        let entry = *self.recording.see(key)?;
-        let palette = self.palette_word(sprite.palette)?;
-        check_palette(palette, entry.flags())?;
-        let Some(appearance) = sprite.appearance(palette)? else { return Ok(()) };
-        if self.can_show(&spot, &appearance, &entry)? {
-            self.recording.ready(key.slot, sprite.flags)?;
-            self.emit_detailed(&spot, appearance, &entry)?;
+    #[inline(always)]
+    fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
+        let spot @ Spot { at, offset, angle, .. } = sprite.spot()?;
+        let followed = sprite.followed && self.camera.glide;
+        if followed {
+            self.recording.totals.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
         }
-        if sprite.is_plain() {
-            self.known.learn(key, &self.recording.pinned(key.slot));
+        let layer = self.enter_layer(sprite.layer, followed)?;
+        let position = at - layer.camera + offset;
+        let appearance = self.gallery.lower(sprite, parts, spot.is_turned())?;
+        match appearance.filter(|appearance| self.shows(position, appearance, layer.area)) {
+            Some(appearance) => {
+                self.gallery.ready(&appearance, spot.is_turned())?;
+                let pose = Pose { position, angle, flags: 0, index: 0, tint: sprite.tint.word() };
+                let depth = Depth::new(layer.number, if layer.y_sort { spot.sort_key } else { 0 });
+                self.emit(pose, &appearance, depth, layer.setting, sprite.id.map(Pick::Sprite))?;
+            }
+            None if parts.is_some() => self.gallery.drop_figure(),
+            None => {}
+        }
+        if let Some(Appearance { shape, .. }) = appearance.filter(|_| parts.is_none())
+            && sprite.is_plain()
+            && self.gallery.is_settled(shape.frame)
+        {
+            self.known.learn(sprite.frame.0, shape.frame, self.gallery.entry(shape.frame));
         }
         Ok(())
     }
 
+    /// Whether any of it may lie in `area`.
     #[inline(always)]
-    pub(super) fn locate(&mut self, sprite: &Sprite) -> Result<Spot> {
-        let at = quantize::pixel("the position", sprite.at)?;
-        let offset = quantize::pixel("the offset", sprite.offset)?;
-        let angle = quantize::angle("the angle", sprite.angle)?;
-        let sort_offset = quantize::within("the sort offset", sprite.sort_offset, limits::WORLD)?;
-        let layer = self.enter_layer(sprite.layer)?;
-        let mut source = Source::Sprites;
-        if sprite.followed && self.camera.glide {
-            self.recording.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
-            source = Source::Followed;
-        }
-        Ok(Spot {
-            position: at - layer.camera + offset,
-            angle,
-            tint: sprite.tint.word(),
-            depth: layer.depth(at.y, sort_offset),
-            source,
-            id: sprite.id,
-        })
+    pub(super) fn shows(&self, position: IVec2, appearance: &Appearance, area: Rect) -> bool {
+        let frame = &self.gallery.entry(appearance.shape.entry()).frame;
+        frame.size != 0 && reaches(position, frame.reach_with(&appearance.shape), area)
     }
 
-    #[inline]
-    pub(super) fn palette_word(&mut self, palette: Option<Palette>) -> Result<u32> {
-        palette.map_or(Ok(0), |palette| Ok(self.recording.see(palette.key)?.address))
-    }
-
-    /// Checks the sprite's size, and says whether any of it may be seen.
-    #[inline]
-    pub(super) fn can_show(
-        &self,
-        spot: &Spot,
-        appearance: &Appearance,
-        entry: &FrameEntry,
-    ) -> Result<bool> {
-        check_span(entry, &appearance.shape)?;
-        let shown = self.shown();
-        Ok(!shown.is_empty() && reaches(spot.position, entry.reach_with(&appearance.shape), shown))
-    }
-
-    /// Records the sprite with its shape, style and window.
-    #[inline]
-    pub(super) fn emit_detailed(
+    /// Records a sprite. Its appearance gives the pose its flags and its index.
+    #[inline(always)]
+    pub(super) fn emit(
         &mut self,
-        spot: &Spot,
-        mut appearance: Appearance,
-        entry: &FrameEntry,
+        pose: Pose,
+        appearance: &Appearance,
+        depth: Depth,
+        setting: u32,
+        name: Option<Pick>,
     ) -> Result {
-        let (shape, shown) = (appearance.shape, self.shown());
-        if self.clip.is_some()
-            && !shown.grown(-(entry.reach_with(&shape) as i32)).contains(spot.position)
-        {
-            appearance.flags |= WINDOWED;
+        let (recording, frame) =
+            (&mut self.recording, &self.gallery.entry(appearance.shape.entry()).frame);
+        let sprites = &mut recording.sprites;
+        let index = appearance.write(&mut sprites.details);
+        check_room(sprites.instances.len(), sprites.details.len())?;
+        if let Some(name) = name {
+            sprites.names.push((sprites.instances.len() as u32, name));
         }
-        // The first detail names the frame, and a figure's entry has no room for it.
-        if appearance.flags & DETAILED == LAYERED {
-            appearance.flags |= SHAPED;
-        }
-        let detailed = appearance.flags & DETAILED != 0;
-        let index = if detailed { self.recording.next_detail()? } else { shape.frame };
-        let (Spot { position, angle, tint, depth, source, id }, flags) = (*spot, appearance.flags);
-        let recording = &mut self.recording;
-        recording.push(Pose { position, angle, flags, index, tint }, depth, source)?;
-        recording.needs |= needs_of(flags | entry.flags(), tint);
-        let [x, y] = shape.scale.map(|scale| scale as f32 / SCALE_ONE as f32);
-        recording.area += u64::from((unpair(entry.size).element_product() as f32 * x * y) as u32);
-        if let Some(id) = id {
-            recording.ids.push((recording.instances.len() as u32 - 1, id));
-        }
-
-        appearance.write(&mut self.recording.details);
-        if appearance.flags & WINDOWED != 0 {
-            let (low, high) = (signed_pair(shown.min), signed_pair(shown.max));
-            self.recording.details.push(bytemuck::cast(Window {
-                low,
-                high,
-                unused: 0,
-                frame: shape.frame,
-            }));
-        }
+        recording.push(Pose { flags: appearance.flags, index, ..pose }, depth, setting);
+        recording.totals.needs |= needs(appearance, frame, pose.tint);
+        recording.totals.touched += u64::from(pixels_touched(frame, &appearance.shape));
         Ok(())
     }
 }
 
-/// Whether anything within `reach` pixels of `position` lies in `area`.
+/// What a draw adds to its pass's needs.
+#[inline(always)]
+pub(super) fn needs(appearance: &Appearance, frame: &FrameEntry, tint: u32) -> u32 {
+    let erases = appearance.shape.mode() == crate::draw::modes::ERASE;
+    needs_of(appearance.flags | frame.flags, tint) | if erases { ERASING } else { 0 }
+}
+
+#[inline(always)]
+pub(super) fn pixels_touched(frame: &FrameEntry, shape: &Shape) -> u32 {
+    let [x, y] = shape.scale.map(|scale| scale as f32 / SCALE_ONE as f32);
+    (unpair(frame.size).element_product() as f32 * x * y) as u32
+}
+
+/// Whether anything within `reach` pixels of `position` lies in `area`, which is not empty.
 #[inline(always)]
 pub(super) fn reaches(position: IVec2, reach: u32, area: Rect) -> bool {
     let from_corner = (position - area.min + reach as i32).as_uvec2();

@@ -1,38 +1,43 @@
 //! What a game draws, lowered to the integer records that renderers read.
 
+mod batch;
 mod camera;
 mod drawables;
-mod figure;
-mod figure_hints;
-mod fit;
+mod gallery;
+mod list;
 mod lower;
-pub(crate) mod order;
 mod pick;
 mod plain;
-pub(crate) mod raster;
-pub(crate) mod recording;
-pub(crate) mod shots;
+mod recording;
+mod shots;
 mod sprite;
 mod stencils;
+mod surface;
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use glam::{IVec2, UVec2};
 
+pub use batch::Batch;
 pub use camera::{Camera, Layer};
 pub use drawables::SpriteSettings;
-pub use figure::Part;
-use figure_hints::FigureHints;
-pub use fit::Fit;
-pub use pick::Pick;
+use gallery::Gallery;
+pub use gallery::Part;
+pub use list::DrawList;
+use list::Lists;
 use plain::KnownFrames;
 use recording::Recording;
-pub use shots::*;
+pub use shots::{Look, Pool, Shot, ShotPath, ShotState};
 pub use sprite::{Blend, Rotation, Sprite};
 pub use stencils::Stencils;
+pub use surface::Surface;
 
-use crate::draw::records::Row;
-use crate::{Atlas, Color, Error, Rect, Result, limits};
+use crate::draw::pass::Setting;
+use crate::draw::records::unpair;
+use crate::draw::zoom::Zoom;
+use crate::math::quantize;
+use crate::{Atlas, Color, Error, Frame, Rect, Result, limits};
 
 /// One frame's draws. Keep it from frame to frame and [`clear`](Self::clear) it: once it has grown,
 /// recording allocates nothing.
@@ -52,24 +57,34 @@ pub struct Scene {
     size: UVec2,
     background: Color,
     camera: Camera,
+    /// The camera's.
+    zoom: Zoom,
     layers: BTreeMap<i32, Layer>,
-    pub(crate) clip: Option<Rect>,
-    /// The layer of the last draw. `None` until there has been one.
+    clip: Option<Rect>,
+    /// Whether there has been a draw since the scene was cleared, seen or not.
+    begun: bool,
+    /// Counts the times that it has been cleared.
+    generation: u64,
+    /// The layer of the last draw, unless the clip rectangle has changed since.
     current: Option<CurrentLayer>,
+    gallery: Gallery,
     known: KnownFrames,
-    figure_hints: FigureHints,
-    /// The parts of the figure that is being drawn.
-    parts: Vec<Row>,
-    pub(crate) recording: Recording,
+    /// For the entries of a pool that is being drawn as sprites, their places in the gallery.
+    adopted: foldhash::HashMap<u32, u32>,
+    recording: Recording,
+    lists: Mutex<Lists>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct CurrentLayer {
+struct CurrentLayer {
     number: i32,
-    pub camera: IVec2,
+    followed: bool,
+    camera: IVec2,
     y_sort: bool,
-    /// See [`Scene::area`].
+    /// The pixels that can be seen, counted from the camera. It is never empty.
     area: Rect,
+    /// The index of the setting of its sprites.
+    setting: u32,
 }
 
 impl Scene {
@@ -79,13 +94,17 @@ impl Scene {
             size: UVec2::ONE,
             background: Color::TRANSPARENT,
             camera: Camera::default(),
+            zoom: Zoom::default(),
             layers: BTreeMap::new(),
             clip: None,
+            begun: false,
+            generation: 0,
             current: None,
+            gallery: Gallery::for_one_frame(atlas),
             known: KnownFrames::default(),
-            figure_hints: FigureHints::new(atlas),
-            parts: Vec::new(),
-            recording: Recording::new(atlas),
+            adopted: Default::default(),
+            recording: Recording::default(),
+            lists: Mutex::default(),
         };
         scene.set_size(size)?;
         Ok(scene)
@@ -93,41 +112,45 @@ impl Scene {
 
     /// Forgets the draws and the clip rectangle. Size, background, camera and layers stay.
     pub fn clear(&mut self) {
-        self.known.forget(self.recording.pins.keys());
-        self.recording.clear();
-        self.figure_hints.age();
-        (self.clip, self.current) = (None, None);
+        self.known.forget(self.gallery.slots_since(None));
+        self.gallery.clear();
+        self.recording.rewind(Default::default());
+        (self.clip, self.current, self.begun) = (None, None, false);
+        self.generation += 1;
+        self.outdate_list();
     }
 
     /// Runs several draws as one. If they fail, those that had succeeded are taken back, and so is
     /// any change of the clip rectangle.
+    #[inline]
     pub fn atomically<T, E>(
         &mut self,
         draws: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let r = &self.recording;
-        let lengths =
-            [r.instances.len(), r.runs.len(), r.pools.len(), r.ids.len(), r.shot_ids.len()];
-        let before = (self.current, self.clip, r.followed_fraction, r.needs);
-        draws(self).inspect_err(|_| {
-            let r = &mut self.recording;
-            r.instances.truncate(lengths[0]);
-            r.runs.truncate(lengths[1]);
-            r.pools.truncate(lengths[2]);
-            r.ids.truncate(lengths[3]);
-            r.shot_ids.truncate(lengths[4]);
-            (self.current, self.clip, r.followed_fraction, r.needs) = before;
-        })
+        let (recording, gallery) = (self.recording.mark(), self.gallery.mark());
+        let (clip, begun, generation) = (self.clip, self.begun, self.generation);
+        let outcome = draws(self);
+        if outcome.is_err() && generation != self.generation {
+            self.clear();
+        } else if outcome.is_err() {
+            self.known.forget(self.gallery.slots_since(Some(gallery)));
+            self.gallery.rewind(gallery);
+            self.recording.rewind(recording);
+            (self.clip, self.begun, self.current) = (clip, begun, None);
+            self.outdate_list();
+        }
+        outcome
     }
 
     /// A frame's untrimmed size, as this scene draws it until it is cleared.
-    pub fn frame_size(&mut self, frame: crate::Frame) -> Result<UVec2> {
-        Ok(crate::draw::records::unpair(self.recording.see(frame.0)?.full_size))
+    pub fn frame_size(&mut self, frame: Frame) -> Result<UVec2> {
+        let index = self.gallery.see(frame.0)?;
+        Ok(unpair(self.gallery.entry(index).frame.full_size))
     }
 
     /// The atlas whose art it draws.
     pub fn atlas(&self) -> &Atlas {
-        self.recording.pins.atlas()
+        self.gallery.atlas()
     }
 
     /// The canvas's size in pixels.
@@ -143,7 +166,9 @@ impl Scene {
             let allowed = format_args!("from 1 to {} a side", limits::CANVAS_SIDE);
             return Err(Error::out_of_range("the canvas's size", size, allowed));
         }
+        check_view(size, self.camera.zoom)?;
         self.size = size;
+        self.outdate_list();
         Ok(())
     }
 
@@ -165,8 +190,10 @@ impl Scene {
     /// Moves the view. This comes before the frame's first draw.
     pub fn set_camera(&mut self, camera: Camera) -> Result {
         self.check_blank("camera")?;
-        crate::math::quantize::pixel("the camera's position", camera.position)?;
-        self.camera = camera;
+        check_view(self.size, camera.zoom)?;
+        quantize::pixel("the camera's position", camera.position)?;
+        (self.camera, self.zoom) = (camera, Zoom::new(camera.zoom));
+        self.outdate_list();
         Ok(())
     }
 
@@ -179,11 +206,7 @@ impl Scene {
     pub fn set_layer(&mut self, number: i32, layer: Layer) -> Result {
         if layer != self.layer(number) {
             self.check_blank("layers")?;
-            crate::math::quantize::both_within(
-                "a camera factor",
-                layer.camera_factor,
-                limits::WORLD,
-            )?;
+            quantize::both_within("a camera factor", layer.camera_factor, limits::WORLD)?;
             self.layers.insert(number, layer);
         }
         Ok(())
@@ -196,60 +219,98 @@ impl Scene {
 
     /// Cuts the draws that follow to a rectangle of canvas pixels, or with `None`, stops doing so.
     pub fn set_clip(&mut self, clip: impl Into<Option<Rect>>) {
-        self.clip = clip.into();
+        let clip = clip.into();
+        if clip != self.clip {
+            (self.clip, self.current) = (clip, None);
+        }
     }
 
     /// The positions on a layer that can be seen now. Nothing outside need be drawn.
     pub fn visible(&self, layer: i32) -> Result<Rect> {
-        Ok(self.shown().shifted(self.camera.split(self.layer(layer))?.0))
+        let layer = self.layer(layer);
+        Ok(self.shown(self.camera.zooms(layer)).shifted(self.camera.split(layer)?.0))
     }
 
-    /// The canvas, with the one-pixel border that a gliding camera may bring into view.
-    #[inline(always)]
-    pub(crate) fn area(&self) -> Rect {
-        let border = i32::from(self.camera.glide);
-        Rect { min: IVec2::splat(-border), max: self.size.as_ivec2() + border }
+    /// The pixels of a layer that a draw can change now, counted from its camera. A gliding camera
+    /// may bring one more into view on every side.
+    fn shown(&self, zoomed: bool) -> Rect {
+        let (mut canvas, mut clip) =
+            (Rect::new(0, 0, self.size.x, self.size.y), self.clip_bounds());
+        if zoomed {
+            (canvas, clip) = (self.zoom.extent(self.size), self.zoom.behind(clip));
+        }
+        canvas.grown(self.camera.glide.into()).intersection(clip)
     }
 
-    /// The canvas pixels that a draw can change now.
-    #[inline]
-    fn shown(&self) -> Rect {
-        self.clip.map_or(self.area(), |clip| clip.intersection(self.area()))
+    fn clip_bounds(&self) -> Rect {
+        let clip =
+            self.clip.map_or(Setting::UNCLIPPED, |clip| clip.intersection(Setting::UNCLIPPED));
+        if clip.is_empty() { Rect::default() } else { clip }
     }
 
     /// Draws are placed and culled as they come, so what decides that cannot change afterwards.
     fn check_blank(&self, what: &str) -> Result {
-        match self.current {
-            Some(_) => {
-                Err(Error::invalid(format!("set the {what} before drawing, or after `clear`")))
-            }
-            None => Ok(()),
+        if self.begun {
+            return Err(Error::invalid(format!("set the {what} before drawing, or after `clear`")));
         }
+        Ok(())
+    }
+
+    fn outdate_list(&mut self) {
+        self.lists.get_mut().unwrap_or_else(PoisonError::into_inner).outdate();
     }
 
     #[inline(always)]
-    pub(crate) fn enter_layer(&mut self, number: i32) -> Result<CurrentLayer> {
+    fn enter_layer(&mut self, number: i32, followed: bool) -> Result<CurrentLayer> {
         match self.current {
-            Some(current) if current.number == number => Ok(current),
-            _ => self.change_layer(number),
+            Some(current) if (current.number, current.followed) == (number, followed) => {
+                Ok(current)
+            }
+            _ => self.change_layer(number, followed),
         }
     }
 
-    fn change_layer(&mut self, number: i32) -> Result<CurrentLayer> {
+    fn change_layer(&mut self, number: i32, followed: bool) -> Result<CurrentLayer> {
+        /// Stands in for an empty area: no sprite can reach it.
+        const NOWHERE: Rect = Rect::new(-1 << 29, -1 << 29, 1, 1);
         let layer = self.layer(number);
-        let current = CurrentLayer {
-            number,
-            camera: self.camera.split(layer)?.0,
-            y_sort: layer.y_sort,
-            area: self.area(),
-        };
+        let ((camera, fraction), zoomed) = (self.camera.split(layer)?, self.camera.zooms(layer));
+        let mut offset = IVec2::ZERO;
+        if self.camera.glide {
+            let own = self.recording.totals.followed_fraction.filter(|_| followed);
+            // Rounded, so that the floats' last bits cannot tip a steady half pixel either way.
+            let rounded = |pixels: f64| quantize::nearest(pixels * 65536.0) as i32;
+            offset = (own.unwrap_or_default() - fraction).to_array().map(rounded).into();
+        }
+        let (clip, shown) = (self.clip_bounds(), self.shown(zoomed));
+        let setting = Setting { source: 0, camera: IVec2::ZERO, now: 0, clip, zoomed, offset };
+        let setting = setting.index_in(&mut self.recording.settings);
+        let area = if shown.is_empty() { NOWHERE } else { shown };
+        self.begun = true;
+        let current =
+            CurrentLayer { number, followed, camera, y_sort: layer.y_sort, area, setting };
         Ok(*self.current.insert(current))
     }
 }
 
+/// Fails unless a canvas of `size` can show the world at this zoom.
+fn check_view(size: UVec2, zoom: f64) -> Result {
+    if !limits::ZOOM.contains(&zoom) {
+        let allowed = format!("from 1/{} to {}", limits::ZOOM.start().recip(), limits::ZOOM.end());
+        return Err(Error::out_of_range("the zoom", zoom, allowed));
+    }
+    let side = (f64::from(size.max_element()) / zoom).ceil();
+    if side > f64::from(limits::VIEW_SIDE) {
+        let allowed = format_args!("at most {}", limits::VIEW_SIDE);
+        return Err(Error::out_of_range("the zoomed view's side, in world pixels,", side, allowed));
+    }
+    Ok(())
+}
+
 impl std::fmt::Debug for Scene {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (sprites, pools) = (self.recording.instances.len(), self.recording.pools.len());
-        write!(f, "Scene({}x{}, {sprites} sprites, {pools} pools)", self.size.x, self.size.y)
+        let Recording { sprites, residents, .. } = &self.recording;
+        let (UVec2 { x, y }, sprites) = (self.size, sprites.instances.len());
+        write!(f, "Scene({x}x{y}, {sprites} sprites, {} pools and batches)", residents.len())
     }
 }

@@ -6,9 +6,11 @@
 use glam::{DVec2, IVec2};
 
 use super::lower::reaches;
-use super::recording::{Depth, Source, needs_of};
+use super::recording::{Depth, sort_key};
 use crate::art::store::Key;
-use crate::draw::records::{CLEAN, FrameEntry, Instance, Pose, unpair};
+use crate::draw::pass::needs_of;
+use crate::draw::records::{CLEAN, Pose, unpair};
+use crate::draw::tables::Entry;
 use crate::math::fixed::ANGLE_MASK;
 use crate::math::quantize::{STEPS_PER_RADIAN, half_up, nearest};
 use crate::{Scene, Sprite, limits};
@@ -17,32 +19,30 @@ use crate::{Scene, Sprite, limits};
 #[derive(Clone, Copy, Default)]
 struct Known {
     tag: u32,
+    /// Its entry in the scene's gallery.
+    index: u32,
     reach: u32,
     /// The frame's own, and [`CLEAN`] if it has its hints.
     flags: u32,
     texels: u32,
 }
 
-/// The frames that this recording has drawn, by slot.
+/// The frames that this recording has drawn, by their slots in the atlas.
 #[derive(Default)]
 pub(super) struct KnownFrames(Vec<Known>);
 
 impl KnownFrames {
-    pub fn learn(&mut self, key: Key, entry: &FrameEntry) {
+    pub fn learn(&mut self, key: Key, index: u32, entry: &Entry) {
         let slot = key.slot as usize;
         self.0.resize(self.0.len().max(slot + 1), Known::default());
-        let flags = entry.flags() | if entry.hints != 0 { CLEAN } else { 0 };
-        self.0[slot] = Known {
-            tag: key.tag,
-            reach: entry.reach,
-            flags,
-            texels: unpair(entry.size).element_product(),
-        };
+        let flags = entry.frame.flags | if entry.hints.is_some() { CLEAN } else { 0 };
+        let texels = unpair(entry.frame.size).element_product();
+        self.0[slot] = Known { tag: key.tag, index, reach: entry.reach, flags, texels };
     }
 
-    pub fn forget(&mut self, keys: impl Iterator<Item = Key>) {
-        for key in keys {
-            self.0.get_mut(key.slot as usize).map(std::mem::take);
+    pub fn forget(&mut self, slots: impl Iterator<Item = u32>) {
+        for slot in slots {
+            self.0.get_mut(slot as usize).map(std::mem::take);
         }
     }
 }
@@ -58,7 +58,7 @@ impl Scene {
         };
         let in_world =
             |point: DVec2| (point.x.abs() <= limits::WORLD) & (point.y.abs() <= limits::WORLD);
-        let count = self.recording.instances.len();
+        let instances = &self.recording.sprites.instances;
         let usual = sprite.is_plain()
             && sprite.id.is_none()
             && !sprite.followed
@@ -67,11 +67,11 @@ impl Scene {
             && sprite.sort_offset.abs() <= limits::WORLD
             && sprite.angle.abs() <= limits::ANGLE
             && known.tag == sprite.frame.0.tag
-            && sprite.flags & CLEAN & !known.flags == 0
+            && (sprite.flags & CLEAN & !known.flags == 0 || sprite.angle == 0.0)
             && layer.number == sprite.layer
-            && self.clip.is_none()
-            && count < self.recording.instances.capacity()
-            && count < limits::SPRITES;
+            && !layer.followed
+            && instances.len() < instances.capacity()
+            && instances.len() < limits::SPRITES;
         if !usual {
             return false;
         }
@@ -82,24 +82,13 @@ impl Scene {
         if reaches(position, known.reach, layer.area) {
             let (flags, tint) = (sprite.flags, sprite.tint.word());
             let angle = nearest(sprite.angle * STEPS_PER_RADIAN) as u32 & ANGLE_MASK;
-            let instance =
-                Instance::new(Pose { position, angle, flags, index: sprite.frame.0.slot, tint });
+            let key = if layer.y_sort { sort_key(at.y, sprite.sort_offset) } else { 0 };
             let recording = &mut self.recording;
-            recording.needs |= needs_of(flags | known.flags & !CLEAN, tint);
-            recording.area += u64::from(known.texels);
-            recording.enter(layer.depth(at.y, sprite.sort_offset), Source::Sprites);
-            recording.instances.push(instance);
+            recording.totals.needs |= needs_of(flags | known.flags & !CLEAN, tint);
+            recording.totals.touched += u64::from(known.texels);
+            let pose = Pose { position, angle, flags, index: known.index, tint };
+            recording.push(pose, Depth::new(layer.number, key), layer.setting);
         }
         true
-    }
-}
-
-impl super::CurrentLayer {
-    #[inline(always)]
-    pub(super) fn depth(&self, y: i32, sort_offset: f64) -> Depth {
-        Depth::new(
-            self.number,
-            if self.y_sort { y * 64 + nearest(sort_offset * 64.0) as i32 } else { 0 },
-        )
     }
 }

@@ -1,12 +1,17 @@
 //! One frame and how to draw it.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
+use super::recording::sort_key;
+use crate::draw::modes;
 use crate::draw::records::*;
+use crate::math::fixed::QUARTER_TURN;
 use crate::math::quantize;
-use crate::{Color, Error, Frame, Palette, Result, limits};
+use crate::{Color, Error, Frame, Palette, Rect, Result, limits};
 
 /// How a sprite's colour s, with alpha a, meets the colour d that is already there.
+///
+/// The modes from `Screen` to `Exclusion` are those of CSS and of image editors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Blend {
     /// s·a + d·(1−a)
@@ -16,6 +21,55 @@ pub enum Blend {
     Add,
     /// d·(s·a + 1−a)
     Multiply,
+    /// Lightens, and never past white.
+    Screen,
+    /// Multiplies where d is dark, and screens where it is light.
+    Overlay,
+    /// The darker of each channel.
+    Darken,
+    /// The lighter of each channel.
+    Lighten,
+    /// Brightens d by dividing it by 1−s.
+    ColorDodge,
+    /// Darkens d by dividing 1−d by s.
+    ColorBurn,
+    /// Multiplies where s is dark, and screens where it is light.
+    HardLight,
+    /// A gentler `HardLight`.
+    SoftLight,
+    /// The distance between s and d.
+    Difference,
+    /// A gentler `Difference`.
+    Exclusion,
+    /// Multiplies the canvas, alpha too, by 1−a: it cuts a hole.
+    Erase,
+    /// `Normal`, but only as far as the canvas is opaque: it masks one drawing by another.
+    Inside,
+}
+
+impl Blend {
+    /// Its flag, and its number among [`modes`] or 0.
+    #[inline(always)]
+    pub(crate) fn lowered(self) -> (u32, u32) {
+        let mode = match self {
+            Self::Normal => return (0, 0),
+            Self::Add => return (ADD, 0),
+            Self::Multiply => return (MULTIPLY, 0),
+            Self::Screen => modes::SCREEN,
+            Self::Overlay => modes::OVERLAY,
+            Self::Darken => modes::DARKEN,
+            Self::Lighten => modes::LIGHTEN,
+            Self::ColorDodge => modes::COLOR_DODGE,
+            Self::ColorBurn => modes::COLOR_BURN,
+            Self::HardLight => modes::HARD_LIGHT,
+            Self::SoftLight => modes::SOFT_LIGHT,
+            Self::Difference => modes::DIFFERENCE,
+            Self::Exclusion => modes::EXCLUSION,
+            Self::Erase => modes::ERASE,
+            Self::Inside => modes::INSIDE,
+        };
+        (MODAL, mode)
+    }
 }
 
 /// How turned art is sampled.
@@ -47,8 +101,10 @@ pub struct Sprite {
     pub(crate) angle: f64,
     pub(crate) scale: DVec2,
     pub(crate) pivot: Option<DVec2>,
+    pub(crate) source: Option<Rect>,
     /// Flips, blend, clip and rotation, as an instance holds them.
     pub(crate) flags: u32,
+    pub(crate) blend: Blend,
     pub(crate) tint: Color,
     pub(crate) palette: Option<Palette>,
     pub(crate) flash: Color,
@@ -70,7 +126,9 @@ impl Sprite {
             angle: 0.0,
             scale: DVec2::ONE,
             pivot: None,
+            source: None,
             flags: 0,
+            blend: Blend::Normal,
             tint: Color::WHITE,
             palette: None,
             flash: Color::TRANSPARENT,
@@ -120,6 +178,14 @@ impl Sprite {
         Self { pivot: Some(pivot.into()), ..self }
     }
 
+    /// Draws only this rectangle of the untrimmed frame, as if it had been cut out. It then is the
+    /// frame: the pivot counts from its corner, and defaults to its centre. Whatever part of it lies
+    /// outside the frame is transparent.
+    #[inline]
+    pub fn source(self, source: impl Into<Option<Rect>>) -> Self {
+        Self { source: source.into(), ..self }
+    }
+
     /// Mirrors left and right.
     #[inline]
     pub fn flip_x(self, flip: bool) -> Self {
@@ -141,7 +207,7 @@ impl Sprite {
     /// How it meets what is below it.
     #[inline]
     pub fn blend(self, blend: Blend) -> Self {
-        self.with_flags(ADD, blend == Blend::Add).with_flags(MULTIPLY, blend == Blend::Multiply)
+        Self { blend, flags: self.flags & !(ADD | MULTIPLY | MODAL) | blend.lowered().0, ..self }
     }
 
     /// Cuts a turned sprite to its unturned box.
@@ -207,7 +273,8 @@ impl Sprite {
     /// Whether an instance alone can hold it.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.scale == DVec2::ONE && self.pivot.is_none() && !self.is_styled()
+        let shaped = self.scale != DVec2::ONE || self.pivot.is_some() || self.flags & MODAL != 0;
+        !shaped && self.source.is_none() && !self.is_styled()
     }
 
     #[inline]
@@ -215,14 +282,24 @@ impl Sprite {
         self.palette.is_some() || self.flash.a != 0 || self.outline.a != 0
     }
 
+    /// Where it goes, as integers.
+    #[inline(always)]
+    pub(super) fn spot(&self) -> Result<Spot> {
+        let at = quantize::pixel("the position", self.at)?;
+        let offset = quantize::pixel("the offset", self.offset)?;
+        let angle = quantize::angle("the angle", self.angle)?;
+        let sort_offset = quantize::within("the sort offset", self.sort_offset, limits::WORLD)?;
+        Ok(Spot { at, offset, angle, sort_key: sort_key(at.y, sort_offset) })
+    }
+
     /// Everything but position, angle and tint as integers, or `None` at a scale of zero.
-    /// `palette` is the word of the sprite's palette, or 0.
-    #[inline]
-    pub(crate) fn appearance(&self, palette: u32) -> Result<Option<Appearance>> {
+    /// `frame` and `palette` are as [`Style`] holds them.
+    #[inline(always)]
+    pub(super) fn appearance(&self, frame: u32, palette: u32) -> Result<Option<Appearance>> {
         let pivot = self.pivot.map(quantize::pivot).transpose()?.map_or(OWN_PIVOT, signed_pair);
         let Some(scale) = quantize::scale(self.scale)? else { return Ok(None) };
-        let frame = self.frame.0.slot;
-        let shape = Shape { scale, pivot, frame };
+        let shape =
+            Shape { scale, pivot, frame: frame | self.blend.lowered().1 << SHAPE_MODE_SHIFT };
         let word = |color: Color| if color.a == 0 { 0 } else { color.word() };
         let style = Style { palette, flash: word(self.flash), outline: word(self.outline), frame };
 
@@ -244,33 +321,62 @@ impl From<Frame> for Sprite {
     }
 }
 
+/// The part of a draw that does not depend on its art.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// World pixels.
+    pub at: IVec2,
+    pub offset: IVec2,
+    pub angle: u32,
+    pub sort_key: i32,
+}
+
+impl Spot {
+    /// Whether its angle is any but a quarter turn.
+    #[inline(always)]
+    pub fn is_turned(&self) -> bool {
+        !self.angle.is_multiple_of(QUARTER_TURN)
+    }
+
+    /// A pose in world pixels. Its details are added to `details`.
+    pub fn pose(&self, appearance: &Appearance, tint: Color, details: &mut Vec<Row>) -> Pose {
+        let (position, index) = (self.at + self.offset, appearance.write(details));
+        Pose { position, angle: self.angle, flags: appearance.flags, index, tint: tint.word() }
+    }
+}
+
 /// A sprite's flags and details.
 #[derive(Clone, Copy)]
-pub(crate) struct Appearance {
+pub(super) struct Appearance {
     pub flags: u32,
     pub shape: Shape,
     pub style: Style,
 }
 
 impl Appearance {
-    /// Appends the shape and the style, where the flags call for them.
+    pub const MOST_ROWS: usize = 2;
+
+    /// Appends the shape and the style, where the flags call for them. Gives the pose's index.
     #[inline]
-    pub fn write(&self, details: &mut Vec<Row>) {
+    pub fn write(&self, details: &mut Vec<Row>) -> u32 {
+        let index =
+            if self.flags & DETAILED == 0 { self.shape.frame } else { details.len() as u32 };
         if self.flags & SHAPED != 0 {
             details.push(bytemuck::cast(self.shape));
         }
         if self.flags & STYLED != 0 {
             details.push(bytemuck::cast(self.style));
         }
+        index
     }
 }
 
 /// Fails if the frame in this shape is too large for the inverse map's 32 bits.
 #[inline]
-pub(crate) fn check_span(entry: &FrameEntry, shape: &Shape) -> Result {
+pub(super) fn check_span(entry: &FrameEntry, shape: &Shape) -> Result {
     let (visible, full) = (entry.visible(), unpair(entry.full_size).as_ivec2());
     let pivot = entry.pivot_of(shape);
-    let (low, high) = (visible.min.min(glam::IVec2::ZERO) * 2, visible.max.max(full) * 2);
+    let (low, high) = (visible.min.min(IVec2::ZERO) * 2, visible.max.max(full) * 2);
     let half_texels = (high.max(pivot) - low.min(pivot)).as_i64vec2();
     let pixels = (half_texels * glam::UVec2::from(shape.scale).as_i64vec2()).max_element() >> 19;
     if pixels > i64::from(limits::SPAN) {
@@ -281,8 +387,9 @@ pub(crate) fn check_span(entry: &FrameEntry, shape: &Shape) -> Result {
 }
 
 /// Fails if a palette by index meets art that has no indices.
-pub(crate) fn check_palette(palette: u32, frame_flags: u32) -> Result {
-    if palette >> 28 == PALETTE_BY_INDEX && frame_flags & INDEXED == 0 {
+#[inline]
+pub(super) fn check_palette(by_index: bool, frame_flags: u32) -> Result {
+    if by_index && frame_flags & INDEXED == 0 {
         return Err(Error::invalid(
             "a palette by index needs indexed art: make this one by colour",
         ));

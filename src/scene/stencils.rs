@@ -1,109 +1,112 @@
-//! Which pixels sprites cover, without drawing them.
+//! Which pixels sprites cover, with no scene and no renderer.
 
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
-use crate::draw::place::{Placed, place};
-use crate::draw::records::Pose;
-use crate::draw::sample::sample;
-use crate::math::quantize;
-use crate::{Atlas, Part, Rect, Result, Scene, Sprite};
+use super::gallery::{Gallery, fill_surfaces};
+use super::recording::check_room;
+use super::sprite::{Appearance, check_span};
+use crate::draw::place::{Ink, Placed, place};
+use crate::draw::records::{Pose, Row};
+use crate::draw::sample::sample_sprite;
+use crate::{Atlas, Part, Rect, Result, Sprite};
 
-/// The world pixels that sprites and figures would draw on, however faintly. Each stencil is known
-/// by its number, which counts from 0 as they are added.
+/// Sprites in world pixels, to ask which pixels they would draw on. The functions that draw them
+/// give the answer. Each is known by its number, which counts from 0 as they are added.
+///
+/// [`Targets`](crate::Targets) is built on this, and so can a game's own collisions be.
 ///
 /// ```
 /// # use quarrel::*;
 /// # let atlas = Atlas::new();
-/// # let coin = atlas.add_frame(&Image::from_fn([4, 4], |_| Color::WHITE)?.into(), 0.0)?;
+/// # let plank = atlas.add_frame(&Image::from_fn([20, 2], |_| Color::WHITE)?.into(), 0.0)?;
 /// let mut stencils = Stencils::new(&atlas);
-/// let coin = stencils.add(Sprite::new(coin).at([10.0, 10.0]))?;
-/// assert_eq!(stencils.bounds(coin), Rect::new(8, 8, 4, 4));
-/// assert!(stencils.covers(coin, IVec2::new(11, 8)));
+/// let ramp = stencils.add(Sprite::new(plank).at([100.0, 50.0]).angle(0.8))?;
+/// assert!(stencils.covers(ramp, IVec2::new(104, 54)));
+/// assert!(!stencils.covers(ramp, IVec2::new(104, 46)));
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 pub struct Stencils {
-    /// Sprites are drawn at its one pixel, so they are checked, pinned and lowered as any others.
-    scene: Scene,
-    stencils: Vec<Stencil>,
-}
-
-struct Stencil {
-    sprite: Sprite,
-    parts: Option<Vec<Part>>,
-    /// `None` if it draws nothing.
-    placed: Option<Placed>,
+    gallery: Gallery,
+    details: Vec<Row>,
+    /// `None` for one at a scale of zero.
+    stencils: Vec<Option<(Pose, Placed)>>,
 }
 
 impl Stencils {
-    /// No stencils yet. Their art will come from `atlas`.
+    /// None yet. Their art will come from `atlas`.
     pub fn new(atlas: &Atlas) -> Self {
-        let scene = Scene::new(atlas, [1, 1]).expect("one pixel is a valid size");
-        Self { scene, stencils: Vec::new() }
+        Self { gallery: Gallery::lasting(atlas), details: Vec::new(), stencils: Vec::new() }
     }
 
-    /// Forgets every stencil.
+    /// Forgets them all, and keeps the memory.
     pub fn clear(&mut self) {
-        self.scene.clear();
+        self.gallery.clear();
+        self.details.clear();
         self.stencils.clear();
     }
 
-    /// Adds the pixels that [`Scene::draw`] would draw.
+    /// Adds the pixels that [`Scene::draw`](crate::Scene::draw) would draw, however faintly.
     pub fn add(&mut self, sprite: Sprite) -> Result<usize> {
-        self.push(sprite, None)
+        self.add_lowered(&sprite, None)
     }
 
-    /// Adds the pixels that [`Scene::draw_figure`] would draw.
+    /// Adds the pixels that [`Scene::draw_figure`](crate::Scene::draw_figure) would draw.
     pub fn add_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result<usize> {
-        self.push(sprite, Some(parts.to_vec()))
+        self.add_lowered(&sprite, Some(parts))
     }
 
-    /// World pixels outside which a stencil covers nothing. It is empty if the stencil draws
-    /// nothing, or if there is no such stencil.
+    fn add_lowered(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result<usize> {
+        let (spot, known) = (sprite.spot()?, self.gallery.table.entries.len());
+        let count = self.stencils.len();
+        check_room(count, self.details.len() + Appearance::MOST_ROWS)?;
+        let appearance = self
+            .gallery
+            .atomically(|gallery| gallery.lower_ready(sprite, parts, spot.is_turned()))?;
+        fill_surfaces(&self.gallery.table.entries[known..]);
+        self.stencils.push(appearance.map(|appearance| {
+            let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
+            (pose, place(&pose, &self.gallery.table.tables(&self.details), Ink::Color))
+        }));
+        Ok(count)
+    }
+
+    #[inline]
+    fn placed(&self, stencil: usize) -> Option<&Placed> {
+        self.stencils.get(stencil)?.as_ref().map(|(_, placed)| placed)
+    }
+
+    /// The world pixels outside which it covers nothing. They are none if there is no such stencil.
+    #[inline]
     pub fn bounds(&self, stencil: usize) -> Rect {
-        self.placed(stencil).map_or(Rect::default(), |placed| placed.bounds)
+        let placed = self.placed(stencil).filter(|placed| placed.size.min_element() != 0);
+        placed.map_or(Rect::default(), |placed| placed.bounds)
     }
 
-    /// Whether a stencil draws on a world pixel.
+    /// Whether it draws on a world pixel.
+    #[inline]
     pub fn covers(&self, stencil: usize, pixel: IVec2) -> bool {
-        self.placed(stencil).filter(|placed| placed.bounds.contains(pixel)).is_some_and(|placed| {
-            let store = self.scene.atlas().read();
-            sample(placed, &store.tables(&self.scene.recording.details), pixel) >> 24 != 0
-        })
+        let tables = self.gallery.table.tables(&self.details);
+        self.placed(stencil).is_some_and(|placed| sample_sprite(placed, &tables, pixel) >> 24 != 0)
     }
 
-    /// Follows art that has been replaced, and says whether any stencil may have changed.
+    /// Follows art that has been replaced or painted on, and says whether there was any.
+    /// It costs next to nothing otherwise.
+    ///
+    /// A stencil whose new art is too large for its scale covers nothing, and is reported once.
     pub fn refresh(&mut self) -> Result<bool> {
-        if self.scene.recording.pins.check_unchanged(&self.scene.atlas().read()).is_ok() {
+        if !self.gallery.refresh()? {
             return Ok(false);
         }
-        let mut fresh = Self::new(self.scene.atlas());
-        for Stencil { sprite, parts, .. } in &self.stencils {
-            fresh.push(*sprite, parts.clone())?;
+        fill_surfaces(&self.gallery.table.entries);
+        let (tables, mut outcome) = (self.gallery.table.tables(&self.details), Ok(true));
+        for (pose, placed) in self.stencils.iter_mut().flatten() {
+            let details = tables.details_of(pose);
+            match check_span(&details.entry.frame, &details.shape) {
+                Ok(()) => *placed = place(pose, &tables, Ink::Color),
+                Err(error) => (placed.bounds, outcome) = (Rect::default(), Err(error)),
+            }
         }
-        *self = fresh;
-        Ok(true)
-    }
-
-    fn placed(&self, stencil: usize) -> Option<&Placed> {
-        self.stencils.get(stencil)?.placed.as_ref()
-    }
-
-    fn push(&mut self, sprite: Sprite, parts: Option<Vec<Part>>) -> Result<usize> {
-        let position = quantize::pixel("the position", sprite.at)?
-            + quantize::pixel("the offset", sprite.offset)?;
-        let next = self.scene.recording.instances.len();
-        let at_origin = sprite.at(DVec2::ZERO).offset(DVec2::ZERO);
-        match &parts {
-            Some(parts) => self.scene.draw_figure(at_origin, parts)?,
-            None => self.scene.draw(at_origin)?,
-        }
-        let recording = &self.scene.recording;
-        let placed = recording.instances.get(next).map(|instance| {
-            let (pose, store) = (Pose { position, ..instance.pose() }, self.scene.atlas().read());
-            place(&pose, &store.tables(&recording.details), false)
-        });
-        self.stencils.push(Stencil { sprite, parts, placed });
-        Ok(self.stencils.len() - 1)
+        outcome
     }
 }
 

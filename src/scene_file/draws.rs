@@ -1,9 +1,10 @@
 //! The scene file's draws.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::keys::Keys;
 use super::maps::{MapDraw, Maps};
@@ -11,18 +12,36 @@ use super::sheets;
 use super::texts::{Fonts, TextDraw};
 use crate::art::sheet::look_up;
 use crate::{
-    Atlas, Blend, Color, Error, Frame, Look, Palette, Pool, Rect, Result, Rotation, Scene, Sheet,
-    Shot, Sprite, limits,
+    Art, Atlas, Blend, Color, Error, Frame, Image, Look, Palette, Pool, Rect, Result, Rotation,
+    Scene, Sheet, Shot, Sprite, limits,
 };
 
 pub(super) const FLIPS: [(&str, [bool; 2]); 3] =
     [("x", [true, false]), ("y", [false, true]), ("xy", [true, true])];
-pub(super) const BLENDS: [(&str, Blend); 3] =
-    [("normal", Blend::Normal), ("add", Blend::Add), ("multiply", Blend::Multiply)];
+pub(super) const BLENDS: [(&str, Blend); 15] = [
+    ("normal", Blend::Normal),
+    ("add", Blend::Add),
+    ("multiply", Blend::Multiply),
+    ("screen", Blend::Screen),
+    ("overlay", Blend::Overlay),
+    ("darken", Blend::Darken),
+    ("lighten", Blend::Lighten),
+    ("color-dodge", Blend::ColorDodge),
+    ("color-burn", Blend::ColorBurn),
+    ("hard-light", Blend::HardLight),
+    ("soft-light", Blend::SoftLight),
+    ("difference", Blend::Difference),
+    ("exclusion", Blend::Exclusion),
+    ("erase", Blend::Erase),
+    ("inside", Blend::Inside),
+];
 const ROTATIONS: [(&str, Rotation); 2] =
     [("nearest", Rotation::Nearest), ("clean", Rotation::Clean)];
 /// Well within what a pool can hold. Projectiles with more looks than this go on in a second pool.
 const LOOKS: usize = 8192;
+
+/// One picture's draws, each with its place among the file's.
+pub(super) type Draws = Vec<(usize, Draw)>;
 
 pub(super) enum Draw {
     Sprite(Sprite, Option<Rect>),
@@ -53,6 +72,10 @@ impl Draw {
     }
 }
 
+pub(super) fn in_draw(index: usize, error: Error) -> Error {
+    error.within(format_args!("draws[{index}]"))
+}
+
 pub(super) struct Reader {
     atlas: Atlas,
     sheets: HashMap<String, Sheet>,
@@ -62,11 +85,14 @@ pub(super) struct Reader {
     /// For each layer of the latest projectiles, its pool's place in `draws` and its looks.
     open_pools: HashMap<i32, (usize, HashMap<LookKey, Look>)>,
     pub sources: Vec<PathBuf>,
-    pub draws: Vec<(usize, Draw)>,
+    /// Those of the picture that is being read.
+    draws: Draws,
+    /// The frames that they name.
+    named: HashSet<Frame>,
 }
 
 /// What tells one projectile's look from another's.
-type LookKey = (Frame, u32, [u64; 4], Option<Palette>, [Color; 2]);
+type LookKey = (Frame, Option<Rect>, Blend, u32, [u64; 4], Option<Palette>, [Color; 2]);
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -91,10 +117,30 @@ impl Reader {
             open_pools: HashMap::new(),
             sources,
             draws: Vec::new(),
+            named: HashSet::new(),
         })
     }
 
-    pub fn read(&mut self, index: usize, keys: &mut Keys<'_>) -> Result {
+    /// Lets draws name a surface as they would a sheet.
+    pub fn add_surface(&mut self, name: &str, frame: Frame) -> Result {
+        let art = Art::from(Image::default());
+        match self.sheets.insert(name.to_owned(), Sheet::new(&art, &[frame])?) {
+            Some(_) => Err(Error::invalid(format!("{name:?} names both a sheet and a surface"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads one picture's draws. Also gives the frames that they name.
+    pub fn read_all(&mut self, listed: &[&RawValue]) -> Result<(Draws, HashSet<Frame>)> {
+        self.open_pools.clear();
+        for (index, raw) in listed.iter().enumerate() {
+            Keys::read(raw, |keys| self.read(index, keys))
+                .map_err(|error| in_draw(index, error))?;
+        }
+        Ok((std::mem::take(&mut self.draws), std::mem::take(&mut self.named)))
+    }
+
+    fn read(&mut self, index: usize, keys: &mut Keys<'_>) -> Result {
         let layer = keys.take("layer", "a whole number")?.unwrap_or(0);
         let [projectile, sprite, text, map] =
             ["projectile", "sprite", "text", "map"].map(|kind| keys.has(kind));
@@ -102,8 +148,7 @@ impl Reader {
             return self.projectile(index, layer, keys);
         }
         self.open_pools.clear();
-        let clip = keys.take("clip_rect", "four whole numbers, [x, y, width, height]")?;
-        let clip = clip.map(|(x, y, width, height)| Rect::new(x, y, width, height));
+        let clip = keys.rect("clip_rect")?;
         let draw = if sprite {
             Draw::Sprite(self.sprite(layer, keys)?, clip)
         } else if text {
@@ -120,7 +165,7 @@ impl Reader {
         Ok(())
     }
 
-    fn sprite(&self, layer: i32, keys: &mut Keys<'_>) -> Result<Sprite> {
+    fn sprite(&mut self, layer: i32, keys: &mut Keys<'_>) -> Result<Sprite> {
         Ok(self
             .appearance("sprite", keys)?
             .layer(layer)
@@ -132,7 +177,7 @@ impl Reader {
     }
 
     /// What a sprite and a projectile's look have in common. `kind` is the key that names the sheet.
-    fn appearance(&self, kind: &str, keys: &mut Keys<'_>) -> Result<Sprite> {
+    fn appearance(&mut self, kind: &str, keys: &mut Keys<'_>) -> Result<Sprite> {
         let sheet =
             look_up("sheet", &self.sheets, &keys.require::<String>(kind, "a sheet's name")?)?;
         let frame = match keys
@@ -142,10 +187,12 @@ impl Reader {
             FrameName::Index(index) => sheet.frame(index)?,
             FrameName::Name(name) => sheet.named(&name)?,
         };
+        self.named.insert(frame);
         let palette = keys.take::<String>("palette", "a palette's name")?;
         let [flip_x, flip_y] = keys.word("flip", &FLIPS)?.unwrap_or_default();
         let sprite = Sprite::new(frame)
             .scale(keys.factors("scale")?.unwrap_or(glam::DVec2::ONE))
+            .source(keys.rect("source")?)
             .flip_x(flip_x)
             .flip_y(flip_y)
             .blend(keys.word("blend", &BLENDS)?.unwrap_or_default())
@@ -172,8 +219,15 @@ impl Reader {
         let (_, Draw::Pool(pool, _)) = &mut self.draws[*place] else { return Ok(()) };
         let pivot = sprite.pivot.unwrap_or(glam::DVec2::NAN);
         let numbers = [sprite.scale.x, sprite.scale.y, pivot.x, pivot.y].map(f64::to_bits);
-        let key =
-            (sprite.frame, sprite.flags, numbers, sprite.palette, [sprite.flash, sprite.outline]);
+        let key = (
+            sprite.frame,
+            sprite.source,
+            sprite.blend,
+            sprite.flags,
+            numbers,
+            sprite.palette,
+            [sprite.flash, sprite.outline],
+        );
         let look = looks.get(&key).copied().map_or_else(|| pool.add_look(sprite), Ok)?;
         looks.insert(key, look);
 

@@ -9,8 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::formats::within;
-use crate::{Color, Error, Result};
+use crate::{Color, Error, Rect, Result};
 
 pub(super) struct Keys<'a>(BTreeMap<String, &'a RawValue>);
 
@@ -41,13 +40,13 @@ impl<'a> Visitor<'a> for Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
-        serde_json::from_str(json).map_err(Error::invalid)
+        serde_json::from_str(json).map_err(|error| Error::damaged(&error).with_source(error))
     }
 
     /// An object within the file, where the parser's lines and columns would mislead.
     fn inner(raw: &'a RawValue) -> Result<Self> {
         serde_json::from_str(raw.get()).map_err(|error| match raw.get().starts_with('{') {
-            true => Error::invalid(error.to_string().split(" at line ").next().unwrap_or_default()),
+            true => Error::damaged(error.to_string().split(" at line ").next().unwrap_or_default()),
             false => wrong("it", raw, "an object in braces"),
         })
     }
@@ -71,7 +70,7 @@ impl<'a> Keys<'a> {
 
     pub fn require<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<T> {
         self.take(key, expected)?
-            .ok_or_else(|| Error::invalid(format!("\"{key}\" is missing: it must be {expected}")))
+            .ok_or_else(|| Error::damaged(format!("\"{key}\" is missing: it must be {expected}")))
     }
 
     /// A path from `folder`, with either kind of slash.
@@ -91,6 +90,11 @@ impl<'a> Keys<'a> {
         Ok(self.take::<[f64; 2]>(key, "two numbers, [x, y]")?.map(DVec2::from))
     }
 
+    pub fn rect(&mut self, key: &str) -> Result<Option<Rect>> {
+        let numbers = self.take(key, "four whole numbers, [x, y, width, height]")?;
+        Ok(numbers.map(|(x, y, width, height)| Rect::new(x, y, width, height)))
+    }
+
     /// Two numbers, or one for both.
     pub fn factors(&mut self, key: &str) -> Result<Option<DVec2>> {
         match self.0.get(key).is_some_and(|raw| raw.get().starts_with('[')) {
@@ -101,8 +105,10 @@ impl<'a> Keys<'a> {
 
     pub fn color(&mut self, key: &str) -> Result<Option<Color>> {
         let text: Option<String> = self.take(key, "a colour such as \"#ff8000\"")?;
-        text.map(|text| text.parse().map_err(|error| within(format_args!("\"{key}\""), error)))
-            .transpose()
+        text.map(|text| {
+            text.parse().map_err(|error: Error| error.within(format_args!("\"{key}\"")))
+        })
+        .transpose()
     }
 
     /// One of several words, in any letter case.
@@ -112,7 +118,7 @@ impl<'a> Keys<'a> {
             Some(&(_, value)) => Ok(Some(value)),
             None => {
                 let words: Vec<_> = words.iter().map(|(word, _)| word).collect();
-                Err(Error::invalid(format!(
+                Err(Error::damaged(format!(
                     "\"{key}\" is {text:?}, but it must be one of {words:?}"
                 )))
             }
@@ -127,11 +133,11 @@ impl<'a> Keys<'a> {
     ) -> Result<Vec<(String, T)>> {
         let Some(raw) = self.take(key, "an object")? else { return Ok(Vec::new()) };
         let Self(objects) =
-            Self::inner(raw).map_err(|error| within(format_args!("\"{key}\""), error))?;
+            Self::inner(raw).map_err(|error: Error| error.within(format_args!("\"{key}\"")))?;
         let entries = objects.into_iter().map(|(name, raw)| {
             let value = Self::read(raw, |keys| read(&name, keys));
-            let value =
-                value.map_err(|error| within(format_args!("{name:?} in \"{key}\""), error))?;
+            let value = value
+                .map_err(|error: Error| error.within(format_args!("{name:?} in \"{key}\"")))?;
             Ok((name, value))
         });
         entries.collect()
@@ -148,7 +154,7 @@ impl<'a> Keys<'a> {
         self.0
             .keys()
             .next()
-            .map_or(Ok(()), |key| Err(Error::invalid(format!("unknown key {key:?}"))))
+            .map_or(Ok(()), |key| Err(Error::damaged(format!("unknown key {key:?}"))))
     }
 
     /// The keys that have not been taken.
@@ -168,5 +174,5 @@ fn whole(value: Value) -> Value {
 
 fn wrong(what: &str, raw: &RawValue, expected: &str) -> Error {
     let value: String = raw.get().chars().take(60).collect();
-    Error::invalid(format!("{what} is {value}, but it must be {expected}"))
+    Error::damaged(format!("{what} is {value}, but it must be {expected}"))
 }

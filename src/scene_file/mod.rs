@@ -3,19 +3,18 @@
 mod draws;
 mod keys;
 mod maps;
+mod pictures;
 mod save;
 mod sheets;
 mod texts;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::value::RawValue;
-
 use crate::art::files;
-use crate::formats::within;
-use crate::{Atlas, Camera, Error, Layer, Result, Scene};
-use draws::{Draw, Reader};
+use crate::{Atlas, Error, Result, Scene, Surface};
+use draws::Reader;
 use keys::Keys;
+use pictures::{Picture, View, drawing_order, in_surface};
 
 const VERSION: u64 = 1;
 
@@ -32,8 +31,10 @@ pub struct SceneFile {
     sources: Vec<PathBuf>,
     scene: Scene,
     time: f64,
-    /// Each with its place among the file's draws.
-    draws: Vec<(usize, Draw)>,
+    picture: Picture,
+    views: Vec<View>,
+    /// The order in which to draw the views.
+    order: Vec<usize>,
 }
 
 impl SceneFile {
@@ -47,38 +48,35 @@ impl SceneFile {
         let mut keys = Keys::parse(json)?;
         let version: u64 = keys.require("version", "1")?;
         if version != VERSION {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsupported(format!(
                 "the file is of version {version}, and this Quarrel reads version {VERSION}"
             )));
         }
-        let size: [u32; 2] = keys.require("size", "two whole numbers, [width, height]")?;
-        let mut scene = Scene::new(&Atlas::new(), size)?;
-        scene.set_background(keys.color("clear")?.unwrap_or_default());
-        scene.set_camera(Camera::at(keys.point("camera")?.unwrap_or_default()))?;
+        let (mut picture, listed) = Picture::read(&mut keys)?;
+        let atlas = Atlas::new();
+        let mut scene = Scene::new(&atlas, picture.size)?;
+        picture.set_up(&mut scene)?;
         let time = keys.number("time")?.unwrap_or_default();
         crate::math::quantize::ticks("\"time\"", time)?;
-        keys.each("layers", |name, keys| {
-            let number = name
-                .trim()
-                .parse()
-                .map_err(|_| Error::invalid("a layer's name must be a whole number"))?;
-            let camera_factor =
-                keys.factors("camera_factor")?.unwrap_or(Layer::WORLD.camera_factor);
-            scene.set_layer(
-                number,
-                Layer { camera_factor, y_sort: keys.flag("y_sort")?.unwrap_or_default() },
-            )
-        })?;
 
-        let listed: Vec<&RawValue> = keys.take("draws", "a list")?.unwrap_or_default();
-        let mut reader = Reader::new(scene.atlas(), path, &mut keys)?;
+        let mut reader = Reader::new(&atlas, path, &mut keys)?;
+        let surfaces = keys.each("surfaces", |name, keys| {
+            let (picture, listed) = Picture::read(keys)?;
+            let mut surface = Surface::new(&atlas, picture.size)?;
+            surface.draw(|scene| picture.set_up(scene))?;
+            reader.add_surface(name, surface.frame())?;
+            Ok((surface, picture, listed))
+        })?;
         keys.finish()?;
-        for (index, raw) in listed.into_iter().enumerate() {
-            Keys::read(raw, |keys| reader.read(index, keys))
-                .map_err(|error| in_draw(index, error))?;
+        let mut views = Vec::with_capacity(surfaces.len());
+        for (name, (surface, picture, listed)) in surfaces {
+            let (draws, named) =
+                reader.read_all(&listed).map_err(|error| in_surface(&name, error))?;
+            views.push(View { name, surface, picture: picture.with_draws(draws), named });
         }
-        let Reader { draws, sources, .. } = reader;
-        Ok(Self { path: path.to_owned(), sources, scene, time, draws })
+        picture = picture.with_draws(reader.read_all(&listed)?.0);
+        let (path, sources, order) = (path.to_owned(), reader.sources, drawing_order(&views)?);
+        Ok(Self { path, sources, scene, time, picture, views, order })
     }
 
     /// Every file that was read: the scene file, and its art, fonts and maps.
@@ -89,16 +87,16 @@ impl SceneFile {
     /// Records the file's draws afresh. Pools are kept from one call to the next.
     pub fn record(&mut self) -> Result<&Scene> {
         self.scene.clear();
-        for (index, draw) in &self.draws {
-            let recorded = draw.record(&mut self.scene, self.time);
-            recorded.map_err(|error| in_draw(*index, error).in_file(&self.path))?;
+        for &index in &self.order {
+            let View { name, surface, picture, .. } = &mut self.views[index];
+            let drawn = surface.draw(|scene| picture.record(scene, self.time));
+            drawn.map_err(|error| in_surface(name, error).in_file(&self.path))?;
         }
+        self.picture
+            .record(&mut self.scene, self.time)
+            .map_err(|error| error.in_file(&self.path))?;
         Ok(&self.scene)
     }
-}
-
-fn in_draw(index: usize, error: Error) -> Error {
-    within(format_args!("draws[{index}]"), error)
 }
 
 impl std::fmt::Debug for SceneFile {

@@ -1,7 +1,7 @@
 //! Writes a recorded scene as one file that holds its art.
 //!
 //! It works from the lowered draws, so whatever a game drew, in whatever way, becomes plain sprites
-//! in their final order. A figure's parts are saved stacked.
+//! in their final order. A figure's parts are saved stacked, and a surface as its picture.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -11,34 +11,38 @@ use base64::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::VERSION;
-use super::draws::FLIPS;
+use super::draws::{BLENDS, FLIPS};
 use crate::art::files;
-use crate::draw::place::{Placed, place};
+use crate::cpu::Cpu;
+use crate::draw::page::Page;
+use crate::draw::pass::Setting;
+use crate::draw::place::Placed;
 use crate::draw::records::*;
-use crate::draw::sample::texel;
+use crate::draw::sample::{parts_of, texel};
+use crate::draw::tables::{Details, Entry, Tables};
 use crate::math::fixed::SCALE_ONE;
 use crate::math::quantize::STEPS_PER_RADIAN;
-use crate::scene::order::Order;
 use crate::{Color, Image, Rect, Result, Scene};
 
 impl Scene {
     /// Saves the frame with its art as one scene file, which `quarrel render` replays anywhere with
     /// the same bytes. If that fails, an earlier file of the same name is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        let (store, mut order) = (self.atlas().read(), Order::default());
-        let list = order.arrange(self, &store, true)?;
-        let (mut names, mut sheets, mut palettes, mut text) =
-            (HashMap::new(), Map::new(), Map::new(), Vec::new());
+        let pass = self.pass();
+        Cpu::default().fill_surfaces(&pass);
+        let (page, mut text) = (Page::flat(&pass), Vec::new());
+        let (mut names, mut sheets, mut palettes) = (HashMap::new(), Map::new(), Map::new());
         let (size, clear) = (json!(self.size().to_array()), json!(self.background().to_string()));
         write!(
             text,
             "{{\"version\": {VERSION}, \"size\": {size}, \"clear\": {clear},\n\"draws\": ["
         )?;
 
-        let mut separator = "";
-        for (pose, tables) in list.poses(&list.planes[0]) {
-            let sprite = place(&pose, &tables, false);
-            if sprite.size.min_element() == 0 || sprite.bounds.intersection(list.area).is_empty() {
+        // Under zoom, even layers are the world and odd ones are the screen.
+        let (is_zoomed, mut layer, mut separator) = (pass.zoom.factor != 1.0, 0, "");
+        for (setting, pose, tables) in page.poses() {
+            let sprite = page.place_on_page(setting, &pose, &tables);
+            if sprite.size.min_element() == 0 || sprite.bounds.intersection(page.area).is_empty() {
                 continue;
             }
             let next = names.len();
@@ -46,24 +50,56 @@ impl Scene {
             if !sheets.contains_key(&name) {
                 sheets.insert(name.clone(), sheet_of(&sprite, &tables)?);
             }
-            if let palette @ 1.. = sprite.style.palette {
-                palettes.entry(palette.to_string()).or_insert_with(|| palette_of(palette, &tables));
+            let mut draw = draw_of(name, &pose, setting, &sprite, &tables);
+            if let Some(palette) = palette_entry(sprite.style.palette, &tables) {
+                let next = names.len();
+                let name = names.entry(vec![stamp(palette)]).or_insert(next).to_string();
+                palettes.entry(&name).or_insert_with(|| palette_of(palette));
+                draw["palette"] = json!(name);
             }
-            write!(text, "{separator}\n{}", draw_of(name, &pose, &sprite, &tables))?;
+            layer += u32::from(is_zoomed && setting.zoomed != (layer % 2 == 0));
+            if layer != 0 {
+                draw["layer"] = json!(layer);
+            }
+            write!(text, "{separator}\n{draw}")?;
             separator = ",";
         }
+        writeln!(text, "\n],")?;
+        if is_zoomed {
+            let on_screen = |layer: u32| (layer.to_string(), json!({ "camera_factor": 0 }));
+            let layers: Value = (1..=layer).step_by(2).map(on_screen).collect();
+            writeln!(text, "\"zoom\": {}, \"layers\": {layers},", json!(pass.zoom.factor))?;
+        }
         let [sheets, palettes] = [sheets, palettes].map(Value::Object);
-        writeln!(text, "\n],\n\"palettes\": {palettes:#},\n\"sheets\": {sheets:#}}}")?;
+        writeln!(text, "\"palettes\": {palettes:#},\n\"sheets\": {sheets:#}}}")?;
         files::write(path.as_ref(), &text)
     }
 }
 
+fn stamp(entry: &Entry) -> u64 {
+    entry.texels.as_ref().map_or(0, |block| block.stamp)
+}
+
+fn palette_entry<'a>(palette: u32, tables: &Tables<'a>) -> Option<&'a Entry> {
+    Some(&tables.entries[palette.checked_sub(1)? as usize])
+}
+
 /// Equal for sprites whose texels are.
-fn art_of(sprite: &Placed, tables: &Tables<'_>) -> Vec<Row> {
-    match sprite.flags & LAYERED {
-        0 => vec![[sprite.address, pair(sprite.size), u32::MAX, 0]],
-        _ => sprite.parts(tables).to_vec(),
+fn art_of(sprite: &Placed, tables: &Tables<'_>) -> Vec<u64> {
+    let entry = &tables.entries[sprite.entry as usize];
+    if sprite.flags & LAYERED == 0 {
+        return vec![stamp(entry), entry.frame.address.into(), entry.frame.size.into()];
     }
+    let of_part = |part: &Part| {
+        let art = stamp(&tables.entries[(part.address & ADDRESS_MASK) as usize]);
+        let palette = palette_entry(part.palette, tables).map_or(0, stamp);
+        [art, palette, part.offset.into(), (part.address & PART_MIRRORED).into()]
+    };
+    parts_of(&entry.frame, tables)
+        .iter()
+        .flat_map(of_part)
+        .chain([entry.frame.size.into()])
+        .collect()
 }
 
 fn sheet_of(sprite: &Placed, tables: &Tables<'_>) -> Result<Value> {
@@ -75,26 +111,33 @@ fn sheet_of(sprite: &Placed, tables: &Tables<'_>) -> Result<Value> {
     let mut sheet = json!({ "png": BASE64_STANDARD.encode(image.encode()?), "trim": false });
     if sprite.flags & INDEXED != 0 {
         let count = image.pixels().len();
-        let words = tables.texels[sprite.address as usize + count..].iter();
-        let indices: Vec<u8> = words.flat_map(|word| word.to_le_bytes()).take(count).collect();
+        let words = (count as u32..).map(|index| tables.entries[sprite.entry as usize].word(index));
+        let indices: Vec<u8> = words.flat_map(u32::to_le_bytes).take(count).collect();
         sheet["indices"] = json!(BASE64_STANDARD.encode(indices));
     }
     Ok(sheet)
 }
 
-fn palette_of(palette: u32, tables: &Tables<'_>) -> Value {
-    let (words, color) = (&tables.texels[(palette & ADDRESS_MASK) as usize..], |word| {
-        Color::from_word(word).to_string()
-    });
-    let swaps: Vec<(String, u32)> = match palette >> 28 {
+fn palette_of(palette: &Entry) -> Value {
+    let words = palette.texels.as_ref().map_or(&[][..], |block| block.words());
+    let color = |word: u32| Color::from_word(word).to_string();
+    let swaps: Vec<(String, u32)> = match palette.frame.address >> 28 {
         PALETTE_BY_INDEX => (0..256).map(|index| (index.to_string(), words[index])).collect(),
         bits => words[..2 << bits].chunks(2).map(|slot| (color(slot[0]), slot[1])).collect(),
     };
     swaps.into_iter().filter(|&(_, to)| to != 0).map(|(from, to)| (from, color(to))).collect()
 }
 
-fn draw_of(sheet: String, pose: &Pose, sprite: &Placed, tables: &Tables<'_>) -> Value {
-    let Details { shape, style, window, entry } = tables.details_of(pose);
+fn draw_of(
+    sheet: String,
+    pose: &Pose,
+    setting: &Setting,
+    sprite: &Placed,
+    tables: &Tables<'_>,
+) -> Value {
+    let Details { shape, style, entry: Entry { frame: entry, .. } } = tables.details_of(pose);
+    let lowered = (pose.flags & (ADD | MULTIPLY | MODAL), shape.mode());
+    let blend = BLENDS.iter().find(|(_, blend)| blend.lowered() == lowered).map(|(word, _)| word);
     let pivot = entry.pivot_of(&shape).as_dvec2() / 2.0 - entry.visible().min.as_dvec2();
     let mut draw =
         json!({ "sprite": sheet, "at": pose.position.to_array(), "pivot": pivot.to_array() });
@@ -112,12 +155,15 @@ fn draw_of(sheet: String, pose: &Pose, sprite: &Placed, tables: &Tables<'_>) -> 
         ),
         ("flip", flip.is_some(), json!(flip)),
         ("tint", pose.tint != u32::MAX, color(pose.tint)),
-        ("blend", has(ADD | MULTIPLY), json!(if has(ADD) { "add" } else { "multiply" })),
+        ("blend", has(ADD | MULTIPLY | MODAL), json!(blend)),
         ("rotation", has(CLEAN), json!("clean")),
-        ("palette", style.palette != 0, json!(style.palette.to_string())),
         ("flash", style.flash != 0, color(style.flash)),
         ("outline", style.outline != 0, color(style.outline)),
-        ("clip_rect", has(CLIP) || window.is_some(), json!([min.x, min.y, size.x, size.y])),
+        (
+            "clip_rect",
+            has(CLIP) || setting.clip != Setting::UNCLIPPED,
+            json!([min.x, min.y, size.x, size.y]),
+        ),
     ] {
         if wanted {
             draw[key] = value;

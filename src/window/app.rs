@@ -54,7 +54,8 @@ impl<G: Game> App<G> {
 
     fn open(&mut self, events: &ActiveEventLoop) -> Result {
         let Window { title, mode, spelling, .. } = &self.settings;
-        let mut renderer = Renderer::without_device(*mode, "the window is not open");
+        let mut renderer = Renderer::in_mode(*mode);
+        renderer.drop_device("the window is not open");
         renderer.set_spelling(*spelling);
         self.screen = Some(Screen::open(events, title, self.player.scene.size(), renderer)?);
         Ok(())

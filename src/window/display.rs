@@ -125,7 +125,7 @@ impl Swapchain {
         let view = texture.texture.create_view(&Default::default());
         renderer.present(
             canvas,
-            &mut begin_pass(&mut encoder, &view, Color::BLACK.word()),
+            &mut begin_pass(&mut encoder, &view, Some(Color::BLACK.word())),
             target,
         )?;
         self.queue.submit([encoder.finish()]);

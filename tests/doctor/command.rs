@@ -2,8 +2,9 @@
 
 use std::process::Command;
 
+use quarrel::doctor::Shader;
 use quarrel::wgpu::Adapter;
-use quarrel::{Color, Image, Shader, Spelling};
+use quarrel::{Color, Image, Spelling};
 use serde_json::{Value, json};
 
 use crate::support::{Outcome, Suite};

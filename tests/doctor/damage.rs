@@ -21,14 +21,14 @@ impl FaultyDriver {
     }
 
     pub fn compiling(compile: impl Fn(&str) -> Module + 'static) -> Self {
-        quarrel::damage::set(Some(Box::new(compile)));
+        quarrel::doctor::damage::set(Some(Box::new(compile)));
         Self
     }
 }
 
 impl Drop for FaultyDriver {
     fn drop(&mut self) {
-        quarrel::damage::set(None);
+        quarrel::doctor::damage::set(None);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Faults that the doctor is not told about. Each must spoil an unchecked picture, be named, and
 //! leave a checked picture exact.
 
+use quarrel::doctor::Finding;
+use quarrel::doctor::Shader;
 use quarrel::wgpu::{self, Adapter};
 use quarrel::*;
 

@@ -3,8 +3,9 @@
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
+use quarrel::Doctor;
+use quarrel::doctor::{Finding, Outcome, Report, Shader};
 use quarrel::wgpu::{Adapter, Backend, PollType};
-use quarrel::{Doctor, Finding, Outcome, Report, Shader};
 
 use crate::damage::FaultyDriver;
 use crate::faults::small_device;

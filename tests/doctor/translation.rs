@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, pipeline_constants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{EntryPoint, Module};
-use quarrel::{Shader, Spelling};
+use quarrel::Spelling;
+use quarrel::doctor::Shader;
 
 use crate::support::{Outcome, Suite};
 
@@ -68,8 +69,7 @@ fn translate(
     entry: &EntryPoint,
 ) -> Result<[String; 4], libtest_mimic::Failed> {
     let names = module.overrides.iter().filter_map(|(_, constant)| constant.name.clone());
-    let value = |name: &str| if name == "PLANE_COUNT" { 12.0 } else { 1.0 };
-    let constants: PipelineConstants = names.map(|name| (name.clone(), value(&name))).collect();
+    let constants: PipelineConstants = names.map(|name| (name, 1.0)).collect();
     let chosen = Some((entry.stage, entry.name.as_str()));
     let (module, info) = pipeline_constants::process_overrides(module, info, chosen, &constants)?;
 

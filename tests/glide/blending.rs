@@ -12,9 +12,11 @@ fn worst_difference(draws: &[(Blend, u8)]) -> Result<u8> {
         let mut noise = |alpha: u8| {
             frame(&atlas, SIZE.into(), |_| Color::rgba(rng.u8(..), rng.u8(..), rng.u8(..), alpha))
         };
-        let mut scene = stage(&atlas, Camera { position: DVec2::ZERO, glide })?;
+        // Too little to move anything by a screen pixel, and enough to need planes.
+        let camera = Camera { glide, ..Camera::at([0.01, 0.0]) };
+        let mut scene = stage(&atlas, camera)?;
         scene.draw(noise(255)?.layer(-1))?;
-        scene.draw(frame(&atlas, [2, 2], |_| Color::WHITE)?.followed(true))?;
+        scene.draw(frame(&atlas, [2, 2], |_| Color::WHITE)?.at([0.02, 0.0]).followed(true))?;
         for &(blend, alpha) in draws {
             scene.draw(noise(alpha)?.blend(blend).layer(1))?;
         }

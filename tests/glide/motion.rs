@@ -118,7 +118,8 @@ fn screen_canvas_and_world_convert_both_ways() -> Result {
     let (atlas, mut rng) = (Atlas::new(), fastrand::Rng::with_seed(3));
     for round in 0..80 {
         let position = DVec2::new(rng.f64(), rng.f64()) * 200.0 - 100.0;
-        let camera = Camera { position, glide: round % 2 == 0 };
+        let zoom = [1.0, 1.0, 2.0, 1.37, 0.61][round % 5];
+        let camera = Camera { position, glide: round % 2 == 0, zoom };
         let screen = UVec2::new(rng.u32(5..150), rng.u32(5..100));
         let mut scene = stage(&atlas, camera)?;
         draw_ground(&mut scene, -1)?;
@@ -126,23 +127,12 @@ fn screen_canvas_and_world_convert_both_ways() -> Result {
         for pixel in fit.bounds().intersection(got.bounds()).pixels() {
             let centre = pixel.as_dvec2() + 0.5;
             let world = camera.to_world(fit.to_canvas(centre));
-            assert_eq!(got.get(pixel), Some(ground_at(world.floor().as_ivec2())), "{camera:?}");
+            // An ordinary camera shows one world pixel in each canvas pixel: the one at its centre.
+            let shown = camera.to_world(fit.to_canvas(centre).floor() + 0.5);
+            let shown = (if camera.glide { world } else { shown } + 1e-9).floor().as_ivec2();
+            assert_eq!(got.get(pixel), Some(ground_at(shown)), "{camera:?}");
             assert!(fit.to_screen(camera.to_canvas(world)).abs_diff_eq(centre, 1e-9));
         }
     }
-    Ok(())
-}
-
-#[test]
-fn too_many_planes_are_refused_by_number() -> Result {
-    let atlas = Atlas::new();
-    let mut scene = stage(&atlas, Camera::gliding([0.3, 0.3]))?;
-    let (dot, layers) = (frame(&atlas, [1, 1], |_| HERO)?, 0..limits::PLANES as i32 + 1);
-    for layer in layers.clone() {
-        scene.set_layer(layer, Layer::parallax(f64::from(layer)))?;
-    }
-    layers.into_iter().try_for_each(|layer| scene.draw(dot.at([9.0, 9.0]).layer(layer)))?;
-    let error = screenshot(&scene, SIZE).unwrap_err().to_string();
-    assert!(error.contains(&format!("is {}", limits::PLANES + 1)), "{error}");
     Ok(())
 }

@@ -135,7 +135,7 @@ fn only_changes(adapter: &Adapter) -> Outcome {
         pool.spawn(1.0, shot())?;
         let four_shots = idle.map(|bytes| bytes + 4 * 48);
         assert_eq!(frame(&[&pool], 1.5)?, four_shots);
-        assert_eq!(frame(&[&saved], 1.5)?, four_shots);
+        assert_eq!(frame(&[&saved], 1.6)?, four_shots);
         frame(&[&saved, &pool], 2.0)?;
 
         // It outgrows its texture, goes back to before that, and starts again.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use quarrel::tools::FileBatch;
 use quarrel::*;
 
 use crate::numbered;

@@ -87,8 +87,6 @@ fn changes_that_would_spoil_a_recording_are_errors() {
     assert_names(scene.set_camera(Camera::at([1.0, 1.0])), &["camera", "before drawing"]);
     assert_names(scene.set_layer(0, Layer::SCREEN), &["layers", "before drawing"]);
     assert_names(scene.set_size([9, 9]), &["size", "before drawing"]);
-    atlas.replace(frame, &numbered([3, 3]).into(), 0.0).unwrap();
-    assert_names(Renderer::new(Mode::Cpu).unwrap().render(&scene), &["replaced", "record"]);
     assert_names(Canvas::new().read(), &["nothing has been drawn"]);
 }
 

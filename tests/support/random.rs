@@ -38,9 +38,30 @@ fn frame(atlas: &Atlas, colors: &[Color], rng: &mut Rng) -> Result<Frame> {
     )
 }
 
-/// Odd seeds have styles, figures and clean rotation. Every third has shots.
+const MODES: [Blend; 12] = [
+    Blend::Screen,
+    Blend::Overlay,
+    Blend::Darken,
+    Blend::Lighten,
+    Blend::ColorDodge,
+    Blend::ColorBurn,
+    Blend::HardLight,
+    Blend::SoftLight,
+    Blend::Difference,
+    Blend::Exclusion,
+    Blend::Erase,
+    Blend::Inside,
+];
+
+/// Odd seeds have styles, figures and clean rotation. Every third has shots. Every fourth, from 3,
+/// also has zoom, source rectangles, surfaces, batches and, if it is translucent, every blend mode.
 pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
-    let (atlas, rng) = (Atlas::new(), &mut Rng::with_seed(seed));
+    let mut scene = Scene::new(&Atlas::new(), [1, 1])?;
+    record(&mut scene, seed, translucent, 600).map(|()| scene)
+}
+
+fn record(scene: &mut Scene, seed: u64, translucent: bool, most: usize) -> Result {
+    let (atlas, rng, further) = (scene.atlas().clone(), &mut Rng::with_seed(seed), seed % 4 == 3);
     let mut colors: Vec<Color> = (0..6).map(|_| color(rng, translucent)).collect();
     colors[0].a = 0;
     let frames: Vec<Frame> = (0..12).map(|_| frame(&atlas, &colors, rng)).collect::<Result<_>>()?;
@@ -53,9 +74,21 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
     ];
 
     let size = UVec2::new(rng.u32(1..300), rng.u32(1..200));
-    let mut scene = Scene::new(&atlas, size)?;
+    scene.set_size(size)?;
     scene.set_background(color(rng, translucent));
-    scene.set_camera(Camera::at([between(rng, -8e6, 8e6), between(rng, -99.0, 99.0)]))?;
+    let zoom = if further {
+        [0.4, 0.8, 1.0, 1.5, 3.0, between(rng, 0.3, 9.0)][rng.usize(..6)]
+    } else {
+        1.0
+    };
+    scene.set_camera(
+        Camera::at([between(rng, -8e6, 8e6), between(rng, -99.0, 99.0)]).with_zoom(zoom),
+    )?;
+    scene.set_layer(0, if further { Layer::SCREEN } else { Layer::WORLD })?;
+    let mut surface = Surface::new(&atlas, [1, 1])?;
+    if further && most > 20 {
+        surface.draw(|view| record(view, rng.u64(..) | 3, translucent, most / 6))?;
+    }
     scene.set_layer(1, Layer::Y_SORTED)?;
     scene.set_layer(-7, Layer::parallax(0.5))?;
     let fancy = seed % 2 == 1;
@@ -78,6 +111,17 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
         sprite = if rng.bool() { sprite.tint(color(rng, translucent)) } else { sprite };
         let blends = [Blend::Normal, Blend::Normal, Blend::Normal, Blend::Add, Blend::Multiply];
         sprite = sprite.blend(blends[rng.usize(..if translucent { 5 } else { 4 })]);
+        if further && rng.u8(..4) == 0 {
+            sprite = sprite.source(Rect::new(
+                rng.i32(-2..9),
+                rng.i32(-2..9),
+                rng.u32(..30),
+                rng.u32(..30),
+            ));
+        }
+        if further && translucent && rng.u8(..4) == 0 {
+            sprite = sprite.blend(MODES[rng.usize(..12)]);
+        }
         if fancy {
             sprite = sprite.palette(palettes.get(rng.usize(..6)).copied());
             sprite = if rng.bool() { sprite.rotation(Rotation::Clean) } else { sprite };
@@ -95,7 +139,7 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
         scene.visible(layer).map(|visible| visible.min.as_dvec2() + near)
     };
 
-    for _ in 0..rng.usize(..600) {
+    for _ in 0..rng.usize(..most) {
         let layer = [-7, 0, 1][rng.usize(..3)];
         scene.set_clip(None);
         let angle = if rng.bool() {
@@ -104,7 +148,7 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
             f64::from(rng.i32(-8..8)) * FRAC_PI_4
         };
         let sprite = look(rng)
-            .at(point(&scene, layer, rng)?)
+            .at(point(scene, layer, rng)?)
             .angle(angle)
             .layer(layer)
             .sort_offset(rng.i32(-9..9));
@@ -115,7 +159,7 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
             let looks = [pool.add_look(look(rng))?, pool.add_look(look(rng))?];
             for index in 0..40 {
                 let shot = Shot::new(looks[index % 2])
-                    .at(point(&scene, layer, rng)?)
+                    .at(point(scene, layer, rng)?)
                     .acceleration([0.0, 40.0]);
                 let shot = shot.velocity([between(rng, -50.0, 50.0), between(rng, -50.0, 50.0)]);
                 pool.spawn(
@@ -125,6 +169,17 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
             }
             scene.set_clip(clip);
             scene.draw_pool(&pool, 1.0, layer)?;
+        } else if further && rng.u8(..40) == 0 {
+            let mut batch = Batch::new(&atlas);
+            for _ in 0..rng.usize(..100) {
+                batch.add(look(rng).at(point(scene, layer, rng)?).angle(angle))?;
+            }
+            scene.set_clip(clip);
+            scene.draw_batch(&batch, layer)?;
+        } else if further && rng.u8(..40) == 0 {
+            scene.draw(
+                sprite.frame(surface.frame()).palette(palettes[..1].get(rng.usize(..3)).copied()),
+            )?;
         } else if fancy && rng.u8(..6) == 0 {
             let part = |_| Part {
                 frame: frames[rng.usize(..12)],
@@ -140,5 +195,5 @@ pub fn scene(seed: u64, translucent: bool) -> Result<Scene> {
             scene.draw(sprite)?;
         }
     }
-    Ok(scene)
+    Ok(())
 }

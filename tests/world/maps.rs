@@ -35,7 +35,7 @@ fn no_seam_shows_at_any_camera_position() {
         let layer = &mut map.layers_mut()[0];
         (layer.offset, layer.parallax) = (offset, DVec2::splat(parallax));
         let image = picture(&atlas, [33, 20], |scene| {
-            scene.set_camera(Camera { position: camera, glide: round_number % 2 == 0 })?;
+            scene.set_camera(Camera { glide: round_number % 2 == 0, ..Camera::at(camera) })?;
             scene.draw_map(&map, at, 0.0)
         });
         assert_pixels(&image, |pixel| {

@@ -165,7 +165,7 @@ fn other_mistakes_are_named() {
         ("\"up\"", "\"down\"", &["draws[0]", "down", "ground"]),
         ("\"frame\": 1", "\"frame\": 4", &["draws[1]", "frame 4"]),
         ("\"frame\": 1", "\"frame\": \"coin\"", &["draws[1]", "coin"]),
-        ("\"Add\"", "\"screen\"", &["blend", "screen", "multiply"]),
+        ("\"Add\"", "\"glow\"", &["blend", "glow", "multiply"]),
         ("\"palette\": \"p\"", "\"palette\": \"q\"", &["palette", "\"q\""]),
         ("[20, 20]", "[2e9, 0]", &["draws[1]", "position", "2000000000"]),
         ("\"projectile\"", "\"arrow\"", &["draws[2]", "arrow"]),

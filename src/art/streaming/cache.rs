@@ -66,7 +66,7 @@ pub(super) struct Resident {
 
 impl Cache {
     pub(super) fn new(atlas: &Atlas, budget: usize) -> Self {
-        let now = atlas.write().tick();
+        let now = atlas.store().tick();
         Self {
             id: unique(),
             atlas: atlas.clone(),
@@ -114,7 +114,7 @@ impl Cache {
     }
 
     pub(super) fn update(&mut self) -> Vec<Error> {
-        (self.recent, self.now) = (self.now, self.atlas.write().tick());
+        (self.recent, self.now) = (self.now, self.atlas.store().tick());
         self.victims.forget();
         #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
         if let Some(watcher) = &mut self.watcher {

@@ -45,11 +45,11 @@ impl Cache {
             return;
         }
         let atlas = self.atlas.clone();
-        let store: &mut Store = &mut atlas.write();
+        let store: &mut Store = &mut atlas.store();
         if !self.victims.listed {
             self.list_victims(store);
         }
-        while store.used_bytes() + self.stats.decoded_bytes > self.budget
+        while self.resident_bytes() > self.budget
             && let Some((_, victim)) = self.victims.queue.pop_front()
         {
             // It may have been used since it was listed.
@@ -85,7 +85,7 @@ impl Cache {
                 let resident = entry.frames[index].filter(|_| !entry.held)?;
                 resident.asked.max(store.last_drawn(resident.frame.0.slot))
             }
-            Victim::Hints(key) => store.entry(key).ok().map(|_| store.last_drawn(key.slot))?,
+            Victim::Hints(key) => store.find(key).map(|_| store.last_drawn(key.slot))?,
         };
         (used < self.recent).then_some(used)
     }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use quarrel::{Error, FileBatch, Result};
+use quarrel::tools::FileBatch;
+use quarrel::{Error, Result};
 
 use crate::{compare, demo, doctor, render, turn, wardrobe};
 

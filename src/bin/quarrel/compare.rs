@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use quarrel::{Canvas, Difference, FileBatch, Image, Mode, Renderer, Result, Scene, SceneFile};
+use quarrel::tools::FileBatch;
+use quarrel::{Canvas, Difference, Image, Mode, Renderer, Result, Scene, SceneFile};
 
 use crate::say;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use quarrel::{Canvas, FileBatch, Mode, Renderer, Result, SceneFile, Spelling};
+use quarrel::tools::FileBatch;
+use quarrel::{Canvas, Mode, Renderer, Result, SceneFile, Spelling};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
+use quarrel::tools::FileBatch;
 use quarrel::*;
 use serde_json::{Map, json};
 

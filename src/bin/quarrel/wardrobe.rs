@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use quarrel::{Atlas, Error, FileBatch, Result, Streamer, UVec2, Wardrobe};
+use quarrel::tools::FileBatch;
+use quarrel::{Atlas, Error, Result, Streamer, UVec2, Wardrobe};
 
 const MANIFEST: &str = "wardrobe.json";
 /// Where a draft goes when there is a manifest already.

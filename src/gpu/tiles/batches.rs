@@ -1,16 +1,23 @@
-//! Cuts a plane's items into batches that fit the bins and the shaders' loops.
+//! Cuts a page's items into batches that fit the bins and the shaders' loops.
 
 use std::ops::Range;
 
 use super::FIRST_DEPTH;
-use crate::draw::records::{LAYERED, STYLED};
-use crate::gpu::{Job, effort};
-use crate::scene::order::{Plane, Segment};
+use crate::draw::pass::Items;
+use crate::gpu::{Job, Target, effort};
 
-/// A plane's items, cut into batches.
+/// Some items of one draw.
+pub(super) struct Piece {
+    /// An index into the job's draws.
+    pub draw: usize,
+    /// Places in the page's drawing order.
+    pub items: Range<u32>,
+}
+
+/// A page's items, cut into batches.
 #[derive(Default)]
 pub(super) struct Batches {
-    pub pieces: Vec<Segment>,
+    pub pieces: Vec<Piece>,
     /// Each batch's pieces, and the depth of its first item.
     pub batches: Vec<(Range<usize>, u32)>,
     /// Slots and turns in the last batch.
@@ -19,31 +26,34 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    pub fn cut(&mut self, job: &Job<'_>, plane: &Plane, most_slots: u32) {
+    pub fn cut(&mut self, job: &Job<'_>, target: &Target<'_>, most_slots: u32) {
         self.pieces.clear();
         self.batches.clear();
         self.batches.push((0..0, FIRST_DEPTH));
         (self.slots, self.turns) = (0, 0);
-        let (list, budget) = (&job.list, job.budget);
-        let plain = 1 + effort::idle_turns(job.features);
+        let (page, plain) = (&target.page, 1 + effort::idle_turns(job.features));
         let turns = |pixel_turns: Option<u32>| plain + 17 * pixel_turns.unwrap_or(0);
-        let special = |needs: u32| needs & (STYLED | LAYERED) != 0;
-        for Segment { pool, items } in list.segments(plane) {
-            let mut add =
-                |items: Range<u32>, turns: u32| self.add(*pool, items, turns, (most_slots, budget));
-            match pool {
-                Some(pool) => {
-                    let worst = special(list.pools[*pool as usize].needs)
-                        .then(|| effort::tap_turns(true, 1));
-                    add(items.clone(), turns(worst));
-                }
-                None if special(list.needs) => {
-                    for item in items.clone() {
-                        let pose = list.instances[item as usize].pose();
-                        add(item..item + 1, turns(effort::pixel_turns(&pose, &list.tables(None))));
+        for draw in target.draws.clone() {
+            let mut place = job.draws[draw].places.start;
+            let mut add = |count: u32, turns: u32| {
+                self.add(draw, place..place + count, turns, (most_slots, job.budget));
+                place += count;
+            };
+            for run in &page.runs[job.draws[draw].runs.clone()] {
+                let (setting, count) = (page.setting(run), run.items.len() as u32);
+                let source = page.pass.source(setting.source);
+                match source.items {
+                    _ if page.pass.needs_of_source(setting.source) & effort::LOOPED == 0 => {
+                        add(count, plain)
+                    }
+                    Items::Shots(_) => add(count, turns(Some(effort::tap_turns(true, 1)))),
+                    Items::Sprites(sprites) => {
+                        for item in run.items.clone() {
+                            let pose = sprites.instances[item as usize].pose_of(setting.camera);
+                            add(1, turns(effort::pixel_turns(&pose, &source.tables)));
+                        }
                     }
                 }
-                None => add(items.clone(), plain),
             }
         }
     }
@@ -52,7 +62,7 @@ impl Batches {
     #[inline]
     fn add(
         &mut self,
-        pool: Option<u32>,
+        draw: usize,
         mut items: Range<u32>,
         turns: u32,
         (most_slots, budget): (u32, u32),
@@ -68,10 +78,10 @@ impl Batches {
             }
             let count = room.clamp(1, items.len() as u32);
             match self.pieces[self.batches[last].0.start..].last_mut() {
-                Some(piece) if piece.pool == pool && piece.items.end == items.start => {
+                Some(piece) if piece.draw == draw && piece.items.end == items.start => {
                     piece.items.end += count
                 }
-                _ => self.pieces.push(Segment { pool, items: items.start..items.start + count }),
+                _ => self.pieces.push(Piece { draw, items: items.start..items.start + count }),
             }
             self.batches[last].0.end = self.pieces.len();
             (self.slots, self.turns) = (self.slots + count, self.turns + count * turns);

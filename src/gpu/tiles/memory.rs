@@ -9,7 +9,7 @@ use crate::gpu::pipelines::Pipelines;
 use crate::gpu::table::Table;
 use crate::gpu::views::buffer;
 
-/// The most pixels drawn at once. It bounds the working memory, and holds 1920x1080 with a border.
+/// The most pixels drawn at once. It bounds the working memory, and holds 1920x1080.
 const REGION: UVec2 = UVec2::new(CELLS_ACROSS << CELL_BITS, 1152);
 /// Slots in a batch: three levels of 32 bits.
 pub(crate) const SLOTS: u32 = 1 << 15;
@@ -52,7 +52,7 @@ pub(super) fn buffer_sizes(grid: UVec2, slots: u32) -> [u64; 3] {
     words.map(|words| words.next_multiple_of(4) * 4)
 }
 
-/// Bind group 2. No dispatch may both write and read the placed sprites, so there are two groups,
+/// Bind group 1. No dispatch may both write and read the placed sprites, so there are two groups,
 /// each with a stand-in for the other's use of them.
 pub(super) struct Memory {
     placed: Table,

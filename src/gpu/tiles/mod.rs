@@ -9,16 +9,16 @@ mod batches;
 mod memory;
 
 use glam::UVec2;
-use wgpu::CommandEncoder;
 
-use super::canvas::extent;
-use super::pipelines::Stage;
+use super::canvas::{corner_of, extent};
+use super::resident::Resident;
+use super::stages::Stage;
+use super::staging::Upload;
 use super::views::{BLENDING, LOAD_COLORS, LOAD_FLOORS, STORE_FLOORS, View, Views};
-use super::{Job, Sources};
+use super::{Job, Target};
 use crate::Rect;
-use crate::draw::records::{SOLID, shared_constants};
-use crate::scene::order::{Plane, Segment};
-use batches::Batches;
+use crate::draw::records::{ADD, SHEER, SOLID, shared_constants};
+use batches::{Batches, Piece};
 pub(super) use memory::SLOTS;
 use memory::{Memory, buffer_sizes, capacity, grid};
 
@@ -38,123 +38,53 @@ const TILE: UVec2 = UVec2::new(1 << TILE_WIDTH_BITS, 1 << TILE_HEIGHT_BITS);
 /// Invocations in a tile. Each draws 4x4 pixels.
 const BLOCKS: u32 = TILE.x * TILE.y / 16;
 
-/// One step of the frame.
-enum Step {
-    Dispatch {
-        stage: Stage,
-        view: u32,
-        pool: Option<u32>,
-        groups: UVec2,
-    },
-    /// Copies the finished region to the texture of this index among the job's targets.
-    Copy {
-        target: usize,
-        corner: UVec2,
-        size: UVec2,
-        pitch: u32,
-    },
+struct Dispatch {
+    stage: Stage,
+    view: u32,
+    groups: UVec2,
 }
 
 #[derive(Default)]
 pub(super) struct Tiles {
     batches: Batches,
-    steps: Vec<Step>,
-    /// Bytes that the frame needs in each buffer.
+    /// Those of the region that is being drawn.
+    dispatches: Vec<Dispatch>,
+    /// Bytes that it needs in each buffer.
     sizes: [u64; 3],
     memory: Option<Memory>,
 }
 
 impl Tiles {
-    pub fn plan(&mut self, job: &Job<'_>, views: &mut Views) {
-        self.steps.clear();
-        self.sizes = [0; 3];
-        let (slots, most) = capacity(job);
-        for (target, (area, plane, _)) in job.targets().enumerate() {
-            self.batches.cut(job, plane, slots);
-            for region in area.pieces(most) {
-                let pitch = self.plan_region(job, views, plane, region);
-                let corner = (region.min - area.min).as_uvec2();
-                self.steps.push(Step::Copy { target, corner, size: region.size(), pitch });
-            }
-        }
-    }
-
-    /// Gives the bytes from one row of the result to the next.
-    fn plan_region(
-        &mut self,
-        job: &Job<'_>,
-        views: &mut Views,
-        plane: &Plane,
-        region: Rect,
-    ) -> u32 {
-        let tiles = grid(region.size());
-        let base = View { columns: tiles.x, rows: tiles.y, ..View::of(region, plane) };
-        let (count, blends) = (self.batches.batches.len(), job.features.blends);
-        let covers = job.list.needs & SOLID != 0 || !blends;
-        let flag = |flag: u32, on: bool| if on { flag } else { 0 };
-        for batch in (0..count).rev().filter(|_| covers) {
-            let flags = flag(LOAD_FLOORS, batch != count - 1) | flag(STORE_FLOORS, blends);
-            self.plan_batch(views, batch, Stage::Cover, View { flags: base.flags | flags, ..base });
-        }
-        for batch in (0..count).filter(|_| blends) {
-            let flags =
-                BLENDING | flag(LOAD_COLORS, covers || batch != 0) | flag(LOAD_FLOORS, covers);
-            self.plan_batch(views, batch, Stage::Blend, View { flags: base.flags | flags, ..base });
-        }
-        tiles.x * TILE.x * 4
-    }
-
-    fn plan_batch(&mut self, views: &mut Views, batch: usize, stage: Stage, base: View) {
-        let (pieces, depth) = self.batches.batches[batch].clone();
-        let line = |invocations: u32| UVec2::new(invocations.div_ceil(WORKGROUP), 1);
-        let (mut slot, mut view) = (0, None);
-        for Segment { pool, items } in &self.batches.pieces[pieces] {
-            let count = items.len() as u32;
-            let view =
-                *view.insert(views.push(View { first: items.start, count, slot, depth, ..base }));
-            let stage = Stage::Bin { shots: pool.is_some() };
-            self.steps.push(Step::Dispatch { stage, view, pool: *pool, groups: line(count) });
-            slot += count;
-        }
-        // The other steps read nothing of a view that differs between pieces.
-        let view = view.unwrap_or_else(|| views.push(base));
-        let tiles = UVec2::new(base.columns, base.rows);
-        let groups = UVec2::new(tiles.x * BLOCKS / WORKGROUP, tiles.y);
-        self.steps.push(Step::Dispatch { stage, view, pool: None, groups });
-        let groups = line(tiles.element_product() + CELLS);
-        self.steps.push(Step::Dispatch { stage: Stage::Sweep, view, pool: None, groups });
-        let needed = buffer_sizes(tiles, slot);
-        self.sizes = std::array::from_fn(|index| self.sizes[index].max(needed[index]));
-    }
-
     /// Gives the number of batches drawn.
     pub fn draw(
         &mut self,
         job: &Job<'_>,
-        sources: &Sources<'_>,
-        encoder: &mut CommandEncoder,
+        target: &Target<'_>,
+        resident: &mut Resident,
+        upload: &mut Upload<'_>,
     ) -> u32 {
-        let Some(memory) = Memory::fit(&mut self.memory, job.pipelines, self.sizes) else {
-            return 0;
-        };
-        let mut draws = 0;
-        for steps in self.steps.split_inclusive(|step| matches!(step, Step::Copy { .. })) {
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        let ((slots, most), mut draws) = (capacity(job), 0);
+        self.batches.cut(job, target, slots);
+        for region in target.page.area.pieces(most) {
+            self.plan_region(job, target, &mut resident.views, region);
+            let art = resident.bind(upload);
+            let Some(memory) = Memory::fit(&mut self.memory, job.pipelines, self.sizes) else {
+                break;
+            };
+            let mut pass = upload.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                 label: Some("quarrel"),
                 timestamp_writes: None,
             });
-            for step in steps {
-                let Step::Dispatch { stage, view, pool, groups } = *step else { continue };
+            for &Dispatch { stage, view, groups } in &self.dispatches {
                 pass.set_pipeline(&job.pipelines.compute(
                     stage,
                     job.features,
                     job.program.spelling,
                 ));
-                pass.set_bind_group(0, &sources.art, &[view]);
-                pass.set_bind_group(1, sources.items(pool), &[]);
+                pass.set_bind_group(0, &art, &[view]);
                 let binning = matches!(stage, Stage::Bin { .. });
                 pass.set_bind_group(
-                    2,
+                    1,
                     if binning { &memory.binning } else { &memory.drawing },
                     &[],
                 );
@@ -163,21 +93,68 @@ impl Tiles {
             }
             drop(pass);
 
-            let Some(&Step::Copy { target, corner, size, pitch }) = steps.last() else { continue };
-            let Some((_, _, target)) = job.targets().nth(target) else { continue };
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(pitch),
-                rows_per_image: None,
-            };
-            let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
-            let to = wgpu::TexelCopyTextureInfo { origin, ..target.texture().as_image_copy() };
-            encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: memory.colors(), layout },
-                to,
-                extent(size),
-            );
+            let bytes_per_row = Some(grid(region.size()).x * TILE.x * 4);
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+            let mut to = corner_of(target.view.texture(), target.layer);
+            (to.origin.x, to.origin.y) = (region.min - target.page.area.min).as_uvec2().into();
+            let from = wgpu::TexelCopyBufferInfo { buffer: memory.colors(), layout };
+            upload.encoder.copy_buffer_to_texture(from, to, extent(region.size()));
         }
         draws
+    }
+
+    fn plan_region(&mut self, job: &Job<'_>, target: &Target<'_>, views: &mut Views, region: Rect) {
+        self.dispatches.clear();
+        self.sizes = [0; 3];
+        let (tiles, needs) = (grid(region.size()), target.page.pass.needs);
+        let base = View { columns: tiles.x, rows: tiles.y, ..View::of(&target.page, region) };
+        let (count, blends) = (self.batches.batches.len(), needs & (SHEER | ADD) != 0);
+        let covers = needs & SOLID != 0 || !blends;
+        let flag = |flag: u32, on: bool| if on { flag } else { 0 };
+        for batch in (0..count).rev().filter(|_| covers) {
+            let flags =
+                base.flags | flag(LOAD_FLOORS, batch != count - 1) | flag(STORE_FLOORS, blends);
+            self.plan_batch(job, views, batch, Stage::Cover, View { flags, ..base });
+        }
+        for batch in (0..count).filter(|_| blends) {
+            let loads = flag(LOAD_COLORS, covers || batch != 0) | flag(LOAD_FLOORS, covers);
+            let flags = base.flags | BLENDING | loads;
+            self.plan_batch(job, views, batch, Stage::Blend, View { flags, ..base });
+        }
+    }
+
+    fn plan_batch(
+        &mut self,
+        job: &Job<'_>,
+        views: &mut Views,
+        batch: usize,
+        stage: Stage,
+        base: View,
+    ) {
+        let (pieces, depth) = self.batches.batches[batch].clone();
+        let line = |invocations: u32| UVec2::new(invocations.div_ceil(WORKGROUP), 1);
+        let (mut slot, mut view) = (0, None);
+        for Piece { draw, items } in &self.batches.pieces[pieces] {
+            let (draw, count) = (&job.draws[*draw], items.len() as u32);
+            let view = *view.insert(views.push(View {
+                count,
+                slot,
+                depth,
+                ..base.drawing(draw, items.start)
+            }));
+            let stage = Stage::Bin { shots: draw.shots };
+            self.dispatches.push(Dispatch { stage, view, groups: line(count) });
+            slot += count;
+        }
+        // The other steps read nothing of a view that differs between pieces.
+        let view = view.unwrap_or_else(|| views.push(base));
+        let tiles = UVec2::new(base.columns, base.rows);
+        let groups = UVec2::new(tiles.x * BLOCKS / WORKGROUP, tiles.y);
+        self.dispatches.push(Dispatch { stage, view, groups });
+        let groups = line(tiles.element_product() + CELLS);
+        self.dispatches.push(Dispatch { stage: Stage::Sweep, view, groups });
+        let needed = buffer_sizes(tiles, slot);
+        self.sizes = std::array::from_fn(|index| self.sizes[index].max(needed[index]));
     }
 }

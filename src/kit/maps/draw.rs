@@ -95,10 +95,11 @@ impl Scene {
         if parallax == DVec2::ONE {
             return Ok(IVec2::ZERO);
         }
+        let middle = self.size().as_dvec2() / (2.0 * self.camera().zoom);
         let lined_up = map
             .settings
             .parallax_origin
-            .map_or(DVec2::ZERO, |origin| origin + at.as_dvec2() - self.size().as_dvec2() / 2.0);
+            .map_or(DVec2::ZERO, |origin| origin + at.as_dvec2() - middle);
         let what = "the camera's position times a map layer's parallax";
         let factor = self.layer(layer).camera_factor;
         Ok(checked::pixel(

@@ -8,7 +8,7 @@ use glam::{IVec2, UVec2};
 pub use panel::Panel;
 pub use pen::Pen;
 
-use crate::{Image, Rect, Result, Scene, Sprite, checked};
+use crate::{Image, Rect, Result, Scene, Sprite};
 
 impl Scene {
     /// Fills the visible part of `area` with copies of the sprite's frame, one of which has its
@@ -29,21 +29,10 @@ impl Scene {
             if whole.intersection(visible) == whole.intersection(seen) {
                 self.draw(moved_to(sprite, min))
             } else {
-                self.draw_cut(sprite, min, whole.intersection(seen))
+                let kept = whole.intersection(seen);
+                self.draw(moved_to(sprite.source(kept.shifted(-min)), kept.min))
             }
         })
-    }
-
-    /// Draws only the pixels in `kept` of a sprite whose top-left corner is at `corner`. Both are
-    /// positions on the sprite's layer, and `kept` is visible.
-    fn draw_cut(&mut self, sprite: Sprite, corner: IVec2, kept: Rect) -> Result {
-        let factor = self.layer(sprite.settings().layer).camera_factor;
-        let camera = checked::pixel("the camera's position", self.camera().position * factor)?;
-        let clip = self.clip();
-        self.set_clip(kept.shifted(-camera));
-        let drawn = self.draw(moved_to(sprite, corner));
-        self.set_clip(clip);
-        drawn
     }
 
     /// Fills the visible part of `area` with the sprite's frame, which is one texel.

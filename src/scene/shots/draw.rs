@@ -1,100 +1,110 @@
 //! Puts a pool in a scene.
 
-use super::CHUNK;
-use crate::draw::flight::fly;
-use crate::draw::records::{STYLED, Shape, Style, unpair};
-use crate::math::quantize;
-use crate::scene::lower::Spot;
-use crate::scene::recording::{Depth, PoolDraw, Source, needs_of};
-use crate::scene::sprite::{Appearance, check_span};
-use crate::{Error, Pool, Result, Scene};
+use std::sync::Arc;
 
-/// Past this many pools in a scene, small ones are drawn as sprites. Each pool that stays on the GPU
-/// costs a draw and 64 KiB, which a few shots do not repay.
-const MANY_POOLS: usize = 64;
+use crate::draw::flight::fly;
+use crate::draw::pass::{Resident, ResidentItems, Setting};
+use crate::draw::records::SHAPE_MODE_SHIFT;
+use crate::draw::slots::CHUNK;
+use crate::draw::tables::{ArtTable, Details};
+use crate::math::quantize;
+use crate::scene::CurrentLayer;
+use crate::scene::lower::{needs, pixels_touched};
+use crate::scene::recording::{Depth, sort_key};
+use crate::scene::sprite::{Appearance, check_span};
+use crate::{Error, Pick, Pool, Result, Scene};
+
+/// Past this many pools and batches in a scene, small pools are drawn as sprites. Each pool that
+/// stays on the GPU can cost a draw, which a few shots do not repay.
+const MANY_RESIDENTS: usize = 64;
 
 impl Scene {
     /// Draws the pool's shots as they are at `time`, in slot order. Later changes to the pool do
     /// not affect this scene.
     ///
-    /// It takes the same time for any number of shots, except in a y-sorted layer or under a clip
-    /// rectangle, where each shot costs what a sprite does. So do the shots of a small pool after
-    /// a scene's 64th.
+    /// It takes the same time for any number of shots, except in a y-sorted layer, where each shot
+    /// costs what a sprite does. So do the shots of a small pool after a scene's 64th.
     pub fn draw_pool(&mut self, pool: &Pool, time: f64, layer: i32) -> Result {
         if pool.atlas() != self.atlas() {
-            return Err(Error::invalid("the pool and the scene use different atlases"));
+            return Err(Error::stale("the pool and the scene use different atlases"));
         }
-        let now = quantize::ticks("the time", time)?;
-        let current = self.enter_layer(layer)?;
-        let (needs, texels) = self.see_looks(pool, now)?;
-        let slots = pool.view.slots_alive(now);
-        if slots.is_empty() {
-            return Ok(());
+        let (now, (art, _)) = (quantize::ticks("the time", time)?, pool.art.table()?);
+        let (needs, pixels) = pool.needs_at(now, &art)?;
+        self.atomically(|scene| {
+            let (current, slots) = (scene.enter_layer(layer, false)?, pool.view.slots_alive(now));
+            let recording = &mut scene.recording;
+            let one_of_many = recording.residents.len() >= MANY_RESIDENTS && slots.len() < CHUNK;
+            if slots.is_empty() || current.y_sort || one_of_many {
+                return scene.draw_as_sprites(pool, &art, now, current);
+            }
+            let (family, items) =
+                (pool.view.family.clone(), ResidentItems::Pool(pool.view.clone()));
+            let setting = recording.settings[current.setting as usize];
+            let setting = Setting { camera: current.camera, now, ..setting };
+            let setting = recording.add_resident(Resident { family, items, art, needs }, setting);
+            recording.totals.touched += slots.len() as u64 * u64::from(pixels);
+            recording.enter(Depth::new(layer, 0), setting, slots);
+            Ok(())
+        })
+    }
+
+    fn draw_as_sprites(
+        &mut self,
+        pool: &Pool,
+        art: &Arc<ArtTable>,
+        now: i64,
+        layer: CurrentLayer,
+    ) -> Result {
+        let (view, tables) = (&pool.view, art.tables(pool.view.details()));
+        self.adopted.clear();
+        for slot in view.slots_alive(now) {
+            let Some(pose) = fly(view.flight(slot), view.details(), now, layer.camera) else {
+                continue;
+            };
+            let Details { mut shape, mut style, .. } = tables.details_of(&pose);
+            style.frame = self.adopt(art, shape.entry())?;
+            shape.frame = style.frame | shape.mode() << SHAPE_MODE_SHIFT;
+            if style.palette != 0 {
+                style.palette = self.adopt(art, style.palette - 1)? + 1;
+            }
+            let appearance = Appearance { flags: pose.flags, shape, style };
+            if self.shows(pose.position, &appearance, layer.area) {
+                let key =
+                    if layer.y_sort { sort_key(pose.position.y + layer.camera.y, 0.0) } else { 0 };
+                let (depth, name) = (Depth::new(layer.number, key), Pick::Shot(view.id_at(slot)));
+                self.emit(pose, &appearance, depth, layer.setting, Some(name))?;
+            }
         }
-        let draw = PoolDraw { view: pool.view.clone(), now, camera: current.camera, needs };
-        let one_of_many = self.recording.pools.len() >= MANY_POOLS && slots.len() < CHUNK;
-        if current.y_sort || self.clip.is_some() || one_of_many {
-            return self.draw_as_sprites(&draw, layer, current.y_sort);
-        }
-        let recording = &mut self.recording;
-        recording.enter(Depth::new(layer, 0), Source::Pool(recording.pools.len() as u32));
-        recording.pools.push(draw);
-        recording.needs |= needs;
-        recording.area += slots.len() as u64 * u64::from(texels);
         Ok(())
     }
 
-    /// Pins the art of the looks that may be alive. Gives their needs and their largest area.
-    fn see_looks(&mut self, pool: &Pool, now: i64) -> Result<(u32, u32)> {
-        let (mut needs, mut texels) = (0, 0);
-        for look in
-            pool.looks.iter().filter(|look| look.last_death.iter().any(|&death| death > now))
-        {
-            look.palette.map(|key| self.recording.share(key));
-            for &key in look.frames.iter() {
-                // The art may have been replaced since the look was made.
-                let entry = self.recording.share(key);
-                self.recording.ready(key.slot, look.flags)?;
-                check_span(&entry, &look.shape)?;
-                texels = texels.max(unpair(entry.size).element_product());
-                for (death, tint) in look.last_death.into_iter().zip([u32::MAX, 0]) {
-                    needs |=
-                        if death > now { needs_of(look.flags | entry.flags(), tint) } else { 0 };
+    /// The scene's own entry for one of the pool's that is being drawn as sprites.
+    #[inline]
+    fn adopt(&mut self, art: &ArtTable, entry: u32) -> Result<u32> {
+        if let Some(&own) = self.adopted.get(&entry) {
+            return Ok(own);
+        }
+        let own = self.gallery.adopt(&art.entries[entry as usize])?;
+        self.adopted.insert(entry, own);
+        Ok(own)
+    }
+}
+
+impl Pool {
+    /// What the looks that may be alive ask of a renderer, and the most pixels that one touches.
+    fn needs_at(&self, now: i64, art: &ArtTable) -> Result<(u32, u32)> {
+        let (mut all, mut pixels) = (0, 0);
+        for look in &self.looks {
+            let tints = look.last_death.into_iter().zip([u32::MAX, 0]);
+            for (_, tint) in tints.filter(|&(death, _)| death > now) {
+                for frame in look.entries.iter().map(|&entry| &art.entries[entry as usize].frame) {
+                    // The art may have been replaced since the look was made.
+                    check_span(frame, &look.appearance.shape)?;
+                    pixels = pixels.max(pixels_touched(frame, &look.appearance.shape));
+                    all |= needs(&look.appearance, frame, tint);
                 }
             }
         }
-        Ok((needs, texels))
-    }
-
-    fn draw_as_sprites(&mut self, draw: &PoolDraw, layer: i32, y_sort: bool) -> Result {
-        let PoolDraw { view, now, camera, .. } = draw;
-        let details = view.details();
-        for slot in view.slots_alive(*now) {
-            let Some(pose) = fly(view.flight(slot), details, *now, *camera) else { continue };
-            let shape: Shape = bytemuck::cast(details[pose.index as usize]);
-            let styled = pose.flags & STYLED != 0;
-            let style = if styled {
-                bytemuck::cast(details[pose.index as usize + 1])
-            } else {
-                Style::default()
-            };
-            let y = if y_sort { (pose.position.y + camera.y) * 64 } else { 0 };
-            let spot = Spot {
-                position: pose.position,
-                angle: pose.angle,
-                tint: pose.tint,
-                depth: Depth::new(layer, y),
-                source: Source::Sprites,
-                id: None,
-            };
-            let entry = self.recording.pinned(shape.frame);
-            let appearance = Appearance { flags: pose.flags, shape, style };
-            if self.can_show(&spot, &appearance, &entry)? {
-                self.emit_detailed(&spot, appearance, &entry)?;
-                let instance = self.recording.instances.len() as u32 - 1;
-                self.recording.shot_ids.push((instance, view.id_at(slot)));
-            }
-        }
-        Ok(())
+        Ok((all, pixels))
     }
 }

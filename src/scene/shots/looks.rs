@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::slots::fresh_stamp;
-use crate::art::store::Key;
+use crate::draw::block::fresh_stamp;
 use crate::draw::flight::Kind;
 use crate::draw::records::*;
 use crate::math::fixed::{ANGLE_MASK, direction, heading};
 use crate::math::quantize::{self, TICKS};
-use crate::scene::sprite::{Appearance, check_palette, check_span};
+use crate::scene::sprite::Appearance;
 use crate::{Animation, Error, Frame, Pool, Result, Sprite};
 
 /// The most equal steps that an animation is cut into.
@@ -33,16 +32,16 @@ pub(super) struct LookInfo {
     pub angle: u32,
     pub facing: u32,
     pub tint: u32,
-    pub flags: u32,
-    pub shape: Shape,
-    pub frames: Arc<[Key]>,
-    pub palette: Option<Key>,
+    /// That of its first frame.
+    pub appearance: Appearance,
+    /// Its frames' entries in the pool's art.
+    pub entries: Arc<[u32]>,
     /// The tick from which no shot of this look is alive: with an opaque tint, and with another.
     pub last_death: [i64; 2],
 }
 
 impl Pool {
-    /// Adds a look. It takes the sprite's frame, pivot, scale, flips, angle, tint, blend, rotation,
+    /// Adds a look. It takes the sprite's frame, source, pivot, scale, flips, angle, tint, blend, rotation,
     /// palette, flash and outline. The pool keeps that art in the atlas.
     pub fn add_look(&mut self, sprite: impl Into<Sprite>) -> Result<Look> {
         let sprite = sprite.into();
@@ -75,49 +74,39 @@ impl Pool {
             return Err(Error::out_of_range(what, row + 2, format_args!("at most {ROWS}")));
         }
         let angle = quantize::angle("the angle", sprite.angle)?;
-        let palette = sprite.palette.map(|palette| palette.key);
-        let palette_word =
-            palette.map_or(Ok(0), |key| self.pins.pin(key).map(|entry| entry.address))?;
-        let appearance = sprite.appearance(palette_word)?;
-        let Appearance { flags, shape, style } = appearance.unwrap_or(Appearance {
-            // A zero scale draws nothing. Neither does adding light with the empty tint below.
-            flags: ADD,
-            shape: Shape::plain(0),
-            style: Style::default(),
-        });
-        let mut frames: Vec<Key> = steps.iter().map(|frame| frame.0).collect();
-        frames.sort_by_key(|key| (key.slot, key.tag));
-        frames.dedup();
-        for &key in &frames {
-            let entry = self.pins.pin(key)?;
-            check_palette(palette_word, entry.flags())?;
-            check_span(&entry, &shape)?;
-        }
+        // A zero scale draws nothing. Neither does adding light with the empty tint below.
+        let shows = quantize::scale(sprite.scale)?.is_some();
+        let sprite = if shows { *sprite } else { sprite.scale([1.0; 2]).blend(crate::Blend::Add) };
+        let (appearances, facing) = self.art.add(|gallery| {
+            let lower = |&frame: &Frame| gallery.lower_ready(&sprite.frame(frame), None, true);
+            let appearances: Result<Option<Vec<_>>> = steps.iter().map(lower).collect();
+            let facing = quantize::angle("the facing", gallery.facing(steps[0])?)?;
+            Ok((appearances?.unwrap_or_default(), facing))
+        })?;
 
-        let flags = flags | SHAPED;
-        let details = Arc::make_mut(&mut self.view.details);
+        let appearance = Appearance { flags: appearances[0].flags | SHAPED, ..appearances[0] };
+        let (flags, details) = (appearance.flags, Arc::make_mut(&mut self.view.details));
         for mode in [HEADED, 0] {
             let (flags, first) = (flags | looping | mode, row as u32 + 2);
             details.push(bytemuck::cast(Kind { flags, first, steps: steps.len() as u32, rate }));
         }
-        for frame in steps.iter().map(|frame| frame.0.slot) {
-            let (shape, style) = (Shape { frame, ..shape }, Style { frame, ..style });
-            Appearance { flags, shape, style }.write(details);
+        for &step in &appearances {
+            Appearance { flags, ..step }.write(details);
         }
         let stamp = fresh_stamp();
         self.view.details_stamp = stamp;
 
-        let facing = self.pins.atlas().read().facing(steps[0].0.slot);
+        let mut entries: Vec<u32> = appearances.iter().map(|step| step.shape.entry()).collect();
+        entries.sort_unstable();
+        entries.dedup();
         self.looks.push(LookInfo {
             stamp,
             row: row as u32,
             angle,
-            facing: flipped(stretched(quantize::angle("the facing", facing)?, &shape), flags),
-            tint: if appearance.is_some() { sprite.tint.word() } else { 0 },
-            flags,
-            shape,
-            frames: frames.into(),
-            palette,
+            facing: flipped(stretched(facing, &appearance.shape), flags),
+            tint: if shows { sprite.tint.word() } else { 0 },
+            appearance,
+            entries: entries.into(),
             last_death: [i64::MIN; 2],
         });
         Ok(Look { index: self.looks.len() as u32 - 1, stamp })
@@ -125,7 +114,7 @@ impl Pool {
 
     pub(super) fn look_info(&self, look: Look) -> Result<&LookInfo> {
         let info = self.looks.get(look.index as usize).filter(|info| info.stamp == look.stamp);
-        info.ok_or_else(|| Error::invalid(format!("look {} belongs to another pool", look.index)))
+        info.ok_or_else(|| Error::stale(format!("look {} belongs to another pool", look.index)))
     }
 
     /// The index of the look whose kind is at `row`.

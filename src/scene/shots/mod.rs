@@ -6,12 +6,9 @@ mod path;
 mod patterns;
 mod pool;
 mod shot;
-mod slots;
 mod vacancies;
 
 pub use looks::Look;
 pub use path::ShotPath;
 pub use pool::Pool;
 pub use shot::{Shot, ShotState};
-pub use slots::ShotId;
-pub(crate) use slots::{CHUNK, PoolView};

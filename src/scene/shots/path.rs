@@ -2,8 +2,8 @@
 
 use glam::{DVec2, IVec2};
 
-use super::slots::PoolView;
 use crate::draw::flight::Flight;
+use crate::draw::slots::PoolView;
 use crate::math::quantize::{self, TICKS};
 use crate::{Error, Pool, Result, ShotId};
 

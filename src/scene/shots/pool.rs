@@ -4,14 +4,14 @@ use glam::{DVec2, IVec2};
 
 use super::looks::LookInfo;
 use super::shot::{life_ticks, longest_life_ticks, set_motion};
-use super::slots::PoolView;
 use super::vacancies::Vacancies;
-use crate::art::pins::Pins;
 use crate::draw::blend::modulate;
 use crate::draw::flight::Flight;
 use crate::draw::records::HEADED;
+use crate::draw::slots::PoolView;
 use crate::math::fixed::ANGLE_MASK;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
+use crate::scene::gallery::KeptArt;
 use crate::{Atlas, Color, Error, Result, Shot, ShotId, ShotState, limits};
 
 /// Projectiles that cost nothing while they fly: renderers work out where each one is from the time.
@@ -36,7 +36,7 @@ use crate::{Atlas, Color, Error, Result, Shot, ShotId, ShotState, limits};
 pub struct Pool {
     pub(crate) view: PoolView,
     pub(super) looks: Vec<LookInfo>,
-    pub(super) pins: Pins,
+    pub(super) art: KeptArt,
     capacity: usize,
     last_serial: u32,
     vacancies: Vacancies,
@@ -52,7 +52,7 @@ impl Pool {
         Ok(Self {
             view: PoolView::new(),
             looks: Vec::new(),
-            pins: Pins::new(atlas),
+            art: KeptArt::new(atlas),
             capacity,
             last_serial: 0,
             vacancies: Vacancies::default(),
@@ -61,7 +61,7 @@ impl Pool {
 
     /// The atlas that its looks come from.
     pub fn atlas(&self) -> &Atlas {
-        self.pins.atlas()
+        self.art.atlas()
     }
 
     /// The most shots that it can hold.

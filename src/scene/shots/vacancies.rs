@@ -3,7 +3,7 @@
 //! The answer depends only on the shots and the time, so time may go backwards, and a clone of a
 //! pool copies one number for each chunk.
 
-use super::slots::{CHUNK, PoolView};
+use crate::draw::slots::{CHUNK, PoolView};
 
 #[derive(Clone, Default)]
 pub(super) struct Vacancies {

@@ -11,6 +11,7 @@ mod variants;
 
 use std::path::{Path, PathBuf};
 
+use quarrel::tools::FileBatch;
 use quarrel::*;
 use shell::Shell;
 

@@ -5,6 +5,7 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
+use quarrel::doctor::Shader;
 use quarrel::*;
 
 use super::{HUD, SIZE, Setup, Stage, asset};

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use quarrel::{Doctor, Error, Finding, Outcome, Report, Result};
+use quarrel::doctor::{Finding, Outcome, Report};
+use quarrel::{Doctor, Error, Result};
 use serde_json::{Value, json};
 
 use crate::say;

@@ -1,5 +1,8 @@
 //! The labelled grid of what each variant and stage drew.
 
+use quarrel::doctor::Outcome;
+use quarrel::doctor::Report;
+use quarrel::doctor::Shader;
 use quarrel::*;
 
 const COLUMNS: usize = 10;

@@ -4,25 +4,19 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::draw::flight::Flight;
-use crate::draw::records::Row;
+use super::block::{Family, fresh_stamp};
+use super::flight::Flight;
+use super::records::Row;
 
 /// Slots in a chunk.
 pub(crate) const CHUNK: usize = 256;
 
-/// A number that no other write in the process has had. Equal stamps mean equal contents.
-pub(super) fn fresh_stamp() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
-
 /// Names one shot. It stops naming anything once the shot is removed or its slot is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShotId {
-    pub(super) slot: u32,
-    pub(super) serial: u32,
+    pub(crate) slot: u32,
+    pub(crate) serial: u32,
     /// Tells pools apart. Clones share it, and count serials alike, so a replay gives the same ids.
     family: u32,
 }
@@ -48,20 +42,29 @@ pub(crate) struct Chunk {
 #[derive(Clone)]
 pub(crate) struct PoolView {
     /// Shared by a pool and its clones, so that a rollback uploads only what differs.
-    pub family: Arc<u32>,
+    pub family: Arc<Family>,
+    /// Tells its shots' ids from those of other pools.
+    number: u32,
     chunks: Arc<Vec<Arc<Chunk>>>,
     /// The slots that have ever been used.
     len: u32,
     pub stamp: u64,
-    pub(super) details: Arc<Vec<Row>>,
+    pub(crate) details: Arc<Vec<Row>>,
     pub details_stamp: u64,
 }
 
 impl PoolView {
-    pub(super) fn new() -> Self {
-        let (chunks, details) = Default::default();
-        let family = Arc::new(fresh_stamp() as u32);
-        Self { family, chunks, len: 0, stamp: 0, details, details_stamp: 0 }
+    pub(crate) fn new() -> Self {
+        let (family, chunks, details) = Default::default();
+        Self {
+            family,
+            number: fresh_stamp() as u32,
+            chunks,
+            len: 0,
+            stamp: 0,
+            details,
+            details_stamp: 0,
+        }
     }
 
     pub fn len(&self) -> u32 {
@@ -87,11 +90,11 @@ impl PoolView {
     pub fn id_at(&self, slot: u32) -> ShotId {
         let chunk = self.chunks.get(slot as usize / CHUNK);
         let serial = chunk.map_or(0, |chunk| chunk.serials[slot as usize % CHUNK]);
-        ShotId { slot, serial, family: *self.family }
+        ShotId { slot, serial, family: self.number }
     }
 
     /// The used slots of a chunk.
-    pub(super) fn slots_of(&self, chunk: usize) -> Range<u32> {
+    pub(crate) fn slots_of(&self, chunk: usize) -> Range<u32> {
         (chunk * CHUNK) as u32..(((chunk + 1) * CHUNK) as u32).min(self.len)
     }
 
@@ -104,7 +107,7 @@ impl PoolView {
     }
 
     /// Writes a slot that has been used, or the next one.
-    pub(super) fn set(&mut self, slot: u32, flight: Flight, serial: u32) {
+    pub(crate) fn set(&mut self, slot: u32, flight: Flight, serial: u32) {
         let chunks = Arc::make_mut(&mut self.chunks);
         if slot as usize == chunks.len() * CHUNK {
             let flights = [Flight::default(); CHUNK];
@@ -126,7 +129,7 @@ impl PoolView {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         (self.chunks, self.len, self.stamp) = (Arc::default(), 0, fresh_stamp());
     }
 }

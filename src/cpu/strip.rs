@@ -17,7 +17,7 @@ pub(super) struct Column {
 }
 
 #[derive(Default)]
-pub(super) struct Surface {
+pub(super) struct Strip {
     pub columns: Vec<Column>,
     /// For each column, a bit for each row that has an open pixel.
     pub open_rows: Vec<u64>,
@@ -29,13 +29,13 @@ pub(super) fn bits(start: u32, end: u32) -> u64 {
     u64::MAX >> (64 - (end - start)) << start
 }
 
-/// The column and the row of the chunk that lies above eight bits of pixels.
+/// The column and the row of a place: a chunk's number, with a bit for each of its pixels below it.
 #[inline(always)]
 pub(super) fn chunk_of(place: u32) -> (usize, usize) {
     ((place >> 8) as usize / ROWS, (place >> 8) as usize % ROWS)
 }
 
-impl Surface {
+impl Strip {
     /// Opens a band of `size` pixels.
     #[inline(always)]
     pub fn reset(&mut self, size: UVec2, background: u32) {
@@ -45,6 +45,16 @@ impl Surface {
         self.columns[count - 1].open.fill(0xff >> (count as u32 * 8 - size.x));
         self.open_rows.clear();
         self.open_rows.resize(count, bits(0, size.y));
+    }
+
+    /// Reads the band from rows that are `stride` words apart.
+    #[inline(always)]
+    pub fn copy_from(&mut self, pixels: &[u32], stride: usize) {
+        for (row, pixels) in pixels.chunks(stride).enumerate() {
+            for (chunk, column) in pixels.as_chunks().0.iter().zip(&mut self.columns) {
+                column.pixels[row % ROWS] = *chunk;
+            }
+        }
     }
 
     /// Writes the band into rows that are `stride` words apart.

@@ -1,5 +1,7 @@
 //! Small, hard scenes. Each probe leans on one stage of the shaders.
 
+mod passes;
+
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::time::Duration;
 
@@ -7,13 +9,19 @@ use fastrand::Rng;
 use glam::{DVec2, UVec2};
 
 use super::probes::{PAGE, Probe, Probes};
+use crate::doctor::Shader;
 use crate::draw::blend::ALPHA;
-use crate::draw::records::FrameEntry;
 use crate::*;
+use passes::MODES;
 
 const SIZE: UVec2 = UVec2::new(157, 99);
 /// Items in a batch of the self-check: past 1024, so that every level of the tiles' sets is used.
 pub(super) const BATCH: u32 = 1100;
+
+/// The layers of the probes that need one of their own.
+const SORTED: i32 = 1;
+const ZOOMED: i32 = 2;
+const GLIDING: i32 = 3;
 
 /// Angles and scales that lie on the edges of clean rotation's rules: an eighth of a turn, axes
 /// that differ a little, and the largest and least sizes that count as natural.
@@ -60,6 +68,8 @@ fn hard_color(rng: &mut Rng) -> u32 {
 
 struct Maker {
     scene: Scene,
+    /// The position on layer 0 of the canvas's corner.
+    origin: DVec2,
     rng: Rng,
     probes: Probes,
     /// How many positions have been handed out.
@@ -80,16 +90,11 @@ struct Maker {
 impl Maker {
     fn new(probes: Probes) -> Result<Self> {
         let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(0x5eed));
-        if probes.has(Probe::Pages) {
-            // The slab then spans two pages, and the rest lie in the second.
-            atlas.write().insert(&vec![0; PAGE - 1000], FrameEntry::default(), 0.0)?;
-        }
         let add = |image: Image| atlas.add_frame(&image.into(), 0.0);
         let mut noise = |size: [u32; 2], holes: u8| {
             let mut texel = || if rng.u8(..) < holes { 0 } else { hard_color(&mut rng) | ALPHA };
             add(Image::from_fn(size, |_| Color::from_word(texel()))?)
         };
-        // The largest comes first, so that the others lie past the first line of the texels' table.
         let slab = noise([70, 40], 0)?;
         let cutouts = [[7, 5], [8, 8], [5, 12], [300, 2]].map(|size| noise(size, 70));
         let dot = |index: u32| Image::new([1, 1], vec![Color::hex(index * 0x24_9b57)]);
@@ -133,12 +138,40 @@ impl Maker {
 
         let mut scene = Scene::new(&atlas, SIZE)?;
         scene.set_background(Color::hex(0x465a6e));
-        scene.set_camera(Camera::at([-5_000_003.0, 70_001.0]))?;
+        let (zoom, glide) =
+            (if probes.has(Probe::Zoom) { 1.3 } else { 1.0 }, probes.has(Probe::Planes));
+        scene.set_camera(Camera { position: DVec2::new(-5_000_003.3, 70_001.2), glide, zoom })?;
+        // Layer 0 is never zoomed, so that the other probes stay as hard as they are.
+        scene.set_layer(0, if probes.has(Probe::Zoom) { Layer::SCREEN } else { Layer::WORLD })?;
+        scene.set_layer(SORTED, Layer { y_sort: true, ..scene.layer(0) })?;
+        scene.set_layer(GLIDING, Layer::parallax(0.5))?;
+        let origin = (scene.camera().position * scene.layer(0).camera_factor).round();
+        // A GPU holds art in the order in which the scene first met it.
+        if probes.has(Probe::Pages) {
+            // The slab then spans two pages, and the rest lie in the second.
+            let filler =
+                Image::new([2047, (PAGE / 2047) as u32], vec![Color::WHITE; PAGE / 2047 * 2047])?;
+            scene.frame_size(add(filler)?)?;
+        }
+        // The largest comes first, so that the others lie past the first line of the texels' table.
+        scene.frame_size(slab)?;
         let (cutouts, blots) = (
             cutouts.into_iter().collect::<Result<_>>()?,
             blots.into_iter().collect::<Result<_>>()?,
         );
-        Ok(Self { scene, rng, probes, points: 0, slab, cutouts, dots, sheer, blots, palettes })
+        Ok(Self {
+            scene,
+            origin,
+            rng,
+            probes,
+            points: 0,
+            slab,
+            cutouts,
+            dots,
+            sheer,
+            blots,
+            palettes,
+        })
     }
 
     fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -149,11 +182,11 @@ impl Maker {
         // The canvas's first tile is drawn before the rest, so something must lie in it.
         self.points += 1;
         if self.points < 6 {
-            return self.scene.camera().position + f64::from(self.points * 3);
+            return self.origin + f64::from(self.points * 3);
         }
         let on_canvas =
             DVec2::new(self.between(-3.0, SIZE.x.into()), self.between(-3.0, SIZE.y.into()));
-        self.scene.camera().position + on_canvas
+        self.origin + on_canvas
     }
 
     fn color(&mut self) -> Color {
@@ -204,7 +237,8 @@ impl Maker {
             Probe::Batches if self.probes.only().is_some() => 3 * BATCH as usize,
             // The other probes then straddle the end of the first batch.
             Probe::Batches => BATCH as usize - 40,
-            Probe::Fetch | Probe::Pages | Probe::Shots => 1,
+            Probe::Fetch | Probe::Pages | Probe::Shots | Probe::Resident => 1,
+            Probe::Surfaces => 2,
             Probe::Placement | Probe::Rotation => 32,
             Probe::Clean => 18,
             _ => 12,
@@ -215,7 +249,7 @@ impl Maker {
     fn draw_once(&mut self, probe: Probe, round: usize) -> Result {
         let small = self.small();
         let turned = self.turned(small);
-        let slab = small.frame(self.slab).at(self.scene.camera().position + DVec2::new(40.0, 25.0));
+        let slab = small.frame(self.slab).at(self.origin + DVec2::new(40.0, 25.0));
         let sprite = match probe {
             Probe::Batches | Probe::Instancing => small.frame(self.dots[round % 7]),
             Probe::Fetch | Probe::Pages => slab,
@@ -275,15 +309,21 @@ impl Maker {
                 }
             }
             Probe::Shots => return self.shots(),
+            Probe::Resident => return self.resident(),
+            Probe::Source => self.cropped(turned, round),
+            Probe::Zoom => self.zoomed(turned, round),
+            Probe::Modes => turned.frame(self.sheer).blend(MODES[round]),
+            Probe::Surfaces => return self.surface(turned, round),
+            Probe::Planes => self.gliding(turned, round),
         };
         self.scene.draw(sprite)
     }
 
     /// Cut by its own box, by a clip rectangle, and by the canvas's edges.
     fn bounded(&mut self, sprite: Sprite, round: usize) -> Result {
-        let at = self.scene.camera().to_canvas(sprite.at).as_ivec2();
-        let edge = self.scene.camera().position
-            + (SIZE * UVec2::new(round as u32 & 1, round as u32 >> 1 & 1)).as_dvec2();
+        let at = (sprite.at - self.origin).as_ivec2();
+        let edge =
+            self.origin + (SIZE * UVec2::new(round as u32 & 1, round as u32 >> 1 & 1)).as_dvec2();
         self.scene.set_clip((round % 3 == 1).then(|| Rect::new(at.x - 3, at.y - 2, 7, 5)));
         let sprite = sprite.scale([2.0, 1.5]).clip(round.is_multiple_of(3));
         self.scene.draw(if round % 3 == 2 { sprite.at(edge) } else { sprite })?;

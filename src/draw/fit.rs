@@ -49,10 +49,4 @@ impl Fit {
     pub fn to_screen(self, canvas: impl Into<DVec2>) -> DVec2 {
         canvas.into() * f64::from(self.scale) + self.origin.as_dvec2()
     }
-
-    /// The screen pixel at which the canvas pixel `corner` starts, on a plane moved by a Q16 `offset`.
-    pub(crate) fn start_of(self, corner: IVec2, offset: IVec2) -> IVec2 {
-        let shift = (offset.as_i64vec2() * i64::from(self.scale) + (1_i64 << 15)) >> 16_i32;
-        self.origin + corner * self.scale as i32 + shift.as_ivec2()
-    }
 }

@@ -1,0 +1,157 @@
+//! Shared, unchanging runs of words: a frame's texels, its hints, or a palette.
+//!
+//! Whoever holds a block keeps it alive, so no renderer ever needs the atlas or its lock.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::pass::Pass;
+
+/// Void words on both sides of a block, so that the CPU may load eight texels from any of its own.
+pub(crate) const PADDING: usize = 8;
+/// Words whose changes are tracked together: 1 KiB.
+const STRETCH: usize = 256;
+
+/// A number that the process has not given out before. Equal stamps mean equal contents.
+pub(crate) fn fresh_stamp() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// An amount that counts towards a total for as long as this lives.
+#[derive(Default)]
+pub(crate) struct Charge(Option<(Arc<AtomicUsize>, usize)>);
+
+impl Charge {
+    /// Also gives the new total.
+    pub fn new(total: &Arc<AtomicUsize>, amount: usize) -> (Self, usize) {
+        let before = total.fetch_add(amount, Ordering::Relaxed);
+        (Self(Some((total.clone(), amount))), before + amount)
+    }
+
+    pub fn amount(&self) -> usize {
+        self.0.as_ref().map_or(0, |&(_, amount)| amount)
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        if let Some((total, amount)) = &self.0 {
+            total.fetch_sub(*amount, Ordering::Relaxed);
+        }
+    }
+}
+
+/// What all versions of one thing share. A GPU keeps one place for a family, writes each version
+/// over the last, and frees the place when the family is gone.
+#[derive(Default)]
+pub(crate) struct Family {
+    /// Its texels, which count towards its atlas's limit.
+    pub texels: Charge,
+}
+
+pub(crate) struct Block {
+    pub family: Arc<Family>,
+    pub stamp: u64,
+    len: usize,
+    /// With the padding. A surface has none until the CPU has drawn its pass.
+    words: OnceLock<Vec<u32>>,
+    /// For a surface, what draws its texels.
+    pub pass: Option<Arc<Pass>>,
+    /// For a block that is painted on, the stamp of the last write to each stretch.
+    pub stretches: Vec<u64>,
+    /// Hints for clean rotation, once they have been needed.
+    pub hints: OnceLock<Arc<Block>>,
+    /// Its bytes, which count towards its atlas's.
+    pub bytes: Charge,
+}
+
+/// Room for `len` void words and their padding.
+pub(crate) fn padded(len: usize) -> Vec<u32> {
+    vec![0; len + 2 * PADDING]
+}
+
+impl Block {
+    /// A block of words that came from [`padded`].
+    pub fn new(family: Arc<Family>, words: Vec<u32>) -> Self {
+        let len = words.len() - 2 * PADDING;
+        Self { words: words.into(), ..Self::unfilled(family, len, None) }
+    }
+
+    /// A block whose texels are the picture that `pass` draws, with straight alpha.
+    pub fn drawn(family: Arc<Family>, pass: Arc<Pass>) -> Self {
+        Self::unfilled(family, pass.size.element_product() as usize, Some(pass))
+    }
+
+    fn unfilled(family: Arc<Family>, len: usize, pass: Option<Arc<Pass>>) -> Self {
+        let (words, stretches, hints, bytes) = Default::default();
+        Self { family, stamp: fresh_stamp(), len, words, pass, stretches, hints, bytes }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_filled(&self) -> bool {
+        self.words.get().is_some()
+    }
+
+    /// Gives a surface its words. If two threads race, both have drawn the same ones.
+    pub fn fill(&self, words: Vec<u32>) {
+        _ = self.words.set(words);
+    }
+
+    /// The words with their padding. A surface must have been filled.
+    #[inline(always)]
+    pub fn padded_words(&self) -> &[u32] {
+        self.words.get().map_or(&[], Vec::as_slice)
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &[u32] {
+        &self.padded_words()[PADDING..][..self.len]
+    }
+
+    /// Starts a new version, which `write` may then change.
+    pub fn revise(&mut self) {
+        self.stretches.resize(self.len.div_ceil(STRETCH), self.stamp);
+        self.stamp = fresh_stamp();
+        self.hints.take();
+    }
+
+    /// Only stretches whose words really change count as written.
+    pub fn write(&mut self, mut start: usize, mut new: &[u32]) {
+        let Some(words) = self.words.get_mut() else { return };
+        while !new.is_empty() {
+            let (now, later) = new.split_at(new.len().min(STRETCH - start % STRETCH));
+            let old = &mut words[PADDING + start..][..now.len()];
+            if old != now {
+                old.copy_from_slice(now);
+                self.stretches[start / STRETCH] = self.stamp;
+            }
+            (start, new) = (start + now.len(), later);
+        }
+    }
+
+    /// Becomes equal to another painted version of its family, copying only what differs.
+    pub fn catch_up(&mut self, newer: &Self) {
+        let Some(words) = self.words.get_mut() else { return };
+        for range in newer.changes_from(&self.stretches) {
+            words[PADDING..][range.clone()].copy_from_slice(&newer.words()[range]);
+        }
+        self.stretches.clone_from(&newer.stretches);
+    }
+
+    /// The words that may differ from those of a version whose stretches were `other`.
+    pub fn changes_from<'a>(&'a self, other: &'a [u64]) -> impl Iterator<Item = Range<usize>> {
+        let comparable = !other.is_empty() && other.len() == self.stretches.len();
+        let differs = move |index: usize| !comparable || other[index] != self.stretches[index];
+        let (count, mut next) = (self.len.div_ceil(STRETCH), 0);
+        std::iter::from_fn(move || {
+            let start = (next..count).find(|&index| differs(index))?;
+            next = (start..count).find(|&index| !differs(index)).unwrap_or(count);
+            Some(start * STRETCH..(next * STRETCH).min(self.len))
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! The pipelines that there are, and the features that each can be built with.
+
+use super::present::{Presenting, Target};
+use super::shaders::Shader;
+use crate::draw::pass::{Pass, ResidentItems};
+use crate::draw::records::{ADD, CLEAN, CROPPED, LAYERED, MODAL, SHEER, STYLED, ZOOMED};
+
+/// What a frame asks of the shaders beyond plain opaque sprites. It pays for nothing else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Features {
+    /// Palettes, flashes, outlines and figures.
+    pub styles: bool,
+    pub clean: bool,
+    /// Source rectangles and zoom.
+    pub mapping: bool,
+    /// Blend modes beyond normal, add and multiply.
+    pub modes: bool,
+    pub shots: bool,
+    /// Anything that is not opaque. For quads, only additive sprites.
+    pub blends: bool,
+}
+
+impl Features {
+    /// Those of a pass and its surfaces together.
+    pub fn of(pass: &Pass) -> Self {
+        let needs = pass.with_surfaces().fold(0, |all, pass| all | pass.needs);
+        let mut residents = pass.with_surfaces().flat_map(|pass| &pass.residents);
+        Self {
+            styles: needs & (STYLED | LAYERED) != 0,
+            clean: needs & CLEAN != 0,
+            mapping: needs & (CROPPED | ZOOMED) != 0,
+            modes: needs & MODAL != 0,
+            shots: residents.any(|resident| matches!(resident.items, ResidentItems::Pool(_))),
+            blends: needs & (SHEER | ADD) != 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    Quads {
+        shots: bool,
+    },
+    /// Quads that leave translucency to the blend unit. It is never used for a real frame.
+    HardwareAlpha,
+    Bin {
+        shots: bool,
+    },
+    Cover,
+    Blend,
+    Sweep,
+    Lists,
+    /// Writes a surface's texels.
+    Store,
+    Present {
+        what: Presenting,
+        target: Target,
+    },
+}
+
+impl Stage {
+    pub fn shader(self) -> Shader {
+        match self {
+            Self::Quads { .. } | Self::HardwareAlpha => Shader::Quads,
+            Self::Bin { .. } | Self::Cover | Self::Blend | Self::Sweep => Shader::Tiles,
+            Self::Lists | Self::Store => Shader::Lists,
+            Self::Present { .. } => Shader::Present,
+        }
+    }
+
+    /// Its vertex and fragment entry points, or twice its compute entry point.
+    pub fn entry_points(self) -> [&'static str; 2] {
+        match self {
+            Self::Bin { .. } => ["bin_items"; 2],
+            Self::Cover => ["cover_tiles"; 2],
+            Self::Blend => ["blend_tiles"; 2],
+            Self::Sweep => ["sweep_bins"; 2],
+            Self::Store => ["store_vertex", "store_fragment"],
+            Self::Present { what, .. } if what != Presenting::Flat => ["vertex", "compose"],
+            _ => ["vertex", "fragment"],
+        }
+    }
+
+    /// Those of a frame's features that this stage is built with.
+    pub fn features(self, frame: Features) -> Features {
+        match self {
+            Self::Sweep | Self::Store | Self::Present { .. } => Features::default(),
+            _ => Features {
+                modes: frame.modes && self != Self::Cover,
+                shots: matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true }),
+                blends: false,
+                ..frame
+            },
+        }
+    }
+
+    /// Values for the shader's `override` constants.
+    pub fn overrides(self, features: Features) -> Vec<(&'static str, f64)> {
+        let mut values = match self {
+            Self::Present { what, target } => {
+                vec![("MODES", what == Presenting::ModalPlanes), ("ENCODES", target.encodes())]
+            }
+            _ => vec![
+                ("STYLES", features.styles),
+                ("CLEANING", features.clean),
+                ("MAPPING", features.mapping),
+                ("MODES", features.modes),
+                ("SHOTS", features.shots),
+            ],
+        };
+        values.extend((self == Self::HardwareAlpha).then_some(("HARDWARE_ALPHA", true)));
+        values.into_iter().map(|(name, on)| (name, on.into())).collect()
+    }
+}

@@ -1,0 +1,157 @@
+//! Several frames drawn as one: the shader stacks their texels before anything else is applied.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use super::cuts::{check_source, frame_within};
+use super::{Gallery, Origin, fill_surfaces};
+use crate::art::hints::hints;
+use crate::draw::block::Block;
+use crate::draw::records::{self, *};
+use crate::draw::sample::{parts_of, stacked};
+use crate::draw::tables::Entry;
+use crate::math::quantize::both_within;
+use crate::scene::sprite::check_palette;
+use crate::{Error, Frame, Palette, Rect, Result, Sprite, limits};
+
+/// One layer of a figure. See [`Scene::draw_figure`](crate::Scene::draw_figure).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Its art.
+    pub frame: Frame,
+    /// Texels from the figure's top-left corner to this frame's.
+    pub offset: IVec2,
+    /// Whether left and right are mirrored within this frame's own box.
+    pub mirrored: bool,
+    /// Its dye. Without one it takes the sprite's palette.
+    pub palette: Option<Palette>,
+}
+
+impl From<Frame> for Part {
+    fn from(frame: Frame) -> Self {
+        Self { frame, offset: IVec2::ZERO, mirrored: false, palette: None }
+    }
+}
+
+/// A [`Part`] whose frame and palette are in the gallery.
+#[derive(Clone, Copy)]
+pub(super) struct Layer {
+    entry: u32,
+    offset: IVec2,
+    mirrored: bool,
+    palette: u32,
+    sheer_palette: bool,
+}
+
+impl Layer {
+    /// The box of its visible texels in the figure.
+    #[inline]
+    fn visible(&self, frame: &FrameEntry) -> Rect {
+        let mut visible = frame.visible();
+        if self.mirrored {
+            let width = unpair(frame.full_size).x as i32;
+            (visible.min.x, visible.max.x) = (width - visible.max.x, width - visible.min.x);
+        }
+        visible.shifted(self.offset)
+    }
+}
+
+impl Gallery {
+    /// Checks the parts, and adds them together as one entry. `frame` gives its box and pivot.
+    pub(super) fn figure(&mut self, frame: u32, sprite: &Sprite, parts: &[Part]) -> Result<u32> {
+        if parts.len() > limits::PARTS {
+            let allowed = format_args!("at most {}", limits::PARTS);
+            return Err(Error::out_of_range("the figure's number of parts", parts.len(), allowed));
+        }
+        sprite.source.map(check_source).transpose()?;
+        let first = self.layers.len();
+        for &Part { frame, offset, mirrored, palette } in parts {
+            let dye = palette.or(sprite.palette);
+            let (entry, palette) = (self.see(frame.0)?, self.see_palette(dye)?);
+            both_within("a part's offset", offset.as_dvec2(), limits::WORLD)?;
+            check_palette(self.is_by_index(palette), self.entry(entry).frame.flags)?;
+            let sheer_palette = dye.is_some_and(|dye| dye.sheer);
+            self.layers.push(Layer { entry, offset, mirrored, palette, sheer_palette });
+        }
+        let (source, layers) = (sprite.source, first..self.layers.len());
+        let entry = self.figure_entry(frame, source, layers.clone())?;
+        self.push(entry, Origin::Figure { frame, source, layers })
+    }
+
+    /// Takes back the last entry, which is a figure that turned out not to be seen. Its frames stay.
+    pub fn drop_figure(&mut self) {
+        if let Some((Origin::Figure { layers, .. }, figure)) =
+            self.origins.pop().zip(self.table.entries.pop())
+        {
+            self.layers.truncate(layers.start);
+            self.table.parts.truncate(self.table.parts.len() - figure.frame.parts as usize);
+        }
+    }
+
+    /// Adds the layers that have any texels to the table's parts.
+    pub(super) fn figure_entry(
+        &mut self,
+        frame: u32,
+        source: Option<Rect>,
+        layers: Range<usize>,
+    ) -> Result<Entry> {
+        let (entries, parts) = (&self.table.entries, &mut self.table.parts);
+        let layers = self.layers[layers].iter().map(|it| (it, &entries[it.entry as usize].frame));
+        let layers = layers.filter(|(_, art)| art.size != 0);
+        let all = layers.clone().fold(Rect::default(), |all, (it, art)| all.union(it.visible(art)));
+        let side = limits::FRAME_SIDE;
+        let farthest = all.min.as_i64vec2().abs().max(all.size().as_i64vec2()).max_element();
+        if farthest > i64::from(side) {
+            let what = "the spread of the figure's parts, in texels,";
+            return Err(Error::out_of_range(what, farthest, format_args!("at most {side}")));
+        }
+
+        let visible = source.map_or(all, |source| source.intersection(all));
+        let mut figure = match (source, entries[frame as usize].frame) {
+            (Some(source), _) => frame_within(source, visible),
+            (None, FrameEntry { pivot, full_size, .. }) => {
+                let (size, trim) = (pair(all.size()), signed_pair(all.min));
+                FrameEntry { size, trim, pivot, full_size, ..FrameEntry::default() }
+            }
+        };
+        figure.address = parts.len() as u32;
+        for (layer, art) in layers.filter(|_| !visible.is_empty()) {
+            let flag = |flag: u32, on: bool| if on { flag } else { 0 };
+            parts.push(records::Part {
+                address: layer.entry
+                    | flag(PART_MIRRORED, layer.mirrored)
+                    | flag(PART_INDEXED, art.flags & INDEXED != 0),
+                size: art.size,
+                offset: signed_pair(layer.visible(art).min - visible.min),
+                palette: layer.palette,
+            });
+            figure.flags |=
+                LAYERED | art.flags & (SOLID | SHEER) | flag(SHEER, layer.sheer_palette);
+            figure.parts += 1;
+        }
+        Ok(Entry::new(figure, None))
+    }
+
+    /// A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader.
+    /// So a figure's hints are worked out here. Its colours still come from the shared sheets.
+    pub(super) fn figure_hints(&mut self, index: u32) -> Result<Arc<Block>> {
+        let tables = self.table.tables(&[]);
+        let figure = &tables.entries[index as usize].frame;
+        let (parts, size) = (parts_of(figure, &tables), unpair(figure.size));
+        let art_of = |part: &records::Part| &tables.entries[(part.address & ADDRESS_MASK) as usize];
+        let stamp = |entry: &Entry| entry.texels.as_ref().map_or(0, |block| block.stamp);
+        let look_of = |part: &records::Part| {
+            let palette = part.palette.checked_sub(1).map(|entry| &tables.entries[entry as usize]);
+            let place = u64::from(part.offset) << 32 | u64::from(part.address & PART_MIRRORED);
+            [stamp(art_of(part)), place, palette.map_or(0, stamp)]
+        };
+        self.derived.block(parts.iter().flat_map(look_of).chain([figure.size.into()]), || {
+            fill_surfaces(parts.iter().map(art_of));
+            let texel = |at: IVec2| stacked(parts, &tables, at.as_uvec2());
+            let texels: Vec<u32> = Rect::new(0, 0, size.x, size.y).pixels().map(texel).collect();
+            Block::new(Arc::default(), hints(&texels, size))
+        })
+    }
+}

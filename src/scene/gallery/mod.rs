@@ -1,0 +1,307 @@
+//! The art that one scene, pool, batch or set of stencils uses, taken from the atlas once and held.
+//!
+//! Instances name a frame by its place in the gallery, so nothing that happens to the atlas
+//! afterwards can change what they draw. A gallery that outlives a frame follows the atlas again
+//! whenever it is asked to [`refresh`](Gallery::refresh).
+
+mod cuts;
+mod derived;
+mod figures;
+mod kept;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::sprite::{Appearance, check_palette, check_span};
+use crate::art::hints::hints;
+use crate::art::store::{Key, Stored};
+use crate::cpu::Cpu;
+use crate::draw::block::Block;
+use crate::draw::records::{CLEAN, LAYERED, PALETTE_BY_INDEX, unpair};
+use crate::draw::tables::{ArtTable, Entry};
+use crate::{Atlas, Error, Frame, Palette, Rect, Result, Sprite, limits};
+use derived::Derived;
+use figures::Layer;
+pub use figures::Part;
+pub(super) use kept::KeptArt;
+
+/// How an entry was made. It refers only to entries before it.
+#[derive(Clone)]
+enum Origin {
+    Atlas(Key, Arc<Stored>),
+    /// Taken as it was from another gallery.
+    Adopted,
+    Cut(Cut),
+    Figure {
+        frame: u32,
+        source: Option<Rect>,
+        layers: Range<usize>,
+    },
+}
+
+/// A rectangle of an entry, and whether it needs texels of its own.
+type Cut = (u32, Rect, bool);
+
+#[derive(Clone)]
+pub(super) struct Gallery {
+    atlas: Atlas,
+    pub table: ArtTable,
+    origins: Vec<Origin>,
+    by_key: HashMap<Key, u32>,
+    by_cut: HashMap<Cut, u32>,
+    layers: Vec<Layer>,
+    derived: Derived,
+    /// The atlas's count of replacements when the gallery last followed it. A scene's has none: it
+    /// lasts for one frame, and keeps each frame as it first saw it.
+    followed: Option<u64>,
+}
+
+/// A gallery's lengths, to go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Mark([usize; 3]);
+
+impl Gallery {
+    pub fn for_one_frame(atlas: &Atlas) -> Self {
+        let (table, origins, by_key, by_cut, layers) = Default::default();
+        let (atlas, derived) = (atlas.clone(), Derived::new(atlas));
+        Self { atlas, table, origins, by_key, by_cut, layers, derived, followed: None }
+    }
+
+    pub fn lasting(atlas: &Atlas) -> Self {
+        Self { followed: Some(atlas.replacements()), ..Self::for_one_frame(atlas) }
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    #[inline]
+    pub fn entry(&self, index: u32) -> &Entry {
+        &self.table.entries[index as usize]
+    }
+
+    pub fn clear(&mut self) {
+        self.table.clear();
+        self.origins.clear();
+        self.by_key.clear();
+        self.by_cut.clear();
+        self.layers.clear();
+        self.derived.age();
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark([self.origins.len(), self.table.parts.len(), self.layers.len()])
+    }
+
+    /// The atlas's slots that it has taken since `mark`, or with `None`, at all.
+    pub fn slots_since(&self, mark: Option<Mark>) -> impl Iterator<Item = u32> {
+        let origins = self.origins.iter().skip(mark.map_or(0, |mark| mark.0[0]));
+        origins.filter_map(|origin| match origin {
+            Origin::Atlas(key, _) => Some(key.slot),
+            _ => None,
+        })
+    }
+
+    pub fn rewind(&mut self, Mark([entries, parts, layers]): Mark) {
+        for origin in self.origins.drain(entries.min(self.origins.len())..) {
+            match origin {
+                Origin::Atlas(key, _) => self.by_key.remove(&key),
+                Origin::Cut(cut) => self.by_cut.remove(&cut),
+                _ => None,
+            };
+        }
+        self.table.entries.truncate(entries);
+        self.table.parts.truncate(parts);
+        self.layers.truncate(layers);
+    }
+
+    /// Runs `change`, and takes back what it added if it fails.
+    pub fn atomically<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mark = self.mark();
+        change(self).inspect_err(|_| self.rewind(mark))
+    }
+
+    /// The entry of a frame or a palette.
+    #[inline]
+    pub fn see(&mut self, key: Key) -> Result<u32> {
+        match self.by_key.get(&key) {
+            Some(&index) if self.is_settled(index) => Ok(index),
+            known => self.fetch(key, known.copied()),
+        }
+    }
+
+    /// Whether the entry stands for its frame until the gallery is cleared. That of a surface does
+    /// not, so that each draw shows what the game had put on it by then.
+    #[inline]
+    pub fn is_settled(&self, index: u32) -> bool {
+        let still = matches!(&self.origins[index as usize], Origin::Atlas(_, art) if !art.changing);
+        still && self.followed.is_none()
+    }
+
+    fn fetch(&mut self, key: Key, known: Option<u32>) -> Result<u32> {
+        let art = self.atlas.store().fetch(key)?;
+        if let Some(index) = known
+            && matches!(&self.origins[index as usize], Origin::Atlas(_, held) if Arc::ptr_eq(held, &art))
+        {
+            return Ok(index);
+        }
+        let index = self.push(art.entry.clone(), Origin::Atlas(key, art))?;
+        self.by_key.insert(key, index);
+        Ok(index)
+    }
+
+    /// The direction in which a frame's art points, in radians.
+    pub fn facing(&self, frame: Frame) -> Result<f64> {
+        Ok(self.atlas.store().get(frame.0)?.facing)
+    }
+
+    /// Holds another gallery's entry, which must not be a figure.
+    pub fn adopt(&mut self, entry: &Entry) -> Result<u32> {
+        self.push(entry.clone(), Origin::Adopted)
+    }
+
+    #[inline]
+    fn push(&mut self, entry: Entry, origin: Origin) -> Result<u32> {
+        if self.origins.len().max(self.table.parts.len()) >= limits::DETAILS {
+            let (what, most) = ("the number of frames, figures and parts in use", limits::DETAILS);
+            return Err(Error::out_of_range(what, most + 1, format_args!("at most {most}")));
+        }
+        self.table.entries.push(entry);
+        self.origins.push(origin);
+        Ok(self.origins.len() as u32 - 1)
+    }
+
+    /// A palette as [`Style::palette`](crate::draw::records::Style::palette) holds it.
+    #[inline]
+    fn see_palette(&mut self, palette: Option<Palette>) -> Result<u32> {
+        palette.map_or(Ok(0), |palette| Ok(self.see(palette.key)? + 1))
+    }
+
+    #[inline]
+    fn is_by_index(&self, palette: u32) -> bool {
+        palette != 0 && self.entry(palette - 1).frame.address >> 28 == PALETTE_BY_INDEX
+    }
+
+    /// Checks a sprite, or with `parts` a figure, and takes its art. It gives `None` at a scale of
+    /// zero. `turned` says whether it may be drawn at any angle but a quarter turn.
+    #[inline]
+    pub fn lower(
+        &mut self,
+        sprite: &Sprite,
+        parts: Option<&[Part]>,
+        turned: bool,
+    ) -> Result<Option<Appearance>> {
+        let (mut frame, mut palette) = (self.see(sprite.frame.0)?, 0);
+        if let Some(parts) = parts {
+            frame = self.figure(frame, sprite, parts)?;
+        } else {
+            palette = self.see_palette(sprite.palette)?;
+            let by_index = self.is_by_index(palette);
+            check_palette(by_index, self.entry(frame).frame.flags)?;
+            if let Some(source) = sprite.source {
+                frame =
+                    self.cut((frame, source, by_index || turned && sprite.flags & CLEAN != 0))?;
+            }
+        }
+        let Some(appearance) = sprite.appearance(frame, palette)? else { return Ok(None) };
+        check_span(&self.entry(frame).frame, &appearance.shape)?;
+        Ok(Some(appearance))
+    }
+
+    /// [`lower`](Self::lower) and [`ready`](Self::ready), for what is kept whether it is seen or not.
+    pub fn lower_ready(
+        &mut self,
+        sprite: &Sprite,
+        parts: Option<&[Part]>,
+        turned: bool,
+    ) -> Result<Option<Appearance>> {
+        let appearance = self.lower(sprite, parts, turned)?;
+        appearance.iter().try_for_each(|appearance| self.ready(appearance, turned))?;
+        Ok(appearance)
+    }
+
+    /// Works out the hints for what is about to be drawn, if it is turned cleanly.
+    #[inline]
+    pub fn ready(&mut self, appearance: &Appearance, turned: bool) -> Result {
+        let index = appearance.shape.entry();
+        if turned && appearance.flags & CLEAN != 0 && self.entry(index).hints.is_none() {
+            self.add_hints(index)?;
+        }
+        Ok(())
+    }
+
+    fn add_hints(&mut self, index: u32) -> Result {
+        let Entry { frame, texels, .. } = self.entry(index);
+        let hints = match texels {
+            Some(block) => block.hints.get().cloned().unwrap_or_else(|| {
+                Cpu::default().fill(block);
+                let size = unpair(frame.size);
+                let words = hints(&block.words()[..size.element_product() as usize], size);
+                // It is worked out before the cell is taken, so that no thread waits for another.
+                let hints = self.atlas.counted(Block::new(Arc::default(), words));
+                block.hints.get_or_init(|| hints).clone()
+            }),
+            None if frame.flags & LAYERED != 0 => self.figure_hints(index)?,
+            None => Arc::new(Block::new(Arc::default(), hints(&[], glam::UVec2::ZERO))),
+        };
+        self.table.entries[index as usize].hints = Some(hints);
+        Ok(())
+    }
+
+    /// Takes the new art of every frame that has been replaced, and keeps that of any that has been
+    /// removed. Entries keep their places. It says whether anything changed.
+    pub fn refresh(&mut self) -> Result<bool> {
+        let replacements = Some(self.atlas.replacements());
+        if self.followed == replacements {
+            return Ok(false);
+        }
+        let store = self.atlas.store();
+        let newer = |(index, origin): (usize, &Origin)| match origin {
+            Origin::Atlas(key, held) => {
+                let art = store.find(*key).filter(|art| !Arc::ptr_eq(art, held))?;
+                Some((index, Origin::Atlas(*key, art.clone())))
+            }
+            _ => None,
+        };
+        let changes: Vec<_> = self.origins.iter().enumerate().filter_map(newer).collect();
+        drop(store);
+        let changed = !changes.is_empty();
+        if changed {
+            let mut origins = self.origins.clone();
+            changes.into_iter().for_each(|(index, origin)| origins[index] = origin);
+            self.derived.age();
+            let old = std::mem::take(&mut self.table);
+            self.rebuild(&origins, &old).inspect_err(|_| self.table = old)?;
+            self.origins = origins;
+        }
+        self.followed = replacements;
+        Ok(changed)
+    }
+
+    fn rebuild(&mut self, origins: &[Origin], old: &ArtTable) -> Result {
+        for ((origin, old), index) in origins.iter().zip(&old.entries).zip(0..) {
+            let entry = match origin {
+                Origin::Atlas(_, art) => art.entry.clone(),
+                Origin::Adopted => old.clone(),
+                Origin::Cut(cut) => self.cut_entry(*cut)?,
+                Origin::Figure { frame, source, layers } => {
+                    self.figure_entry(*frame, *source, layers.clone())?
+                }
+            };
+            self.table.entries.push(entry);
+            if old.hints.is_some() {
+                self.add_hints(index)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Draws on the CPU those of the entries that are surfaces, so that their texels can be read.
+pub(super) fn fill_surfaces<'a>(entries: impl IntoIterator<Item = &'a Entry>) {
+    let blocks = entries.into_iter().filter_map(|entry| entry.texels.as_ref());
+    blocks.filter(|block| !block.is_filled()).for_each(|block| Cpu::default().fill(block));
+}

@@ -1,0 +1,182 @@
+//! Turns a recording into a pass: a copy in drawing order that owns all that it needs.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, PoisonError};
+
+use glam::UVec2;
+
+use super::recording::Recording;
+use crate::draw::blend::premultiply;
+use crate::draw::block::{Family, fresh_stamp};
+use crate::draw::pass::{Pass, Run};
+use crate::{Color, Scene};
+
+/// Earlier passes whose memory is kept: one may be with a renderer, and one on its way there.
+const SPARE_PASSES: usize = 3;
+
+/// A finished frame. It owns its draws, its art and its surfaces, and nothing can change it.
+///
+/// So one thread can draw it while another clears the scene and records the next frame, loads art,
+/// or changes a pool. It is cheap to clone.
+///
+/// ```
+/// use quarrel::*;
+/// let (sender, frames) = std::sync::mpsc::sync_channel::<DrawList>(1);
+/// let drawing = std::thread::spawn(move || -> Result {
+///     let (mut renderer, mut canvas) = (Renderer::new(Mode::Cpu)?, Canvas::new());
+///     frames.iter().try_for_each(|list| renderer.draw_list(&list, &mut canvas).map(drop))
+/// });
+/// let mut scene = Scene::new(&Atlas::new(), [320, 180])?;
+/// for _ in 0..3 {
+///     scene.clear();
+///     // The game draws here.
+///     sender.send(scene.list()).unwrap();
+/// }
+/// drop(sender);
+/// drawing.join().unwrap()
+/// # ?; Ok::<(), quarrel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct DrawList(pub(crate) Arc<Pass>);
+
+impl DrawList {
+    /// The canvas's size in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.0.size
+    }
+}
+
+impl std::fmt::Debug for DrawList {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "DrawList({}x{})", self.size().x, self.size().y)
+    }
+}
+
+/// A scene's passes, and the memory for making them.
+#[derive(Default)]
+pub(super) struct Lists {
+    family: Arc<Family>,
+    shown_at: Arc<AtomicU32>,
+    /// The latest, with the numbers of sprites and of stretches that it was made from.
+    latest: Option<(Arc<Pass>, [usize; 2], Color)>,
+    earlier: Vec<Arc<Pass>>,
+    /// Each stretch's depth and index, in drawing order.
+    order: Vec<(u64, u32)>,
+    unsorted: Vec<(u64, u32)>,
+}
+
+impl Lists {
+    /// Notes that the scene has changed in a way that adds no draw. Passes that nobody holds any
+    /// longer let go of their art.
+    pub fn outdate(&mut self) {
+        self.earlier.extend(self.latest.take().map(|(pass, ..)| pass));
+        self.earlier.drain(..self.earlier.len().saturating_sub(SPARE_PASSES));
+        self.earlier.iter_mut().filter_map(Arc::get_mut).for_each(Pass::release);
+    }
+
+    /// A stable radix sort of the stretches, over only the bits in which their depths differ.
+    fn sort(&mut self, recording: &Recording) {
+        let Self { order, unsorted, .. } = self;
+        order.clear();
+        order.extend(recording.stretches.iter().zip(0..).map(|(it, index)| (it.depth.0, index)));
+        if !recording.totals.shuffled {
+            return;
+        }
+        let halves = |key: u64| UVec2::new(key as u32, (key >> 32) as u32);
+        let least = order.iter().fold(UVec2::MAX, |least, item| least.min(halves(item.0)));
+        let mut varying = 0;
+        for (key, _) in order.iter_mut() {
+            *key -= u64::from(least.y) << 32 | u64::from(least.x);
+            varying |= *key;
+        }
+
+        const DIGITS: usize = 1 << 11;
+        unsorted.resize(order.len(), (0, 0));
+        while varying != 0 {
+            std::mem::swap(order, unsorted);
+            let shift = varying.trailing_zeros();
+            varying &= !((DIGITS as u64 - 1) << shift);
+            let digit = |key: u64| (key >> shift) as usize % DIGITS;
+            let mut starts = [0_u32; DIGITS];
+            unsorted.iter().for_each(|item| starts[digit(item.0)] += 1);
+            starts.iter_mut().fold(0, |total, start| total + std::mem::replace(start, total));
+            for &item in unsorted.iter() {
+                let start = &mut starts[digit(item.0)];
+                order[*start as usize] = item;
+                *start += 1;
+            }
+        }
+    }
+
+    /// Copies the recording's sprites and runs into `pass`, in drawing order.
+    fn arrange(&mut self, recording: &Recording, pass: &mut Pass) {
+        self.sort(recording);
+        let (from, Pass { sprites, runs, .. }) = (&recording.sprites, pass);
+        sprites.stamp = fresh_stamp();
+        sprites.details.clone_from(&from.details);
+        sprites.names.clone_from(&from.names);
+        sprites.instances.clear();
+        sprites.submitted.clear();
+        runs.clear();
+        let renamed = recording.totals.shuffled && !from.names.is_empty();
+        for &(_, index) in &self.order {
+            let stretch = &recording.stretches[index as usize];
+            let (setting, mut items) = (stretch.setting, stretch.items.clone());
+            if recording.settings[setting as usize].source == 0 {
+                let start = sprites.instances.len() as u32;
+                match &from.instances[items.start as usize..items.end as usize] {
+                    // Most stretches of a y-sorted layer are one sprite, too few to repay a call.
+                    &[only] => sprites.instances.push(only),
+                    many => sprites.instances.extend_from_slice(many),
+                }
+                if renamed {
+                    sprites.submitted.extend(items);
+                }
+                items = start..sprites.instances.len() as u32;
+            }
+            Run { setting, items }.append_to(runs);
+        }
+    }
+}
+
+impl Scene {
+    /// The frame as it has been recorded so far, to be drawn on any thread at any later time.
+    ///
+    /// It costs a copy of 16 bytes for each sprite, into memory that the scene reuses.
+    pub fn list(&self) -> DrawList {
+        DrawList(self.pass())
+    }
+
+    pub(crate) fn pass(&self) -> Arc<Pass> {
+        let (lists, recording) =
+            (&mut *self.lists.lock().unwrap_or_else(PoisonError::into_inner), &self.recording);
+        let counts = [recording.sprites.instances.len(), recording.stretches.len()];
+        match &lists.latest {
+            Some((pass, made_from, background))
+                if (*made_from, *background) == (counts, self.background) =>
+            {
+                return pass.clone();
+            }
+            _ => lists.outdate(),
+        }
+        let free = lists.earlier.iter().position(|pass| Arc::strong_count(pass) == 1);
+        let mut shared = free.map(|index| lists.earlier.remove(index)).unwrap_or_default();
+        let pass = Arc::make_mut(&mut shared);
+        pass.release();
+        lists.arrange(recording, pass);
+        (pass.family, pass.shown_at) = (lists.family.clone(), lists.shown_at.clone());
+        (pass.size, pass.background) = (self.size, premultiply(self.background.word()));
+        (pass.zoom, pass.glide) = (self.zoom, self.camera.glide);
+        (pass.needs, pass.touched) = (recording.totals.needs, recording.totals.touched);
+        pass.art.entries.extend_from_slice(&self.gallery.table.entries);
+        pass.art.parts.extend_from_slice(&self.gallery.table.parts);
+        pass.residents.extend_from_slice(&recording.residents);
+        pass.settings.clone_from(&recording.settings);
+        if pass.runs.iter().any(|run| pass.settings[run.setting as usize].zoomed) {
+            pass.needs |= crate::draw::records::ZOOMED;
+        }
+        pass.find_surfaces();
+        lists.latest = Some((shared.clone(), counts, self.background));
+        shared
+    }
+}
