@@ -92,7 +92,7 @@ pub use scene::{Blend, Part, Rotation, Sprite, SpriteSettings};
 
 // Projectiles and what they hit.
 pub use draw::slots::ShotId;
-pub use kit::{Contact, Hit, Sweep, Targets, ballistics};
+pub use kit::{Bounce, Contact, Hit, Sweep, Targets, ballistics};
 pub use scene::{Look, Pool, Shot, ShotPath, ShotState};
 
 // Text, shapes, maps and characters.

@@ -8,7 +8,7 @@ use quarrel::*;
 
 use crate::{median_ms, reference_on_light_ms, wanted};
 
-const PARTS: &[&str] = &["uploads", "sweeps"];
+const PARTS: &[&str] = &["uploads", "sweeps", "searches"];
 const STEP: f64 = 1.0 / 60.0;
 /// Frames that are timed. A software driver takes seconds over each, while the clock is stopped.
 const FRAMES: usize = 7;
@@ -26,7 +26,10 @@ pub fn run() -> Result {
             None => println!("There is no adapter, so uploads and host time are not measured."),
         }
     }
-    if wanted("sweeps", PARTS) { sweeps(&atlas, ring) } else { Ok(()) }
+    if wanted("sweeps", PARTS) {
+        sweeps(&atlas, ring)?;
+    }
+    if wanted("searches", PARTS) { searches(&atlas) } else { Ok(()) }
 }
 
 fn point(rng: &mut Rng, size: DVec2) -> DVec2 {
@@ -155,6 +158,43 @@ fn sweeps(atlas: &Atlas, ring: Frame) -> Result {
             "{count:>6} targets, {name}: {ms:.1} ms ({:.2} times), {hits} hits",
             ms / reference
         );
+    }
+    Ok(())
+}
+
+/// Jobs whose time could grow faster than they do.
+fn searches(atlas: &Atlas) -> Result {
+    let mut targets = Targets::new(atlas)?;
+    println!("\nA ray after each target that is added:");
+    for count in [2000, 20_000, 200_000] {
+        let ms = median_ms(|| {
+            let (start, mut rng) = (Instant::now(), Rng::with_seed(3));
+            targets.clear();
+            for _ in 0..count {
+                let at = point(&mut rng, DVec2::splat(f64::from(count).sqrt() * 20.0));
+                targets.add_circle(at, 3.0)?;
+                targets.raycast(at + 8.0, at + 16.0)?;
+            }
+            Ok(start.elapsed())
+        })?;
+        println!("{count:>6} targets: {ms:.1} ms");
+    }
+
+    let ground = |at: IVec2| f64::from(at.y) > 900.0 + 50.0 * (f64::from(at.x) / 70.0).sin();
+    let hills =
+        Image::from_fn([1024, 1024], |at| Color::WHITE.with_alpha(255 * u8::from(ground(at))))?;
+    let hills = Sprite::new(atlas.add_frame(&hills.into(), 0.0)?).pivot([0.0, 0.0]);
+    let shots = pool(atlas, 1000, DVec2::new(1024.0, 800.0), 12_000.0)?;
+    println!("1,000 discs over hills that are one sprite:");
+    for radius in [2.0, 16.0, 128.0, 1024.0] {
+        let ms = median_ms(|| {
+            let start = Instant::now();
+            targets.clear();
+            targets.add_sprite(hills)?;
+            targets.sweep(&shots, Sweep::new(0.0, STEP).radius(radius))?;
+            Ok(start.elapsed())
+        })?;
+        println!("{radius:>6} pixels of radius: {ms:.1} ms");
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ mod text;
 pub use characters::Dressing;
 #[cfg(feature = "wardrobe-file")]
 pub use characters::{Character, Outfit, Wardrobe, WardrobeDraft};
-pub use hits::{Contact, Hit, Sweep, Targets};
+pub use hits::{Bounce, Contact, Hit, Sweep, Targets};
 pub use maps::{
     MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property, Tile, TileKind, Tilemap,
 };

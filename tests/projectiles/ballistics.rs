@@ -132,3 +132,41 @@ fn a_trajectory_gives_its_time_apex_and_preview() {
     let straight = Trajectory::landing([0.0, 0.0], [1.0, 5.0], 0.0, 10.0).unwrap();
     assert_eq!((straight.apex(), straight.end()), (DVec2::ZERO, DVec2::new(2.0, 10.0)));
 }
+
+#[test]
+fn no_numbers_at_all_give_an_answer_that_is_not_a_number() {
+    let sizes = [0.0, 0.0, 5e-324, 1e-200, 1e-12, 1.0, FRAC_PI_2, 300.0, 3600.0, 32_000.0, 8e6];
+    let (mut rng, mut solved) = (Rng::with_seed(17), 0);
+    let mut number = || {
+        let wild = [f64::MAX, f64::INFINITY, f64::NAN][rng.usize(..3)];
+        let size = if rng.u8(..40) == 0 { wild } else { sizes[rng.usize(..sizes.len())] };
+        if rng.u8(..3) == 0 { -size } else { size }
+    };
+    for _ in 0..20_000 {
+        let given @ [x, y, to_x, to_y, drift_x, drift_y, gravity, value] =
+            [(); 8].map(|()| number());
+        let aim = Aim::new([x, y], [to_x, to_y]).gravity(gravity).leading([drift_x, drift_y]);
+        let landing = Trajectory::landing([x, y], [drift_x, drift_y], gravity, to_y);
+        let ways = [Aim::low, Aim::high, Aim::at_elevation, Aim::in_time, Aim::with_apex];
+        for answer in ways.map(|way| way(aim, value)).into_iter().chain([landing]) {
+            let is_sound = match answer {
+                Ok(arc) => {
+                    solved += 1;
+                    let points = [arc.velocity, arc.apex(), arc.end(), arc.position(number())];
+                    points.into_iter().chain(arc.points(3)).all(DVec2::is_finite)
+                        && (arc.elevation() + arc.duration).is_finite()
+                        && arc.points(3).all(|point| arc.apex().y <= point.y + 1e-6)
+                }
+                Err(
+                    NoSolution::TooSlow { least: told } | NoSolution::Elevation { sight: told },
+                ) => told.is_finite(),
+                Err(NoSolution::OutOfRange { value, .. }) => {
+                    !value.is_nan() || given.iter().any(|number| number.is_nan())
+                }
+                Err(_) => true,
+            };
+            assert!(is_sound, "{answer:?} from {given:?}");
+        }
+    }
+    assert!(solved > 5000, "{solved}");
+}

@@ -270,3 +270,103 @@ fn targets_follow_art_that_is_replaced() {
         assert_eq!((contact.target, contact.point.x), (wall, f64::from(side / 2)));
     }
 }
+
+#[test]
+fn a_moving_target_is_hit_as_if_it_stood_still_and_the_shots_had_its_motion() {
+    let (mut rng, mut total) = (Rng::with_seed(14), 0);
+    for round in 0..60 {
+        let ((mut pool, dot), (mut relative, same_dot)) = (dots(200), dots(200));
+        // Whole pixels in 1/64 second, so that both pools hold their numbers exactly.
+        let (movement, length) = (point(&mut rng, 40.0).round(), 1.0 / 64.0);
+        for _ in 0..200 {
+            let (at, pull) = (point(&mut rng, 30.0), point(&mut rng, 2000.0));
+            let velocity = point(&mut rng, 2000.0).round() * f64::from(rng.bool());
+            pool.spawn(WEEK, dot.at(at).velocity(velocity).acceleration(pull)).unwrap();
+            let shot = same_dot.at(at + movement).velocity(velocity - movement / length);
+            relative.spawn(WEEK, shot.acceleration(pull)).unwrap();
+        }
+        let mut targets = Targets::new(pool.atlas()).unwrap();
+        let enemy = match round % 3 {
+            0 => targets.add_circle([0.0, 0.0], 4.0),
+            1 => targets.add_box([-4.0, -4.0], [4.0, 4.0]),
+            _ => targets
+                .add_sprite(Sprite::new(block(pool.atlas(), [9, 2], Color::WHITE)).angle(0.6)),
+        };
+        let span =
+            Sweep::new(WEEK, WEEK + length).radius([0.0, 6.0][round % 2]).piercing(rng.bool());
+        let want = sweep(&mut targets, &relative, span);
+        targets.set_movement(enemy.unwrap(), movement).unwrap();
+        let got = sweep(&mut targets, &pool, span);
+        assert_eq!(got.len(), want.len());
+        for want in want {
+            let got = got.iter().find(|hit| hit.shot.slot() == want.shot.slot()).unwrap();
+            let still_to_move = movement * (WEEK + length - got.time) / length;
+            assert!((got.time - want.time).abs() < 1e-4, "{got:?} {want:?}");
+            assert!((got.point + still_to_move).distance(want.point) < 0.05, "{got:?} {want:?}");
+            total += 1;
+        }
+    }
+    assert!(total > 500, "{total}");
+}
+
+#[test]
+fn targets_that_are_added_between_rays_are_found_like_any_others() {
+    let (mut rng, atlas) = (Rng::with_seed(15), Atlas::new());
+    let stick = Sprite::new(block(&atlas, [20, 1], Color::WHITE));
+    let [mut growing, mut fresh] = [(); 2].map(|()| Targets::new(&atlas).unwrap());
+    let add = |targets: &mut Targets, number: u64| {
+        // The world grows, and every third target joins a pile.
+        let (rng, reach) = (&mut Rng::with_seed(number), 20.0 + number as f64);
+        match number % 3 {
+            0 => targets.add_circle(point(rng, reach), 2.0),
+            1 => targets.add_sprite(stick.at(point(rng, reach)).angle(rng.f64() * TAU)),
+            _ => targets.add_sprite(stick.at(point(rng, 2.0)).angle(rng.f64() * TAU)),
+        }
+        .unwrap()
+    };
+    let mut found = 0;
+    for count in 0..200 {
+        add(&mut growing, count);
+        fresh.clear();
+        (0..=count).for_each(|number| _ = add(&mut fresh, number));
+        for _ in 0..10 {
+            let (from, to) = (point(&mut rng, 250.0), point(&mut rng, 50.0));
+            let [got, want] = [&mut growing, &mut fresh]
+                .map(|targets| targets.raycast(from, to).unwrap().map(|contact| contact.point));
+            assert_eq!(got, want);
+            found += usize::from(got.is_some());
+        }
+    }
+    assert!(found > 500, "{found}");
+}
+
+#[test]
+fn a_large_disc_hits_a_sprite_when_it_would_hit_its_pixels_as_boxes() {
+    let (mut rng, mut total) = (Rng::with_seed(16), 0);
+    for radius in [4.5, 9.0, 70.0, 1024.0].repeat(4) {
+        let (mut pool, dot) = dots(100);
+        let [mut whole, mut boxes] = [(); 2].map(|()| Targets::new(pool.atlas()).unwrap());
+        let sparseness = [3, 40, 900][rng.usize(..3)];
+        let art = Image::from_fn([rng.u32(30..150), rng.u32(30..150)], |at| {
+            let is_solid = at == IVec2::ZERO || rng.u32(..sparseness) == 0;
+            if is_solid {
+                boxes.add_box(at.as_dvec2(), at.as_dvec2() + 1.0).unwrap();
+            }
+            Color::WHITE.with_alpha(255 * u8::from(is_solid))
+        });
+        let frame = pool.atlas().add_frame(&art.unwrap().into(), 0.0).unwrap();
+        whole.add_sprite(Sprite::new(frame).pivot([0.0, 0.0])).unwrap();
+        for _ in 0..100 {
+            let (from, to) =
+                (point(&mut rng, 150.0 + 2.0 * radius), point(&mut rng, 100.0 + radius));
+            pool.spawn(0.0, dot.at(from).velocity(to - from)).unwrap();
+        }
+        let [got, want] = [&mut whole, &mut boxes].map(|targets| -> Vec<_> {
+            let hits = sweep(targets, &pool, Sweep::new(0.0, 1.0).radius(radius));
+            hits.iter().map(|hit| (hit.shot, hit.time)).collect()
+        });
+        assert_eq!(got, want);
+        total += got.len();
+    }
+    assert!(total > 500, "{total}");
+}

@@ -1,6 +1,7 @@
 //! Pools, aiming, hits and picking, with no GPU.
 
 mod ballistics;
+mod bounces;
 mod flight;
 mod hits;
 mod patterns;

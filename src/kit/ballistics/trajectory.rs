@@ -35,8 +35,11 @@ impl Trajectory {
         Self { duration: time_to_fall(y - from.y, velocity.y, gravity)?, ..launch }.checked()
     }
 
-    /// Where the shot is `seconds` after the launch.
+    /// Where the shot is `seconds` after the launch. A time past [`limits::TIME`] counts as that
+    /// limit, and one that is not a number as 0.
     pub fn position(&self, seconds: f64) -> DVec2 {
+        let seconds =
+            if seconds.is_nan() { 0.0 } else { seconds.clamp(-limits::TIME, limits::TIME) };
         self.from + (self.velocity + DVec2::Y * (0.5 * self.gravity * seconds)) * seconds
     }
 
@@ -52,8 +55,11 @@ impl Trajectory {
 
     /// The highest point between the launch and the end.
     pub fn apex(&self) -> DVec2 {
-        let rising = if self.velocity.y < 0.0 { -self.velocity.y / self.gravity } else { 0.0 };
-        self.position(rising.min(self.duration))
+        let turns = self.velocity.y < 0.0 && self.velocity.y + self.gravity * self.duration > 0.0;
+        if turns {
+            return self.position(-self.velocity.y / self.gravity);
+        }
+        if self.end().y < self.from.y { self.end() } else { self.from }
     }
 
     /// `count` points at even times from the launch to the end, for an aim preview.

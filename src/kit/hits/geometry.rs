@@ -6,15 +6,34 @@ use crate::Rect;
 
 /// Pixels by which everything is grown. It is far more than rounding loses anywhere in the world,
 /// so no line slips between two pixels that share only a corner.
-const SKIN: f64 = 1.0 / 1_048_576.0;
+pub(super) const SKIN: f64 = 1.0 / 1_048_576.0;
+/// Pixels. To a shot no box is thinner, so that rounding its position cannot take it across one.
+const THINNEST: f64 = 1.0 / 64.0;
+/// A disc that is no more pixels than this into a piece is at its edge.
+const EDGE: f64 = 1.0 / 128.0;
+
+/// Whether a line touches a piece that it overlaps from its start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlap {
+    Always,
+    /// Always, and boxes are as thin as they were given.
+    Ray,
+    /// Unless it is at the piece's edge and leads away from it.
+    UnlessLeavingEdge,
+    /// Only if it leads further in.
+    IfEntering,
+    Never,
+}
 
 /// A disc that moves in a straight line as a fraction goes from 0 to 1.
 #[derive(Clone, Copy)]
 pub(super) struct Line {
     from: DVec2,
-    pub step: DVec2,
+    step: DVec2,
     inverse: DVec2,
     radius: f64,
+    lag: [f64; 2],
+    pub overlap: Overlap,
 }
 
 impl Line {
@@ -24,7 +43,55 @@ impl Line {
         // Finite, or a line along a box's edge would multiply zero by infinity.
         let invert = |x: f64| if x.abs() < 1e-100 { 1e100 } else { 1.0 / x };
         let inverse = DVec2::new(invert(step.x), invert(step.y));
-        Self { from, step, inverse, radius: radius + SKIN }
+        Self { from, step, inverse, radius: radius + SKIN, lag: [0.0; 2], overlap: Overlap::Always }
+    }
+
+    /// Sets the share of their movement that targets still have to make, at each end of the line.
+    #[inline(always)]
+    pub fn lagging(self, lag: [f64; 2]) -> Self {
+        Self { lag, ..self }
+    }
+
+    #[inline(always)]
+    pub fn overlapping(self, overlap: Overlap) -> Self {
+        Self { overlap, ..self }
+    }
+
+    /// The line relative to a target with this movement, which then stands where it ends up.
+    #[inline]
+    pub fn seen_from(&self, movement: DVec2) -> Self {
+        if movement == DVec2::ZERO {
+            return *self;
+        }
+        let [from, to] = [0, 1].map(|end| self.at(end as f64) + movement * self.lag[end]);
+        Self { radius: self.radius, overlap: self.overlap, ..Self::new(from, to, 0.0) }
+    }
+
+    #[inline(always)]
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    /// The fraction at which it first touches a piece of a target, by its rule for overlaps.
+    #[inline(always)]
+    pub fn meets(&self, piece: &Rounded) -> Option<f64> {
+        piece.entry(self).filter(|&entry| entry > 0.0 || self.counts_overlap(piece))
+    }
+
+    fn counts_overlap(&self, piece: &Rounded) -> bool {
+        // A piece is convex, so a line that sets out away from it never comes back.
+        let outward = || piece.nearest(self.from).1.dot(self.step);
+        match self.overlap {
+            Overlap::Always | Overlap::Ray => true,
+            Overlap::UnlessLeavingEdge => !(self.is_at_edge(piece, self.from) && outward() > 0.0),
+            Overlap::IfEntering => outward() < 0.0,
+            Overlap::Never => false,
+        }
+    }
+
+    /// Whether the disc at `center` is hardly in a piece, if at all.
+    pub fn is_at_edge(&self, piece: &Rounded, center: DVec2) -> bool {
+        piece.gap(center) > self.radius - EDGE
     }
 
     #[inline(always)]
@@ -68,7 +135,7 @@ impl Line {
                 let pixel =
                     if long == 0 { IVec2::new(column, row) } else { IVec2::new(row, column) };
                 if solid(pixel)
-                    && let Some(entry) = Rounded::of_pixel(pixel).entry(self)
+                    && let Some(entry) = self.meets(&Rounded::of_pixel(pixel))
                     && entry < limit
                 {
                     (limit, found) = (entry, Some((entry, pixel)));
@@ -123,6 +190,19 @@ impl Rounded {
         let (own, others) = (self.radius - radius, other.radius - radius);
         let min = (self.min - own).min(other.min - others);
         Self { min, max: (self.max + own).max(other.max + others), radius }
+    }
+
+    /// Itself, grown to [`THINNEST`] along each axis.
+    #[inline(always)]
+    pub fn thickened(self) -> Self {
+        let lack = (THINNEST - 2.0 * self.radius - (self.max - self.min)).max(DVec2::ZERO) / 2.0;
+        Self { min: self.min - lack, max: self.max + lack, ..self }
+    }
+
+    /// The distance from its edge to a point, which is negative inside.
+    pub fn gap(&self, point: DVec2) -> f64 {
+        let out = (self.min - point).max(point - self.max);
+        out.max(DVec2::ZERO).length() + out.max_element().min(0.0) - self.radius
     }
 
     pub fn touches(&self, other: &Self) -> bool {

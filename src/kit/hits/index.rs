@@ -1,7 +1,12 @@
-//! A tree of bounds over the targets.
+//! Trees of bounds over the targets.
 //!
-//! Unlike a grid it has no cell size, so a target's size and distance and a shot's speed do not
+//! Unlike a grid a tree has no cell size, so a target's size and distance and a shot's speed do not
 //! matter to it. It is split by size as well as by place, which keeps the large from the small.
+//!
+//! Targets that are added between searches get a tree of their own, which absorbs the older trees
+//! that are not much larger. So there are few trees, and each target is rebuilt only a few times.
+
+use std::ops::Range;
 
 use super::geometry::{Line, Rounded};
 use super::sieve::Sieve;
@@ -14,6 +19,7 @@ const PILE: (usize, f64) = (16, 8.0);
 pub(super) struct Leaf {
     pub bounds: Rounded,
     pub target: u32,
+    /// Whether it is a sprite that stands still, which can be part of a pile.
     pub is_sprite: bool,
 }
 
@@ -42,11 +48,17 @@ pub(super) struct Node {
     pub content: Content,
 }
 
+struct Tree {
+    root: u32,
+    leaves: Range<usize>,
+}
+
 #[derive(Default)]
 pub(super) struct Index {
     leaves: Vec<Leaf>,
-    /// Empty until a search needs it. The root is first.
     nodes: Vec<Node>,
+    /// Oldest and largest first.
+    trees: Vec<Tree>,
     sieve: Sieve,
 }
 
@@ -55,39 +67,58 @@ pub(super) trait Visitor {
     /// Nothing that the line enters at this fraction or later is of interest.
     fn limit(&self) -> f64;
 
-    /// The line enters this target or pile at `entry`. Says whether that is the end of the node.
-    fn meet(&mut self, index: u32, node: &Node, entry: f64) -> bool;
+    /// The line enters this target or pile. Says whether the visitor has dealt with all of it.
+    fn meet(&mut self, index: u32, node: &Node) -> bool;
 }
 
 impl Index {
     pub fn clear(&mut self) {
         self.leaves.clear();
         self.nodes.clear();
+        self.trees.clear();
     }
 
-    pub fn add(&mut self, leaf: Leaf) {
-        self.leaves.push(leaf);
-        self.nodes.clear();
-    }
-
-    /// Brings the tree up to date. Says whether it had to.
-    pub fn build(&mut self) -> bool {
-        let stale = self.nodes.is_empty() && !self.leaves.is_empty();
-        if stale {
-            let whole = split(&mut self.leaves, &mut self.nodes);
-            self.sieve.fill(whole, self.leaves.iter().map(|leaf| leaf.bounds));
+    /// Adds leaves, and says whether there were any. The nodes' numbers may then have changed.
+    pub fn extend(&mut self, leaves: impl Iterator<Item = Leaf>) -> bool {
+        let mut first = self.leaves.len();
+        self.leaves.extend(leaves);
+        let end = self.leaves.len();
+        if first == end {
+            return false;
         }
-        stale
+        while let Some(tree) = self.trees.pop_if(|tree| tree.leaves.len() <= 2 * (end - first)) {
+            first = tree.leaves.start;
+            self.nodes.truncate(tree.root as usize);
+        }
+        self.trees.push(Tree { root: self.nodes.len() as u32, leaves: first..end });
+        let bounds = split(&mut self.leaves[first..], &mut self.nodes);
+        if first == 0 {
+            self.sieve.fill(bounds, self.leaves.iter().map(|leaf| leaf.bounds));
+        } else {
+            self.leaves[first..].iter().for_each(|leaf| self.sieve.mark(leaf.bounds));
+        }
+        true
     }
 
-    /// Shows the visitor what the line meets under the node `root`, roughly from first to last.
+    /// False only if the line touches nothing. It is much quicker than a walk.
+    #[inline(always)]
+    pub fn may_touch(&self, line: &Line) -> bool {
+        self.sieve.may_touch(line)
+    }
+
+    /// Shows the visitor what the line meets, roughly from first to last.
     #[inline]
-    pub fn walk(&self, root: u32, line: &Line, visitor: &mut impl Visitor) {
-        if self.sieve.may_touch(line)
-            && let Some(entry) =
-                self.nodes.get(root as usize).and_then(|node| node.bounds.entry(line))
-        {
-            self.descend(root, entry, line, visitor);
+    pub fn walk(&self, line: &Line, visitor: &mut impl Visitor) {
+        if self.may_touch(line) {
+            self.trees.iter().for_each(|tree| self.walk_under(tree.root, line, visitor));
+        }
+    }
+
+    /// Like [`walk`](Self::walk), for what lies under one node.
+    #[inline]
+    pub fn walk_under(&self, node: u32, line: &Line, visitor: &mut impl Visitor) {
+        if let Some(entry) = self.nodes[node as usize].bounds.entry(line) {
+            self.descend(node, entry, line, visitor);
         }
     }
 
@@ -96,10 +127,10 @@ impl Index {
             let node = &self.nodes[index as usize];
             let second = match node.content {
                 Content::Fork { second, is_pile: false } => second,
-                Content::Fork { second, .. } if !visitor.meet(index, node, entry) => second,
+                Content::Fork { second, .. } if !visitor.meet(index, node) => second,
                 Content::Fork { .. } => return,
                 Content::Target(_) => {
-                    visitor.meet(index, node, entry);
+                    visitor.meet(index, node);
                     return;
                 }
             };

@@ -22,10 +22,13 @@ impl Sieve {
         (self.corner, self.scale) = (min, SIDE as f64 / (max - min).max(DVec2::ONE));
         self.rows.clear();
         self.rows.resize(SIDE, 0);
-        for part in parts {
-            let (rows, columns) = self.cells(part.corners());
-            self.rows[rows].iter_mut().for_each(|row| *row |= columns);
-        }
+        parts.for_each(|part| self.mark(part));
+    }
+
+    /// Adds to a map that has been filled. The part may lie anywhere.
+    pub fn mark(&mut self, part: Rounded) {
+        let (rows, columns) = self.cells(part.corners());
+        self.rows[rows].iter_mut().for_each(|row| *row |= columns);
     }
 
     /// False only if the line touches nothing.

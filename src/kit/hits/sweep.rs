@@ -1,30 +1,23 @@
 //! A whole pool against the targets, over a span of time.
-//!
-//! An arc is halved until its pieces are straight enough, and a piece that is near nothing is
-//! dropped whole. Pieces meet end to end, in one sweep and from one to the next, so nothing is skipped.
 
 use glam::DVec2;
 
-use super::checked_radius;
-use super::geometry::Line;
-use super::search::{Field, Owners};
+use super::checked_up_to;
+use super::geometry::Overlap;
+use super::repeats::{Repeats, Verdict};
 use super::targets::Prepared;
-use crate::{Contact, Pool, Result, ShotId, ShotPath, Targets};
+use super::trace::{Strike, Tracer};
+use crate::{Pool, Result, ShotId, ShotPath, Targets};
 
-/// Pixels by which a straight piece may stray from the arc.
-const STRAY: f64 = 1.0 / 64.0;
-/// Pixels that a shot is still clear by at its hit's time: more than a redirection rounds away.
-const CLEARANCE: f64 = 1.0 / 128.0;
-
-/// What to ask of [`Targets::sweep`].
+/// What to ask of [`Targets::sweep`] or [`Targets::bounce`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Sweep {
-    from: f64,
-    to: f64,
-    radius: f64,
-    graze: f64,
-    piercing: bool,
+    pub(super) from: f64,
+    pub(super) to: f64,
+    pub(super) radius: f64,
+    pub(super) graze: f64,
+    pub(super) piercing: bool,
 }
 
 impl Sweep {
@@ -50,6 +43,11 @@ impl Sweep {
     pub fn piercing(self, piercing: bool) -> Self {
         Self { piercing, ..self }
     }
+
+    pub(super) fn check(&self) -> Result {
+        checked_up_to("the shots' radius", self.radius, Self::MOST_RADIUS)?;
+        checked_up_to("the graze", self.graze, Self::MOST_RADIUS).map(drop)
+    }
 }
 
 /// A shot meets a target.
@@ -61,100 +59,106 @@ pub struct Hit {
     pub target: usize,
     /// Seconds. The shot is alive then and a hair short of the target, so it can bounce from there.
     pub time: f64,
-    /// See [`Contact::point`].
+    /// See [`Contact::point`](crate::Contact::point).
     pub point: DVec2,
-    /// See [`Contact::normal`].
+    /// See [`Contact::normal`](crate::Contact::normal). For a shot that is inside the target and
+    /// on its way out, it lies across the motion, so that a reflection does not turn the shot back.
     pub normal: DVec2,
     /// Whether it only came within the [`graze`](Sweep::graze).
     pub grazed: bool,
 }
 
 impl Targets {
-    /// Where the pool's shots meet the targets, earliest first and then by slot. Targets stand still
-    /// meanwhile, and touching counts. A shot that starts on a target hits it at once.
+    /// Where the pool's shots meet the targets, earliest first and then by slot. Touching counts,
+    /// and a shot that starts on a target hits it at once, unless it is just leaving its edge.
+    ///
+    /// After redirecting shots, sweep the same span again until nothing is hit, or let
+    /// [`bounce`](Self::bounce) do it all.
     ///
     /// Sweep before spawning, or a new shot may take the slot of one that died during the span.
     pub fn sweep(&mut self, pool: &Pool, sweep: Sweep) -> Result<&[Hit]> {
         let paths = pool.paths(sweep.from, sweep.to)?;
-        checked_radius("the shots' radius", sweep.radius, Sweep::MOST_RADIUS)?;
-        checked_radius("the graze", sweep.graze, Sweep::MOST_RADIUS)?;
-        let Prepared { field, owners, contacts, hits } = self.prepare()?;
+        sweep.check()?;
+        let Prepared { search, scratch, repeats, hits } = self.prepare()?;
         hits.clear();
-        let mut tracer = Tracer { field, owners, contacts, hits, sweep };
-        paths.for_each(|path| tracer.trace(&path));
-        // Times are whole ticks. No two keys are equal, so every platform gets the same order.
-        tracer.hits.sort_unstable_by_key(|hit| {
-            ((hit.time / Pool::TICK) as i64, hit.shot.slot(), !hit.grazed, hit.target)
-        });
-        Ok(tracer.hits)
-    }
-}
-
-/// The last tick that is no later than `time`.
-fn tick_before(time: f64) -> f64 {
-    (time / Pool::TICK).floor() * Pool::TICK
-}
-
-struct Tracer<'a> {
-    field: Field<'a>,
-    owners: &'a mut Owners,
-    contacts: &'a mut Vec<(f64, Contact)>,
-    hits: &'a mut Vec<Hit>,
-    sweep: Sweep,
-}
-
-impl Tracer<'_> {
-    /// Adds the hits and grazes of one shot.
-    #[inline]
-    fn trace(&mut self, path: &ShotPath<'_>) {
-        let (start, mut times) = (self.hits.len(), [path.start(), path.end()]);
-        let stopped = self.follow(path, false, times);
-        if self.sweep.graze > 0.0 {
-            if stopped {
-                times[1] = self.hits[start].time;
+        repeats.begin(Some(sweep));
+        let mut tracer = Tracer::new(search, scratch, &sweep);
+        for path in paths {
+            let (start, mut until) = (hits.len(), path.end());
+            if sweep.piercing {
+                hits.extend(tracer.pierce(&path).iter().map(reported));
+            } else if let Some(strike) = first_strike(&mut tracer, repeats, pool, &path) {
+                hits.push(reported(&strike));
+                until = strike.hit.time;
             }
-            self.follow(path, true, times);
-        }
-        if self.hits.len() > start + 1 {
-            // For each target, the first hit, or else the first graze.
-            let own = &mut self.hits[start..];
-            own.sort_by_key(|hit| (hit.target, hit.grazed));
-            let mut kept = 1;
-            for next in 1..own.len() {
-                if own[next].target != own[kept - 1].target {
-                    own[kept] = own[next];
-                    kept += 1;
-                }
+            if sweep.graze > 0.0 {
+                hits.extend(tracer.graze(&path, sweep.graze, until).iter().map(|graze| graze.hit));
             }
-            self.hits.truncate(start + kept);
+            if hits.len() > start + 1 {
+                keep_one_for_each_target(hits, start);
+            }
+        }
+        sort(hits);
+        Ok(hits)
+    }
+}
+
+#[inline]
+fn first_strike(
+    tracer: &mut Tracer<'_>,
+    repeats: &mut Repeats,
+    pool: &Pool,
+    path: &ShotPath<'_>,
+) -> Option<Strike> {
+    let strike = tracer.first(path, Overlap::UnlessLeavingEdge)?;
+    if !strike.embedded && strike.hit.time > path.start() {
+        return Some(strike);
+    }
+    match repeats.judge(&strike.hit, pool.redirections()) {
+        Verdict::New => Some(strike),
+        Verdict::Known => {
+            // The seams inside a wall of pixels or tiles are no surfaces to bounce off.
+            let rest = pool.path(path.id(), tracer.surfacing(path)?, path.end()).ok()??;
+            tracer.first(&rest, Overlap::IfEntering)
+        }
+        Verdict::Pinched => {
+            // This normal reflects it back along the surface.
+            let (heading, along) = (strike.velocity.normalize_or_zero(), strike.hit.normal.perp());
+            let back = -along * along.dot(heading).signum();
+            let normal = (back - heading).normalize_or(back);
+            Some(Strike { hit: Hit { normal, ..strike.hit }, ..strike })
+        }
+        Verdict::Crushed => None,
+    }
+}
+
+/// The hit, with the normal that [`Hit::normal`] promises.
+fn reported(&Strike { hit, embedded, velocity }: &Strike) -> Hit {
+    if !embedded || velocity.dot(hit.normal) <= 0.0 {
+        return hit;
+    }
+    let across = velocity.perp().normalize_or(hit.normal);
+    Hit { normal: across * across.dot(hit.normal).signum(), ..hit }
+}
+
+/// Of the hits from `start` on, keeps each target's first, or else its first graze.
+fn keep_one_for_each_target(hits: &mut Vec<Hit>, start: usize) {
+    let own = &mut hits[start..];
+    own.sort_by_key(|hit| (hit.target, hit.grazed));
+    let mut kept = 1;
+    for next in 1..own.len() {
+        if own[next].target != own[kept - 1].target {
+            own[kept] = own[next];
+            kept += 1;
         }
     }
+    hits.truncate(start + kept);
+}
 
-    /// Says whether the shot was stopped.
-    fn follow(&mut self, path: &ShotPath<'_>, grazing: bool, [first, last]: [f64; 2]) -> bool {
-        let (from, to) = (path.position(first), path.position(last));
-        let radius = self.sweep.radius + if grazing { self.sweep.graze } else { 0.0 };
-        let bound = path.stray(first, last).length();
-        // Halving does not shrink the part of the bound that is due to rounding.
-        let stray = bound - path.stray(last, last).length();
-        if stray > STRAY {
-            let middle = tick_before(first.midpoint(last));
-            return self.field.is_near(&Line::new(from, to, radius + bound))
-                && (self.follow(path, grazing, [first, middle])
-                    || self.follow(path, grazing, [middle, last]));
-        }
-
-        let (line, start) = (Line::new(from, to, radius), self.hits.len());
-        let goes_on = grazing || self.sweep.piercing;
-        self.field.touch(&line, goes_on, self.owners, self.contacts);
-        while let Some((fraction, Contact { target, point, normal })) = self.contacts.pop() {
-            // Back off along the path until it is clear, but by no more than half a pixel.
-            let early = (stray + CLEARANCE) / line.step.dot(normal).abs();
-            let fraction = fraction - early.min(0.5 / line.step.length()).min(1.0);
-            let time = tick_before(first + fraction * (last - first)).max(path.start());
-            let shot = path.id();
-            self.hits.push(Hit { shot, target, time, point, normal, grazed: grazing });
-        }
-        !goes_on && self.hits.len() > start
-    }
+/// Earliest first. Hits that tie are ordered by all else, so every platform gets the same order.
+pub(super) fn sort(hits: &mut [Hit]) {
+    let bits = |vector: DVec2| vector.to_array().map(f64::to_bits);
+    let rest =
+        |hit: &Hit| (hit.shot.slot(), !hit.grazed, hit.target, bits(hit.point), bits(hit.normal));
+    hits.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then_with(|| rest(a).cmp(&rest(b))));
 }

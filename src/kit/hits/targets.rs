@@ -2,43 +2,26 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
-use super::geometry::{Line, Rounded};
+use super::body::{Body, Form};
+use super::geometry::{Line, Overlap, Rounded};
 use super::index::{Index, Leaf};
-use super::search::{Field, Owners};
-use super::{checked_point, checked_radius};
-use crate::{Atlas, Contact, Error, Hit, Part, Rect, Result, Sprite, Stencils, limits};
+use super::repeats::Repeats;
+use super::search::{Memo, Search};
+use super::trace::Scratch;
+use super::{checked_point, checked_up_to};
+use crate::{Atlas, Error, Hit, Part, Rect, Result, Sprite, Stencils, limits};
 
-/// One target.
-pub(super) enum Body {
-    Shape(Rounded),
-    /// The number of its stencil.
-    Sprite(usize),
-}
-
-impl Body {
-    /// Whether a sprite draws on the pixel, or a shape holds its centre.
-    #[inline]
-    pub fn covers(&self, stencils: &Stencils, pixel: IVec2) -> bool {
-        match self {
-            Self::Sprite(stencil) => stencils.covers(*stencil, pixel),
-            Self::Shape(shape) => {
-                let center = pixel.as_dvec2() + 0.5;
-                shape.touches(&Rounded { min: center, max: center, radius: 0.0 })
-            }
-        }
-    }
-
-    fn bounds(&self, stencils: &Stencils) -> Option<Rounded> {
-        match self {
-            Self::Shape(shape) => Some(*shape),
-            Self::Sprite(stencil) => {
-                let bounds = stencils.bounds(*stencil);
-                (!bounds.is_empty()).then(|| Rounded::of_pixels(bounds))
-            }
-        }
-    }
+/// Where a target is touched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The target's number: they count from 0 as they are added.
+    pub target: usize,
+    /// World pixels: a point on the target's edge, or the start of what began inside it.
+    pub point: DVec2,
+    /// The unit vector out of the target there. For a sprite it is out of the touched pixel.
+    pub normal: DVec2,
 }
 
 /// The targets' sprites.
@@ -57,9 +40,9 @@ impl Sprites {
 
 /// Everything that a search needs.
 pub(super) struct Prepared<'a> {
-    pub field: Field<'a>,
-    pub owners: &'a mut Owners,
-    pub contacts: &'a mut Vec<(f64, Contact)>,
+    pub search: Search<'a>,
+    pub scratch: &'a mut Scratch,
+    pub repeats: &'a mut Repeats,
     pub hits: &'a mut Vec<Hit>,
 }
 
@@ -67,7 +50,8 @@ pub(super) struct Prepared<'a> {
 /// number, which counts from 0 as they are added.
 ///
 /// Keep it between updates. What stands still can stay in it; for what moves,
-/// [`clear`](Self::clear) it and add again, which reuses its memory.
+/// [`clear`](Self::clear) it and add again, which reuses its memory, and say how far each has come
+/// with [`set_movement`](Self::set_movement).
 ///
 /// ```
 /// # use quarrel::*;
@@ -91,10 +75,11 @@ pub struct Targets {
     sprites: Mutex<Sprites>,
     bodies: Vec<Body>,
     index: Index,
-    /// How many of the bodies the index has been told of.
+    /// How many of the bodies the index holds. At 0 it is built afresh.
     indexed: usize,
-    owners: Owners,
-    contacts: Vec<(f64, Contact)>,
+    memo: Memo,
+    scratch: Scratch,
+    repeats: Repeats,
     hits: Vec<Hit>,
 }
 
@@ -105,42 +90,55 @@ impl Targets {
     /// No targets yet. Sprites will come from `atlas`.
     pub fn new(atlas: &Atlas) -> Result<Self> {
         let sprites = Mutex::new(Sprites { stencils: Stencils::new(atlas), replaced: false });
-        let (bodies, index, owners, contacts, hits) = Default::default();
-        Ok(Self { sprites, bodies, index, indexed: 0, owners, contacts, hits })
+        let (bodies, index, memo, scratch, repeats, hits) = Default::default();
+        Ok(Self { sprites, bodies, index, indexed: 0, memo, scratch, repeats, hits })
     }
 
     /// Forgets every target.
     pub fn clear(&mut self) {
         self.stencils().clear();
         self.bodies.clear();
-        self.index.clear();
+        self.repeats.begin(None);
         self.indexed = 0;
     }
 
     /// Adds a disc.
     pub fn add_circle(&mut self, center: impl Into<DVec2>, radius: f64) -> Result<usize> {
         let center = checked_point("the circle's centre", center.into())?;
-        let radius = checked_radius("the circle's radius", radius, limits::WORLD)?;
-        self.add(Body::Shape(Rounded { min: center, max: center, radius }))
+        let radius = checked_up_to("the circle's radius", radius, limits::WORLD)?;
+        self.add(Form::Shape(Rounded { min: center, max: center, radius }))
     }
 
     /// Adds the upright box between two opposite corners.
     pub fn add_box(&mut self, a: impl Into<DVec2>, b: impl Into<DVec2>) -> Result<usize> {
         let a = checked_point("the box's corner", a.into())?;
         let b = checked_point("the box's corner", b.into())?;
-        self.add(Body::Shape(Rounded { min: a.min(b), max: a.max(b), radius: 0.0 }))
+        self.add(Form::Shape(Rounded { min: a.min(b), max: a.max(b), radius: 0.0 }))
     }
 
     /// Adds the pixels that [`Scene::draw`](crate::Scene::draw) would draw, however faintly.
     pub fn add_sprite(&mut self, sprite: Sprite) -> Result<usize> {
         let stencil = self.stencils().add(sprite)?;
-        self.add(Body::Sprite(stencil))
+        self.add(Form::Sprite(stencil))
     }
 
     /// Adds the pixels that [`Scene::draw_figure`](crate::Scene::draw_figure) would draw.
     pub fn add_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result<usize> {
         let stencil = self.stencils().add_figure(sprite, parts)?;
-        self.add(Body::Sprite(stencil))
+        self.add(Form::Sprite(stencil))
+    }
+
+    /// Makes a target move steadily by this many pixels during each sweep, to end where it was
+    /// added. Give its position now less its position at the last update.
+    pub fn set_movement(&mut self, target: usize, movement: impl Into<DVec2>) -> Result {
+        let movement = checked_point("the target's movement", movement.into())?;
+        if self.body(target)?.movement != movement {
+            self.bodies[target].movement = movement;
+            if target < self.indexed {
+                self.indexed = 0;
+            }
+        }
+        Ok(())
     }
 
     /// The first target on the straight line between two points.
@@ -151,17 +149,19 @@ impl Targets {
     ) -> Result<Option<Contact>> {
         let from = checked_point("the ray's start", from.into())?;
         let to = checked_point("the ray's end", to.into())?;
-        let Prepared { field, owners, contacts, .. } = self.prepare()?;
-        field.touch(&Line::new(from, to, 0.0), false, owners, contacts);
-        Ok(contacts.pop().map(|(_, contact)| contact))
+        let ray = Line::new(from, to, 0.0).overlapping(Overlap::Ray);
+        Ok(self.prepare()?.search.first(&ray).map(|touch| {
+            let (point, normal) = touch.piece.nearest(ray.at(touch.fraction));
+            Contact { target: touch.target, point, normal }
+        }))
     }
 
     /// Whether two targets overlap. Two sprites do if they draw on the same pixel, and a sprite and
     /// a shape if the shape holds the centre of one of its pixels.
     pub fn overlap(&self, a: usize, b: usize) -> Result<bool> {
         let (a, b) = (self.body(a)?, self.body(b)?);
-        if let (Body::Shape(a), Body::Shape(b)) = (a, b) {
-            return Ok(a.touches(b));
+        if let (Form::Shape(a), Form::Shape(b)) = (a.form, b.form) {
+            return Ok(a.touches(&b));
         }
         let mut sprites = self.sprites.lock().unwrap_or_else(PoisonError::into_inner);
         sprites.refresh()?;
@@ -176,23 +176,22 @@ impl Targets {
     pub(super) fn prepare(&mut self) -> Result<Prepared<'_>> {
         let sprites = self.sprites.get_mut().unwrap_or_else(PoisonError::into_inner);
         sprites.refresh()?;
-        if std::mem::take(&mut sprites.replaced) {
+        if std::mem::take(&mut sprites.replaced) || self.indexed == 0 {
             self.index.clear();
             self.indexed = 0;
         }
+        let Self { index, bodies, indexed, memo, scratch, repeats, hits, .. } = self;
         let stencils = &sprites.stencils;
-        for (target, body) in self.bodies.iter().enumerate().skip(self.indexed) {
-            if let Some(bounds) = body.bounds(stencils) {
-                let is_sprite = matches!(body, Body::Sprite(_));
-                self.index.add(Leaf { bounds, target: target as u32, is_sprite });
-            }
+        let leaves = (*indexed..bodies.len()).filter_map(|target| {
+            let body = &bodies[target];
+            let (bounds, is_sprite) = (body.swept_bounds(stencils)?, body.is_still_sprite());
+            Some(Leaf { bounds, target: target as u32, is_sprite })
+        });
+        if index.extend(leaves) {
+            memo.forget();
         }
-        self.indexed = self.bodies.len();
-        if self.index.build() {
-            self.owners.clear();
-        }
-        let Self { index, bodies, owners, contacts, hits, .. } = self;
-        Ok(Prepared { field: Field { index, bodies, stencils }, owners, contacts, hits })
+        *indexed = bodies.len();
+        Ok(Prepared { search: Search { index, bodies, stencils, memo }, scratch, repeats, hits })
     }
 
     fn stencils(&mut self) -> &mut Stencils {
@@ -222,16 +221,16 @@ impl Targets {
         })?;
         // A character that has not loaded yet takes a number all the same.
         let stencil = added.map_or_else(|| stencils.add_figure(sprite, &[]), Ok)?;
-        self.add(Body::Sprite(stencil))
+        self.add(Form::Sprite(stencil))
     }
 
-    fn add(&mut self, body: Body) -> Result<usize> {
+    fn add(&mut self, form: Form) -> Result<usize> {
         let target = self.bodies.len();
         if target == Self::MOST {
             let allowed = format_args!("at most {}", Self::MOST);
             return Err(Error::out_of_range("the number of targets", target + 1, allowed));
         }
-        self.bodies.push(body);
+        self.bodies.push(Body { form, movement: DVec2::ZERO });
         Ok(target)
     }
 }

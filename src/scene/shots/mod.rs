@@ -5,6 +5,7 @@ mod looks;
 mod path;
 mod patterns;
 mod pool;
+mod rest;
 mod shot;
 mod vacancies;
 

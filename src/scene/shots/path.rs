@@ -1,6 +1,6 @@
 //! A read-only view of where shots fly, for code that tests them against a world.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, I64Vec2, IVec2};
 
 use crate::draw::flight::Flight;
 use crate::draw::slots::PoolView;
@@ -59,7 +59,22 @@ fn span_ticks(from: f64, to: f64) -> Result<[i64; 2]> {
     Ok(span)
 }
 
+/// The Q8 world position that a shot starts from when it is redirected at an age.
+#[inline]
+pub(super) fn restart_origin(flight: &Flight, age: u32) -> I64Vec2 {
+    // To the nearest, or a homing shot would drift, but never into the next pixel.
+    let nearest = (flight.position_at(age) + (1_i64 << 23)) >> 24_i32;
+    if nearest == IVec2::from(flight.origin).as_i64vec2() {
+        // A shot that has hardly moved goes back to where it was, so that it can lie still.
+        return nearest;
+    }
+    nearest.min(flight.pixel_at(age).as_i64vec2() * 256 + 127)
+}
+
 impl<'a> ShotPath<'a> {
+    /// Pixels by which [`restart`](Self::restart) may differ from [`position`](Self::position).
+    pub const RESTART_ERROR: f64 = 1.5 / 256.0;
+
     #[inline]
     fn new(view: &'a PoolView, slot: u32, [from, to]: [i64; 2]) -> Option<Self> {
         let flight = view.flight(slot);
@@ -90,6 +105,12 @@ impl<'a> ShotPath<'a> {
     #[inline]
     pub fn position(&self, time: f64) -> DVec2 {
         self.flight.position_at(self.age_at(time)).as_dvec2() / 4_294_967_296.0
+    }
+
+    /// Where a [`Pool::redirect`] at that time would start from: the position, rounded.
+    #[inline]
+    pub fn restart(&self, time: f64) -> DVec2 {
+        restart_origin(self.flight, self.age_at(time)).as_dvec2() / 256.0
     }
 
     /// Pixels a second.

@@ -3,6 +3,8 @@
 use glam::{DVec2, IVec2};
 
 use super::looks::LookInfo;
+use super::path::restart_origin;
+use super::rest::Resting;
 use super::shot::{life_ticks, longest_life_ticks, set_motion};
 use super::vacancies::Vacancies;
 use crate::draw::blend::modulate;
@@ -40,6 +42,8 @@ pub struct Pool {
     capacity: usize,
     last_serial: u32,
     vacancies: Vacancies,
+    pub(super) resting: Resting,
+    redirections: u64,
 }
 
 impl Pool {
@@ -56,6 +60,8 @@ impl Pool {
             capacity,
             last_serial: 0,
             vacancies: Vacancies::default(),
+            resting: Resting::default(),
+            redirections: 0,
         })
     }
 
@@ -128,6 +134,7 @@ impl Pool {
         }
         self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
         self.write(slot, flight, self.last_serial);
+        self.resting.end(slot);
         Ok(self.view.id_at(slot))
     }
 
@@ -144,6 +151,7 @@ impl Pool {
         if present {
             self.view.set(id.slot, Flight::default(), 0);
             self.vacancies.note(id.slot, i64::MIN);
+            self.resting.end(id.slot);
         }
         present
     }
@@ -151,6 +159,7 @@ impl Pool {
     /// Takes every shot away. The looks stay.
     pub fn clear(&mut self) {
         self.view.clear();
+        self.resting.clear();
         self.vacancies = Vacancies::default();
         self.looks.iter_mut().for_each(|look| look.last_death = [i64::MIN; 2]);
     }
@@ -170,6 +179,25 @@ impl Pool {
         let (mut flight, age) = self.restarted(id, now)?;
         set_motion(&mut flight, velocity.into(), acceleration.into())?;
         flight.life = (self.view.flight(id.slot).life - age).min(longest_life_ticks(&flight));
+        self.write(id.slot, flight, id.serial);
+        self.resting.end(id.slot);
+        self.redirections += 1;
+        Ok(())
+    }
+
+    /// How many times its shots have been redirected. A clone starts from the same count.
+    pub fn redirections(&self) -> u64 {
+        self.redirections
+    }
+
+    /// Moves a shot to `at` at the time `now`, and lets it go on as it was going. As after a
+    /// [`redirect`](Self::redirect), earlier times no longer show it.
+    pub fn relocate(&mut self, id: ShotId, now: f64, at: impl Into<DVec2>) -> Result {
+        let at = quantize::both_within("the position", at.into(), limits::WORLD)?;
+        let (mut flight, age) = self.restarted(id, now)?;
+        let old = self.view.flight(id.slot);
+        (flight.velocity, flight.life) = (old.velocity_at(age).into(), old.life - age);
+        flight.origin = (at * 256.0).round().as_ivec2().into();
         self.write(id.slot, flight, id.serial);
         Ok(())
     }
@@ -241,10 +269,7 @@ impl Pool {
             position.as_dvec2() / 4_294_967_296.0,
             limits::WORLD,
         )?;
-        // To the nearest, or a homing shot would drift, but never into the next pixel.
-        let origin = ((position + (1_i64 << 23)) >> 24_i32).as_ivec2();
-        let last_in_pixel: IVec2 = old.pixel_at(age) * 256 + 127;
-        let mut flight = Flight { origin: origin.min(last_in_pixel).into(), ..old };
+        let mut flight = Flight { origin: restart_origin(&old, age).as_ivec2().into(), ..old };
         flight.set_birth(old.birth() + i64::from(age));
         let mut angle = old.angle_at(age, &kind);
         if kind.flags & HEADED != 0 {
