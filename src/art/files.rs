@@ -31,7 +31,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
-        _ => Err(Error::invalid("the text is not UTF-8: save the file as UTF-8")),
+        _ => Err(Error::damaged("the text is not UTF-8: save the file as UTF-8")),
     }
 }
 

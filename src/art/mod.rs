@@ -15,6 +15,7 @@ pub(crate) mod sheet;
 mod source;
 pub(crate) mod store;
 mod streaming;
+mod white;
 
 pub use animation::Animation;
 pub use atlas::{Atlas, Frame};

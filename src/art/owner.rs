@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Art, Atlas, Frame, Result, Sheet};
 
-/// Removes its frames from their atlas when it and all of its clones have been dropped. Fonts and
-/// maps have one each, and a game can keep one for a level or in a drawable of its own.
+/// Removes its frames from their atlas when it and all of its clones have been dropped. Fonts,
+/// panels and maps have one each, and a game can keep one for a level or in a drawable of its own.
 ///
 /// A scene that has drawn the frames keeps its picture.
 ///

@@ -45,6 +45,8 @@ pub(crate) struct Store {
     free_slots: Vec<u32>,
     /// Counts the updates of streamers.
     clock: u64,
+    /// The white texel, once it has been asked for.
+    built_in: Option<Key>,
 }
 
 pub(super) fn unique() -> u32 {
@@ -70,7 +72,18 @@ impl Store {
         self.find(key).ok_or_else(|| stale(key))
     }
 
+    /// The built-in frame, from `make` the first time.
+    pub(super) fn built_in(&mut self, make: impl FnOnce() -> Arc<Stored>) -> Result<Key> {
+        let key = self.built_in.map_or_else(|| self.insert(make(), false), Ok)?;
+        Ok(*self.built_in.insert(key))
+    }
+
+    /// The slot, to change or to empty.
     pub(super) fn slot(&mut self, key: Key) -> Result<&mut Slot> {
+        if self.built_in == Some(key) {
+            let problem = "the atlas's white texel is built in: it cannot be changed or removed";
+            return Err(Error::invalid(problem));
+        }
         let slot = self.slots.get_mut(key.slot as usize);
         slot.filter(|slot| slot.tag == key.tag).ok_or_else(|| stale(key))
     }

@@ -36,7 +36,7 @@ fn shapes() -> Result<Scene> {
     let panel =
         Panel::new(&atlas, &Image::decode(include_bytes!("../../assets/panel.png"))?, [8; 4])?;
     for area in [Rect::new(2, 2, 83, 37), Rect::new(88, 2, 11, 37), Rect::new(102, 2, 24, 9)] {
-        scene.draw_panel(panel, area)?;
+        scene.draw_panel(&panel, area)?;
     }
     scene.draw_panel(panel.tint(GOLD.with_alpha(160)), Rect::new(94, 18, 50, 30))?;
     let pen = Pen::new(&atlas)?.color(GOLD.with_alpha(170));

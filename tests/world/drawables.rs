@@ -65,7 +65,7 @@ fn a_failed_shape_or_panel_leaves_no_mark() -> Result {
     let (pen, panel) = (Pen::new(&other)?, Panel::new(&other, &noise([5, 5], 3), [2; 4])?);
     let stale = atlas.size(frame(&other, &noise([1, 1], 4))).unwrap_err().kind();
     let area = Rect::new(3, 3, 20, 20);
-    assert_leaves_no_mark(&atlas, stale, |scene| scene.draw_panel(panel, area));
+    assert_leaves_no_mark(&atlas, stale, |scene| scene.draw_panel(&panel, area));
     assert_leaves_no_mark(&atlas, stale, |scene| scene.draw_box(pen, area));
     assert_leaves_no_mark(&atlas, stale, |scene| scene.fill_box(pen, area));
     assert_leaves_no_mark(&atlas, stale, |scene| scene.draw_line(pen, [3.0; 2], [30.0, 9.0]));

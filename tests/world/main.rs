@@ -12,6 +12,7 @@ mod scene_file;
 mod shapes;
 mod text;
 mod tiled;
+mod zoom;
 
 use quarrel::ErrorKind::*;
 use quarrel::*;

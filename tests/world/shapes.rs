@@ -111,7 +111,7 @@ fn a_panel_is_exact_at_every_size() {
         let got = picture(&atlas, [150, 16], |scene| {
             scene.set_camera(Camera::at([100.0, 50.0]))?;
             scene.set_clip(clip);
-            scene.draw_panel(panel, area)?;
+            scene.draw_panel(&panel, area)?;
             assert!(scene.clip() == Some(clip) && sprite_count(scene) <= 15);
             Ok(())
         });

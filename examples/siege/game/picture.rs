@@ -74,7 +74,7 @@ impl Siege {
             let text = Text::new(font, &words).align(Align::Center).layer(HUD);
             let size = text.measure();
             let corner = (scene.size() - size).as_ivec2() / 2;
-            scene.draw_panel(*panel, Rect::new(corner.x, corner.y, size.x, size.y).grown(10))?;
+            scene.draw_panel(panel, Rect::new(corner.x, corner.y, size.x, size.y).grown(10))?;
             scene.draw_text(text.at([self.view.x / 2.0, corner.y.into()]))?;
         }
         Ok(())

@@ -95,18 +95,21 @@ impl Scene {
         if parallax == DVec2::ONE {
             return Ok(IVec2::ZERO);
         }
-        let middle = self.size().as_dvec2() / (2.0 * self.camera().zoom);
-        let lined_up = map
-            .settings
-            .parallax_origin
-            .map_or(DVec2::ZERO, |origin| origin + at.as_dvec2() - middle);
-        let what = "the camera's position times a map layer's parallax";
-        let factor = self.layer(layer).camera_factor;
-        Ok(checked::pixel(
-            "the camera's position times its layer's factor",
-            self.camera().position * factor,
-        )? - checked::pixel(what, self.camera().position * parallax)?
-            + checked::pixel("the parallax origin's effect", lined_up * (parallax - 1.0))?)
+        let (camera, factor) = (self.camera(), self.layer(layer).camera_factor);
+        let (mut corner, mut lining_up) = (camera.position, DVec2::ZERO);
+        if let Some(origin) = map.settings.parallax_origin {
+            let half = self.size().as_dvec2() / 2.0;
+            let mut middle = half / camera.zoom;
+            if factor == DVec2::ZERO {
+                // The layer is not zoomed, so it takes the unzoomed view that has the same middle.
+                (corner, middle) = (corner + (middle - half), half);
+            }
+            lining_up = (origin + at.as_dvec2() - middle) * (parallax - 1.0);
+        }
+        let moved = |what, by: DVec2| checked::pixel(what, corner * by);
+        Ok(moved("the camera's position times its layer's factor", factor)?
+            - moved("the camera's position times a map layer's parallax", parallax)?
+            + checked::pixel("the parallax origin's effect", lining_up)?)
     }
 
     fn draw_backdrop(&mut self, shown: &Shown<'_>) -> Result {

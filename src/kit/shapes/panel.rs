@@ -1,6 +1,7 @@
 //! Nine-slice panels.
 
 use std::array;
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use glam::{IVec2, UVec2};
@@ -8,9 +9,9 @@ use glam::{IVec2, UVec2};
 use crate::{Art, Atlas, Color, Error, Frame, FrameOwner, Image, Rect, Result, Scene, Sprite};
 
 /// A picture that fills a rectangle of any size: its corners stay as they are, and its edges and
-/// centre repeat. No texel is ever stretched. Make one and copy it.
+/// centre repeat. No texel is ever stretched.
 ///
-/// Its pieces stay in the atlas for as long as [their owner](Self::owned_by), or else for good.
+/// It is cheap to clone, and its pieces leave the atlas when the last clone is dropped.
 ///
 /// ```
 /// # use quarrel::*;
@@ -20,7 +21,7 @@ use crate::{Art, Atlas, Color, Error, Frame, FrameOwner, Image, Rect, Result, Sc
 /// scene.draw_panel(panel.layer(9), Rect::new(10, 120, 300, 50))?;
 /// # Ok::<(), quarrel::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Panel {
     /// Row by row.
@@ -29,6 +30,14 @@ pub struct Panel {
     corners: [IVec2; 2],
     tint: Color,
     layer: i32,
+    _owner: FrameOwner,
+}
+
+impl PartialEq for Panel {
+    /// Whether both draw the same pieces in the same way.
+    fn eq(&self, other: &Self) -> bool {
+        (self.pieces, self.tint, self.layer) == (other.pieces, other.tint, other.layer)
+    }
 }
 
 impl Panel {
@@ -47,9 +56,10 @@ impl Panel {
             let repeat = [index % 3 == 1, index / 3 == 1];
             art.frames.push(super::repeated(&image.crop(area), repeat)?.into());
         }
-        let sheet = atlas.add(&art.with_pivot([0.0, 0.0]))?;
+        let owner = FrameOwner::new(atlas);
+        let sheet = owner.add(&art.with_pivot([0.0, 0.0]))?;
         let pieces = array::from_fn(|index| sheet.frames()[index]);
-        Ok(Self { pieces, corners, tint: Color::WHITE, layer: 0 })
+        Ok(Self { pieces, corners, tint: Color::WHITE, layer: 0, _owner: owner })
     }
 
     /// The panel that a nine-slice of Aseprite's describes, in the first frame that has it.
@@ -75,19 +85,14 @@ impl Panel {
         Self::new(atlas, &image, [first.x, first.y, last.x, last.y])
     }
 
-    /// Hands its pieces to `owner`. This panel and its copies can be drawn until that is dropped.
-    pub fn owned_by(self, owner: &FrameOwner) -> Result<Self> {
-        owner.adopt(&self.pieces).map(|()| self)
+    /// A clone whose colour and alpha are multiplied by `tint`.
+    pub fn tint(&self, tint: Color) -> Self {
+        Self { tint, ..self.clone() }
     }
 
-    /// Multiplies colour and alpha.
-    pub fn tint(self, tint: Color) -> Self {
-        Self { tint, ..self }
-    }
-
-    /// Lower layers are drawn first. In a y-sorted layer a panel sorts as one thing, by its top.
-    pub fn layer(self, layer: i32) -> Self {
-        Self { layer, ..self }
+    /// A clone on another layer. In a y-sorted layer a panel sorts as one thing, by its top.
+    pub fn layer(&self, layer: i32) -> Self {
+        Self { layer, ..self.clone() }
     }
 }
 
@@ -107,7 +112,8 @@ fn nine(area: Rect, corners: [IVec2; 2]) -> [Rect; 9] {
 impl Scene {
     /// Draws a panel over exactly the pixels of `area`. If that is too small for the corners, their
     /// outer parts are shown. After an error the scene is as it was.
-    pub fn draw_panel(&mut self, panel: Panel, area: Rect) -> Result {
+    pub fn draw_panel(&mut self, panel: impl Borrow<Panel>, area: Rect) -> Result {
+        let panel = panel.borrow();
         let mut pieces = nine(area, panel.corners).into_iter().enumerate();
         self.atomically(|scene| {
             pieces.try_for_each(|(index, piece)| {

@@ -2,13 +2,9 @@
 
 use glam::{DVec2, I64Vec2, IVec2, Vec2Swizzles};
 
-use crate::{
-    ArtFrame, Atlas, Blend, Color, Error, FrameOwner, Image, Rect, Result, Scene, Sprite, checked,
-    limits,
-};
+use crate::{Atlas, Blend, Color, Error, Rect, Result, Scene, Sprite, checked, limits};
 
-/// Draws lines, boxes and circles. Make one and copy it: each adds a texel to the atlas, which stays
-/// for as long as [its owner](Self::owned_by), or else for good.
+/// Draws lines, boxes and circles, with the atlas's [white texel](Atlas::white). It adds no art.
 ///
 /// Lines are one pixel wide and have no gaps, and no shape covers a pixel twice. In a y-sorted layer
 /// a shape sorts as one thing, by its bottom. A shape that fails leaves the scene as it was.
@@ -28,14 +24,7 @@ pub struct Pen(Sprite);
 impl Pen {
     /// A white pen on layer 0.
     pub fn new(atlas: &Atlas) -> Result<Self> {
-        let texel = Image::from_fn([1, 1], |_| Color::WHITE)?;
-        let frame = atlas.add_frame(&ArtFrame { pivot: Some(DVec2::ZERO), ..texel.into() }, 0.0)?;
-        Ok(Self(Sprite::new(frame)))
-    }
-
-    /// Hands its texel to `owner`. This pen and its copies can draw until that is dropped.
-    pub fn owned_by(self, owner: &FrameOwner) -> Result<Self> {
-        owner.adopt(&[self.0.settings().frame]).map(|()| self)
+        atlas.white().map(Sprite::new).map(Self)
     }
 
     /// Its colour, which may be translucent.

@@ -168,7 +168,7 @@ impl Creator {
     }
 
     fn draw_mirror(&mut self, scene: &mut Scene) -> Result {
-        scene.draw_panel(self.panel, MIRROR)?;
+        scene.draw_panel(&self.panel, MIRROR)?;
         let view = Rect::new(MIRROR.min.x + 5, MIRROR.min.y + 5, MIRROR.size().x - 10, 189);
         scene.set_clip(view);
         for cell in Rect::new(0, 0, 3, 3).pixels() {
@@ -193,7 +193,7 @@ impl Creator {
     }
 
     fn draw_shelf(&self, scene: &mut Scene) -> Result {
-        scene.draw_panel(self.panel, SHELF)?;
+        scene.draw_panel(&self.panel, SHELF)?;
         scene.fill_box(self.pen.color(Color::hex(0x432a54)), row_area(self.row))?;
         let [option, dye] = STEPPERS.0.map(|left| left + STEPPERS.1 / 2);
         self.write(scene, "Option", [option, 28], Align::Center, DIM)?;
