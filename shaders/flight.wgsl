@@ -1,5 +1,12 @@
 // Where a shot is now: the twin of src/draw/flight.rs. A wide number is (low word, high word).
 
+struct Extra {
+    played: u32,
+    played_scale: u32,
+    pace: u32,
+    drag: u32,
+}
+
 struct Flight {
     origin: vec2<i32>,
     velocity: vec2<i32>,
@@ -7,20 +14,23 @@ struct Flight {
     born: u32,
     era_kind: u32,
     life: u32,
-    angle_phase: u32,
+    angle_kind: u32,
     spin: i32,
     tint: u32,
-}
-
-struct Kind {
-    flags: u32,
-    first: u32,
-    steps: u32,
-    rate: u32,
+    extra: Extra,
 }
 
 fn mul_wide(a: i32, b: u32) -> vec2<u32> {
     return vec2(u32(a) * b, mul_high(u32(a), b) - pick(a < 0, b, 0u));
+}
+
+fn mul_unsigned(a: u32, b: u32) -> vec2<u32> {
+    return vec2(a * b, mul_high(a, b));
+}
+
+fn add_wide(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    let low = a.x + b.x;
+    return vec2(low, a.y + b.y + pick(low < a.x, 1u, 0u));
 }
 
 // The 32 bits of a wide number from `offset` up.
@@ -32,19 +42,39 @@ fn half_gain(acceleration: i32, age: u32) -> i32 {
     return i32(bits_from(mul_wide(acceleration, age), 25u));
 }
 
-fn pixel_at(origin: i32, mean_velocity: i32, age: u32) -> i32 {
-    let moved = mul_wide(mean_velocity, age);
+fn decay(age: u32, drag: u32) -> u32 {
+    let zeros = leading_zeros(drag);
+    let halvings = mul_unsigned(age, mul_high(reciprocal(drag << zeros), 3098164009u));
+    let rest = mul_high(bits_from(halvings, 29u - zeros), 2977044472u);
+    var series = 11836u - mul_high(rest, 1184u);
+    series = 106522u - mul_high(rest, series);
+    series = 852176u - mul_high(rest, series);
+    series = 5965232u - mul_high(rest, series);
+    series = 35791394u - mul_high(rest, series);
+    series = 178956971u - mul_high(rest, series);
+    series = 715827883u - mul_high(rest, series);
+    series = 0x80000000u - mul_high(rest, series);
+    let lost = rest - mul_high(rest, mul_high(rest, series));
+    let whole = shr(halvings.y, 29u - zeros);
+    return pick(whole < 32u, shr(~lost, whole & 31u), 0u);
+}
+
+fn share_left(value: i32, share: u32) -> i32 {
+    let size = mul_unsigned(magnitude(value), share);
+    return negate_if(i32(size.y + shr(size.x, 31u)), value < 0);
+}
+
+// One axis of `Flight::moved` under drag.
+fn dragged(terminal: i32, excess: i32, age: u32, coasted: vec2<u32>) -> vec2<u32> {
+    let fraction = mul_wide(excess, coasted.x).y;
+    let whole = add_wide(mul_wide(terminal, age), mul_wide(excess, coasted.y));
+    return add_wide(whole, vec2(fraction, u32(sar(i32(fraction), 31u))));
+}
+
+fn pixel_at(origin: i32, moved: vec2<u32>) -> i32 {
     // The origin has 8 fractional bits, so the movement's lower ones cannot carry.
     let fraction = shr(moved.x, 24u) + (u32(origin) & 255u) + 128u;
     return sar(origin, 8u) + i32(moved.y + shr(fraction, 8u));
-}
-
-fn phase_at(shot: Flight, age: u32, kind: Kind) -> u32 {
-    let played = vec2(age * kind.rate, mul_high(age, kind.rate));
-    let start = shot.angle_phase & ~ANGLE_MASK;
-    let phase = bits_from(played, 8u) + start;
-    let ended = (played.y > 255u) | (phase < start);
-    return pick(ended & !has(kind.flags, LOOPING), 0xffffffffu, phase);
 }
 
 fn fly(shot: Flight) -> Pose {
@@ -52,26 +82,40 @@ fn fly(shot: Flight) -> Pose {
     let eras = setting.now.y - shot.era_kind - pick(setting.now.x < shot.born, 1u, 0u);
     let gain = vec2(half_gain(shot.acceleration.x, age), half_gain(shot.acceleration.y, age));
     let mean_velocity = shot.velocity + gain;
-    let position = vec2(
-        pixel_at(shot.origin.x, mean_velocity.x, age),
-        pixel_at(shot.origin.y, mean_velocity.y, age),
-    ) - setting.camera;
+    var moved_x = mul_wide(mean_velocity.x, age);
+    var moved_y = mul_wide(mean_velocity.y, age);
+    var velocity = mean_velocity + gain;
+    if PARTICLES {
+        if shot.extra.drag != 0u {
+            let left = decay(age, shot.extra.drag);
+            let coasted = mul_unsigned(~left, shot.extra.drag);
+            let excess = shot.velocity - shot.acceleration;
+            moved_x = dragged(shot.acceleration.x, excess.x, age, coasted);
+            moved_y = dragged(shot.acceleration.y, excess.y, age, coasted);
+            let turning_share = pick((shot.acceleration.x | shot.acceleration.y) == 0, 0xffffffffu, left);
+            velocity = shot.acceleration + vec2(share_left(excess.x, turning_share), share_left(excess.y, turning_share));
+        }
+    }
+    let position = vec2(pixel_at(shot.origin.x, moved_x), pixel_at(shot.origin.y, moved_y)) - setting.camera;
     let near = max(magnitude(position.x), magnitude(position.y)) < FAR;
 
-    let row = row_at(setting.details + shr(shot.era_kind, 16u));
-    let kind = Kind(row.x, row.y, row.z, row.w);
-    let velocity = mean_velocity + gain;
     var turn = bits_from(mul_wide(shot.spin, age), 22u);
-    if has(kind.flags, HEADED) {
+    if has(shot.angle_kind, HEADED) {
         turn = pick((velocity.x | velocity.y) == 0, u32(shot.spin), heading(velocity));
     }
-    let frame = mul_high(phase_at(shot, age, kind), kind.steps);
-    return Pose(
-        position,
-        (shot.angle_phase + turn) & ANGLE_MASK,
-        kind.flags & ~(HEADED | LOOPING),
-        kind.first + pick(has(kind.flags, STYLED), 2u * frame, frame),
-        shot.tint,
-        near & (age < shot.life) & !has(eras, 0xffffu),
-    );
+    let row = shr(shot.era_kind, 16u) | (field(shot.angle_kind, 20u, 11u) << 16u);
+    let words = row_at(setting.details + row);
+    let kind = Kind(words.x, words.y, words.z, words.w);
+    let alive = near & (age < shot.life) & !has(eras, 0xffffu);
+    var pose = Pose(position, (shot.angle_kind + turn) & ANGLE_MASK, kind.flags, row + 1u, shot.tint, UNGROWN, alive);
+    if PARTICLES {
+        if kind.steps > 1u {
+            pose.index = step_row(shot, age, kind, row);
+        }
+        let looks = aged(shot, age, kind, row);
+        pose.tint = looks.x;
+        pose.growth = max(looks.y, kind.least_growth);
+        pose.alive = alive & (looks.y >= kind.least_growth);
+    }
+    return pose;
 }

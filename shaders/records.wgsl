@@ -4,6 +4,8 @@
 override STYLES: bool = false;
 override CLEANING: bool = false;
 override SHOTS: bool = false;
+// Shots that are animated or scaled, or have curves or drag.
+override PARTICLES: bool = false;
 // Source rectangles and zoom.
 override MAPPING: bool = false;
 
@@ -51,6 +53,7 @@ struct Pose {
     flags: u32,
     index: u32,
     tint: u32,
+    growth: u32,
     alive: bool,
 }
 
@@ -127,8 +130,13 @@ fn pose_of(instance: Instance) -> Pose {
         shr(instance.angle_flags, 20u),
         shr(instance.x_index, 20u) | (shr(instance.y_index, 20u) << 12u),
         instance.tint,
+        UNGROWN,
         true,
     );
+}
+
+fn grown(scale: u32, growth: u32) -> u32 {
+    return shr(scale * growth, 16u) | (mul_high(scale, growth) << 16u);
 }
 
 // Here a style's palette becomes the address that its entry holds.
@@ -139,6 +147,9 @@ fn details_of(pose: Pose) -> Details {
     if shaped {
         let row = row_at(setting.details + pose.index);
         shape = Shape(row.xy, row.z, row.w);
+        if PARTICLES {
+            shape.scale = vec2(grown(row.x, pose.growth), grown(row.y, pose.growth));
+        }
     }
     if STYLES {
         if has(pose.flags, STYLED) {

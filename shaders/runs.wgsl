@@ -23,13 +23,19 @@ fn pose_of_item(place: u32) -> Pose {
     let run = run_at(place);
     let first = row_at(run.z);
     let second = row_at(run.z + 1u);
-    setting = Setting(first.x, first.y, vec2<i32>(first.zw), second.xy, second.zw, run.w != 0u);
+    setting = Setting(first.x, first.y, vec2<i32>(first.zw), second.xy, second.zw, has(run.w, 1u));
     if SHOTS {
-        let shot = run.y + 3u * place;
+        let has_extra = PARTICLES & has(run.w, 2u);
+        let shot = run.y + pick(has_extra, 4u, 3u) * place;
         let a = vec4<i32>(row_at(shot));
         let b = row_at(shot + 1u);
         let c = row_at(shot + 2u);
-        return fly(Flight(a.xy, a.zw, vec2<i32>(b.xy), b.z, b.w, c.x, c.y, i32(c.z), c.w));
+        var extra = Extra(0u, UNSCALED, 0u, 0u);
+        if has_extra {
+            let d = row_at(shot + 3u);
+            extra = Extra(d.x, d.y, d.z, d.w);
+        }
+        return fly(Flight(a.xy, a.zw, vec2<i32>(b.xy), b.z, b.w, c.x, c.y, i32(c.z), c.w, extra));
     }
     let row = row_at(run.y + place);
     return pose_of(Instance(row.x, row.y, row.z, row.w));

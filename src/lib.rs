@@ -90,10 +90,11 @@ pub use draw::pass::Pick;
 pub use scene::{Batch, Camera, DrawList, Layer, Scene, Stencils, Surface};
 pub use scene::{Blend, Part, Rotation, Sprite, SpriteSettings};
 
-// Projectiles and what they hit.
+// Projectiles, particles, and what they hit.
 pub use draw::slots::ShotId;
 pub use kit::{Bounce, Contact, Hit, Sweep, Targets, ballistics};
-pub use scene::{Look, Pool, Shot, ShotPath, ShotState};
+pub use scene::{Curve, Particle, Scatter};
+pub use scene::{Look, Pool, Shot, ShotPath, ShotState, WhenFull};
 
 // Text, shapes, maps and characters.
 pub use kit::{Align, Dressing, Font, Glyph, Panel, Pen, Text, Typeface};

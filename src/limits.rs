@@ -41,6 +41,14 @@ pub const ZOOM: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=256.0;
 pub const VIEW_SIDE: u32 = 1 << 17;
 /// Shots in one pool.
 pub const SHOTS: usize = 1 << 22;
+/// Looks in one pool, of any style and animation.
+pub const LOOKS: usize = 1 << 16;
+/// Frames and keys in all the looks of one pool together. Ping-pong counts the way back too.
+pub const LOOK_STEPS: usize = 1 << 22;
+/// A shot's own scale, and that of its look's curve.
+pub const SHOT_SCALE: f64 = 255.0;
+/// A shot's drag, per second. Drags below 1/1000 count as zero.
+pub const DRAG: f64 = 1000.0;
 /// Pixels a second along each axis, at any moment of a shot's life.
 pub const SPEED: f64 = 250_000.0;
 /// Pixels a second squared along each axis.

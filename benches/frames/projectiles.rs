@@ -8,7 +8,7 @@ use quarrel::*;
 
 use crate::{median_ms, reference_on_light_ms, wanted};
 
-const PARTS: &[&str] = &["uploads", "sweeps", "searches"];
+const PARTS: &[&str] = &["uploads", "pools", "sweeps", "searches"];
 const STEP: f64 = 1.0 / 60.0;
 /// Frames that are timed. A software driver takes seconds over each, while the clock is stopped.
 const FRAMES: usize = 7;
@@ -25,6 +25,9 @@ pub fn run() -> Result {
             Some(adapter) => frames(adapter, &atlas)?,
             None => println!("There is no adapter, so uploads and host time are not measured."),
         }
+    }
+    if wanted("pools", PARTS) {
+        pools(&atlas)?;
     }
     if wanted("sweeps", PARTS) {
         sweeps(&atlas, ring)?;
@@ -101,6 +104,69 @@ fn frames(adapter: &wgpu::Adapter, atlas: &Atlas) -> Result {
             many_ms / few_ms,
             (many_first - few_first) as f64 / 999_000.0,
         );
+    }
+    Ok(())
+}
+
+/// What each kind of shot costs to fire and to draw on the CPU, and what a pool's past costs it.
+fn pools(atlas: &Atlas) -> Result {
+    const COUNT: usize = 100_000;
+    let dart = atlas.add_frame(&Image::from_fn([3, 1], |_| Color::WHITE)?.into(), 0.0)?;
+    let steps = [83, 83, 84, 83, 83, 84].map(|ms| (dart, std::time::Duration::from_millis(ms)));
+    let animated = Particle::new(dart).animation(&Animation::new(steps, Direction::Forward, None)?);
+    let changing = Particle::new(dart).tint([Color::WHITE, Color::MAGENTA]).scale([1.0, 1.5, 0.5]);
+    let (mut renderer, mut canvas) = (Renderer::new(Mode::Cpu)?, Canvas::new());
+    let mut scene = Scene::new(atlas, [640, 360])?;
+    let mut draw = |pool: &Pool, time: f64| {
+        scene.clear();
+        scene.draw_pool(pool, time, 0)?;
+        renderer.draw(&scene, &mut canvas).map(drop)
+    };
+    fn timed(mut work: impl FnMut() -> Result) -> Result<f64> {
+        median_ms(|| {
+            let start = Instant::now();
+            work().map(|()| start.elapsed())
+        })
+    }
+
+    println!("\n100,000 shots on 640x360, on the CPU:");
+    for (name, look, drag) in [
+        ("still", dart.into(), 0.0),
+        ("animated", animated, 0.0),
+        ("with curves", changing.clone(), 0.0),
+        ("with curves and drag", changing, 2.0),
+    ] {
+        let mut pool = Pool::new(atlas, COUNT)?.when_full(WhenFull::ReplaceOldest);
+        let shot = Shot::new(pool.add_look(look)?).at([320.0, 180.0]).drag(drag).life(2.0);
+        let shots = shot.scatter(COUNT, 1).in_box([640.0, 360.0]).spread(TAU).speed(0.0..60.0);
+        let shots: Vec<_> = shots.collect();
+        let firing = timed(|| {
+            pool.clear();
+            pool.emit(0.0, shots.iter().copied()).map(drop)
+        })?;
+        let replacing = timed(|| pool.emit(0.0, shots.iter().copied()).map(drop))?;
+        let drawing = timed(|| draw(&pool, 0.5))?;
+        println!(
+            "{name}: fired in {firing:.1} ms, replaced in {replacing:.1}, drawn in {drawing:.1}"
+        );
+    }
+
+    println!("An update that fires, lists, sweeps and draws two shots, at the ends of a pool:");
+    let mut targets = Targets::new(atlas)?;
+    targets.add_circle([99.0, 99.0], 9.0)?;
+    for held in [2, 1_000_000] {
+        let mut pool = Pool::new(atlas, held + 1)?;
+        let shot = Shot::new(pool.add_look(dart)?);
+        let life = |slot: usize| if slot == 0 || slot == held - 1 { 9.0 } else { 1.0 };
+        pool.emit(0.0, (0..held).map(|slot| shot.life(life(slot))))?;
+        let ms = timed(|| {
+            let id = pool.spawn(2.0, shot)?;
+            pool.remove(id);
+            std::hint::black_box(pool.shots(2.0).count());
+            targets.sweep(&pool, Sweep::new(2.0, 2.0 + STEP))?;
+            draw(&pool, 2.0)
+        })?;
+        println!("{held:>9} once held: {ms:.3} ms");
     }
     Ok(())
 }

@@ -89,7 +89,9 @@ impl<T: Copy> Animation<T> {
     pub fn at(&self, seconds: f64) -> T {
         let seconds =
             if seconds.is_nan() { 0.0 } else { seconds.clamp(-limits::TIME, limits::TIME) };
-        self.at_micros(nearest(seconds * 1e6))
+        // Whole seconds are set aside, so that a late time is rounded as exactly as an early one.
+        let whole = seconds as i64;
+        self.at_micros(whole * 1_000_000 + nearest((seconds - whole as f64) * 1e6))
     }
 
     /// Seconds until it ends, or `None` if it plays for ever.
@@ -118,19 +120,11 @@ impl<T: Copy> Animation<T> {
         self.steps[self.steps.partition_point(|&(_, end)| end <= micros)].0
     }
 
-    /// One play as at most `most` frames of equal length, with the play's length in seconds.
-    pub(crate) fn even_steps(&self, most: i64) -> (Vec<T>, f64) {
-        let gcd = |mut a: i64, mut b: i64| {
-            while b != 0 {
-                (a, b) = (b, a % b);
-            }
-            a
-        };
-        let length = self.end.unwrap_or(self.cycle());
-        let count =
-            (length / self.steps.iter().fold(length, |unit, step| gcd(unit, step.1))).min(most);
-        let step = length / count;
-        ((0..count).map(|i| self.at_micros(i * step + step / 2)).collect(), length as f64 / 1e6)
+    /// The microsecond at which each step of a cycle ends, and the last one that it ever shows.
+    pub(crate) fn schedule(&self) -> (impl Iterator<Item = u64>, u64) {
+        let latest = (limits::TIME * 1e6) as i64;
+        let last = self.end.map_or(latest, |end| latest.min(end - 1));
+        (self.steps.iter().map(|&(_, end)| end as u64), last as u64)
     }
 }
 
@@ -151,14 +145,5 @@ mod tests {
         assert_eq!(played(Direction::PingPong, None), "abcbabcba");
         assert_eq!(played(Direction::PingPong, Some(1)), "abccccccc");
         assert_eq!(played(Direction::PingPongReverse, Some(2)), "cbabccccc");
-    }
-
-    #[test]
-    fn uneven_durations_become_even_steps() {
-        let steps =
-            [('a', 100), ('b', 50), ('c', 150)].map(|(f, ms)| (f, Duration::from_millis(ms)));
-        let (frames, seconds) =
-            Animation::new(steps, Direction::Forward, None).unwrap().even_steps(99);
-        assert_eq!((String::from_iter(frames).as_str(), seconds), ("aabccc", 0.3));
     }
 }

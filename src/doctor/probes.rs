@@ -46,6 +46,7 @@ probes! {
     Figures: "figures", "stacking the parts of a figure";
     Clean: "clean", "clean rotation";
     Shots: "shots", "flying projectiles";
+    Particles: "particles", "animating, fading, scaling and slowing shots";
     Resident: "resident", "drawing a batch's sprites among others";
     Source: "source", "source rectangles";
     Zoom: "zoom", "zooming";
@@ -78,7 +79,8 @@ impl Probes {
     /// Those whose scene runs the very pipelines of this frame. The two costly ones are left out
     /// until a frame is costly in the same way. The GPU's table has room for `held` texels.
     pub fn for_frame(shader: Shader, pass: &Pass, layout: &Layout, held: usize) -> Self {
-        let Features { styles, clean, mapping, modes, shots, blends } = Features::of(pass);
+        let Features { styles, clean, mapping, modes, shots, particles, blends } =
+            Features::of(pass);
         let crowded = pass.with_surfaces().any(|pass| Page::flat(pass).item_count() > CROWD);
         let entries = pass.with_surfaces().flat_map(Pass::sources).flat_map(|it| it.tables.entries);
         // Rectangles of one frame are neighbours, and share its block.
@@ -95,6 +97,7 @@ impl Probes {
             Probe::Styles | Probe::Figures => styles,
             Probe::Clean => clean,
             Probe::Shots => shots,
+            Probe::Particles => particles,
             Probe::Source | Probe::Zoom => mapping,
             Probe::Modes => modes,
             Probe::Surfaces => !pass.surfaces.is_empty(),

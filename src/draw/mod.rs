@@ -1,5 +1,6 @@
 //! A frame as plain records, and the Rust twins of the shaders: all that a back end may know.
 
+pub(crate) mod aging;
 pub(crate) mod blend;
 pub(crate) mod block;
 pub(crate) mod clean;

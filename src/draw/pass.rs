@@ -75,7 +75,7 @@ impl Source<'_> {
                 Some(sprites.instances[item as usize].pose_of(setting.camera))
             }
             Items::Shots(view) => {
-                fly(view.flight(item), self.tables.details, setting.now, setting.camera)
+                fly(&view.flight(item), self.tables.details, setting.now, setting.camera)
             }
         }
     }

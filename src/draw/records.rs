@@ -45,10 +45,8 @@ shared_constants! { CONSTANTS:
     SOLID = 1 << 11;
     /// The frame's texels are followed by their palette indices, four to a word.
     INDEXED = 1 << 12;
-    /// A shot's angle is added to its heading.
-    HEADED = 1 << 13;
-    /// A shot's animation starts again when it ends.
-    LOOPING = 1 << 14;
+    /// Only among a pass's needs: some shot is animated or scaled, or has curves or drag.
+    AGING = 1 << 13;
     /// The frame is a rectangle of a wider one, so its rows lie farther apart than it is wide.
     CROPPED = 1 << 15;
     /// A placed sprite's bounds are in canvas pixels, and its map takes world pixels.
@@ -77,6 +75,8 @@ shared_constants! { CONSTANTS:
     SECOND_HASH = 0x85eb_ca6b;
     /// In place of a pivot: use the frame's own.
     OWN_PIVOT = 0;
+    /// The [`Pose::growth`] that changes nothing.
+    UNGROWN = 1 << 16;
     /// Added to each 20-bit coordinate of an instance.
     POSITION_BIAS = 1 << 19;
     POSITION_MASK = (1 << 20) - 1;
@@ -112,6 +112,8 @@ pub(crate) struct Pose {
     /// The frame's entry, or with any of [`DETAILED`], the first row of the details.
     pub index: u32,
     pub tint: u32,
+    /// Q16. It multiplies the scale of the shape. Only shots have any but [`UNGROWN`].
+    pub growth: u32,
 }
 
 /// A [`Pose`] in 16 bytes. Its position wraps round at 2^20 pixels, so a batch's instances can lie
@@ -150,6 +152,7 @@ impl Instance {
             flags: self.angle_flags >> 20,
             index: self.x_index >> 20 | (self.y_index >> 20) << 12,
             tint: self.tint,
+            growth: UNGROWN,
         }
     }
 }
@@ -170,6 +173,13 @@ impl Shape {
     #[inline(always)]
     pub const fn plain(frame: u32) -> Self {
         Self { scale: [SCALE_ONE; 2], pivot: OWN_PIVOT, frame }
+    }
+
+    /// With its scale multiplied by a Q16 factor. The product must fit.
+    #[inline(always)]
+    pub fn grown(self, growth: u32) -> Self {
+        let grown = |scale: u32| ((u64::from(scale) * u64::from(growth)) >> 16) as u32;
+        Self { scale: self.scale.map(grown), ..self }
     }
 
     #[inline(always)]

@@ -80,7 +80,8 @@ impl<'a> Tables<'a> {
         let (shaped, styled) = (pose.flags & SHAPED != 0, pose.flags & STYLED != 0);
         let style: Style = if styled { bytemuck::cast(row(shaped)) } else { Style::default() };
         let shape = match shaped {
-            true => bytemuck::cast(row(false)),
+            true if pose.growth == UNGROWN => bytemuck::cast(row(false)),
+            true => bytemuck::cast::<_, Shape>(row(false)).grown(pose.growth),
             false => Shape::plain(if styled { style.frame } else { pose.index }),
         };
         Details { shape, style, entry: &self.entries[shape.entry() as usize] }

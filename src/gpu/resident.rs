@@ -12,7 +12,6 @@ use super::table::Table;
 use super::views::Views;
 use crate::Result;
 use crate::draw::block::{Block, Family, fresh_stamp};
-use crate::draw::flight::Flight;
 use crate::draw::pass::{Items, Source};
 use crate::draw::records::{ADDRESS_MASK, FrameEntry, LAYERED, Part, Row};
 use crate::draw::slots::{CHUNK, PoolView};
@@ -41,8 +40,10 @@ pub(super) struct HeldTexels {
 #[derive(Default)]
 pub(super) struct HeldRows {
     stamp: u64,
-    /// For a pool, the stamp of each chunk.
+    /// For a pool, the stamps of its sections and its chunks, and the rows that a shot takes.
+    sections: Vec<u64>,
     chunks: Vec<u64>,
+    stride: usize,
     /// For what is compared before it is sent, a copy of it.
     rows: Vec<Row>,
 }
@@ -238,37 +239,44 @@ impl Resident {
 
     /// Sends only the shots that differ from what is there.
     fn update_shots(&mut self, upload: &mut Upload<'_>, view: &PoolView) -> Result<u32> {
-        const ROWS: usize = size_of::<Flight>() / size_of::<Row>();
         let (key, len) = ((&view.family, Kind::Items, view.stamp), view.len() as usize);
-        let (start, held) = self.held_rows(upload, key, len.next_multiple_of(CHUNK) * ROWS)?;
+        let stride = view.rows_per_shot();
+        let (start, held) = self.held_rows(upload, key, len.next_multiple_of(CHUNK) * stride)?;
         if held.stamp == view.stamp {
             return Ok(start);
         }
-        let HeldRows { mut chunks, mut rows, .. } = std::mem::take(held);
-        let known = rows.len() / ROWS;
+        let held = Some(std::mem::take(held)).filter(|held| held.stride == stride);
+        let HeldRows { mut sections, mut chunks, mut rows, .. } = held.unwrap_or_default();
+        let known = rows.len() / stride;
         chunks.resize(chunks.len().max(view.chunks().len()), 0);
-        rows.resize(known.max(len) * ROWS, Row::default());
-        let (flights, mut changed): (&mut [Flight], _) =
-            (bytemuck::cast_slice_mut(&mut rows), 0..0);
-        let mut send = |flights: &[Flight], changed: Range<usize>| {
-            self.rows.write(upload, start + (changed.start * ROWS) as u32, &flights[changed]);
+        rows.resize(known.max(len) * stride, Row::default());
+        let mut changed = 0..0;
+        let mut send = |rows: &[Row], Range { start: first, end }: Range<usize>| {
+            let changed = &rows[first * stride..end * stride];
+            self.rows.write(upload, start + (first * stride) as u32, changed);
         };
-        for (index, chunk) in view.chunks().iter().enumerate() {
+        for index in view.chunks_changed_from(&sections) {
+            let chunk = &view.chunks()[index];
             if std::mem::replace(&mut chunks[index], chunk.stamp) == chunk.stamp {
                 continue;
             }
-            for (slot, flight) in (index * CHUNK..len).zip(&chunk.flights) {
-                if std::mem::replace(&mut flights[slot], *flight) == *flight && slot < known {
+            for (slot, place) in (index * CHUNK..len).zip(0..CHUNK) {
+                let flight: [Row; 4] = bytemuck::cast(chunk.flight(place));
+                let held = &mut rows[slot * stride..][..stride];
+                if held.iter().eq(&flight[..stride]) && slot < known {
                     continue;
                 }
+                held.copy_from_slice(&flight[..stride]);
                 if changed.is_empty() || slot > changed.end + SHOT_GAP {
-                    send(flights, std::mem::replace(&mut changed, slot..slot));
+                    send(&rows, std::mem::replace(&mut changed, slot..slot));
                 }
                 changed.end = slot + 1;
             }
         }
-        send(flights, changed);
-        *self.held_rows(upload, key, 0)?.1 = HeldRows { stamp: view.stamp, chunks, rows };
+        send(&rows, changed);
+        view.sections().clone_into(&mut sections);
+        *self.held_rows(upload, key, 0)?.1 =
+            HeldRows { stamp: view.stamp, sections, chunks, stride, rows };
         Ok(start)
     }
 }

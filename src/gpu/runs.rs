@@ -1,7 +1,8 @@
 //! Lays a frame's runs out for `shaders/runs.wgsl`, so that one draw can take any number of them.
 //!
 //! A run is one row: its first place in the page's drawing order, the row that its item at place 0
-//! would have, the row of its setting, and whether it is zoomed. A setting is two rows.
+//! would have, the row of its setting, and bits for whether it is zoomed and whether its shots have a
+//! fourth row. A setting is two rows.
 
 use std::ops::Range;
 
@@ -57,11 +58,14 @@ impl Runs {
         let (first_draw, first_row, mut place) = (self.draws.len(), self.rows.len(), 0);
         for (index, run) in page.runs.iter().enumerate() {
             let (setting, row) = (page.setting(run), self.rows.len() as u32);
-            let shots = matches!(page.pass.source(setting.source).items, Items::Shots(_));
-            let skipped =
-                run.items.start.wrapping_sub(place).wrapping_mul(if shots { 3 } else { 1 });
+            let (shots, item_rows) = match page.pass.source(setting.source).items {
+                Items::Shots(view) => (true, view.rows_per_shot() as u32),
+                Items::Sprites(_) => (false, 1),
+            };
+            let skipped = run.items.start.wrapping_sub(place).wrapping_mul(item_rows);
+            let bits = u32::from(setting.zoomed) | u32::from(item_rows == 4) << 1;
             let items = bases[setting.source as usize].items.wrapping_add(skipped);
-            self.rows.push([place, items, settings + 2 * run.setting, setting.zoomed.into()]);
+            self.rows.push([place, items, settings + 2 * run.setting, bits]);
             let end = place + run.items.len() as u32;
             match self.draws[first_draw..].last_mut().filter(|draw| draw.shots == shots) {
                 Some(draw) => (draw.places.end, draw.runs.end) = (end, index + 1),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::spelling::Spelling;
 use super::{lists, table, tiles, views};
-use crate::draw::{blend, clean, compose, flight, modes, records, zoom};
+use crate::draw::{aging, blend, clean, compose, flight, modes, records, zoom};
 use crate::math::fixed;
 
 /// One of the programs that a GPU runs.
@@ -55,13 +55,14 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
         ("ANGLE_MASK", fixed::ANGLE_MASK),
         ("QUARTER_TURN", fixed::QUARTER_TURN),
         ("SCALE_ONE", fixed::SCALE_ONE),
-        ("FAR", flight::FAR),
         ("BEYOND", zoom::BEYOND),
         ("PAGE_BITS", table::PAGE_BITS),
         ("LIST_TILE_BITS", lists::TILE_BITS),
     ];
     [
         records::CONSTANTS,
+        flight::CONSTANTS,
+        aging::CONSTANTS,
         clean::CONSTANTS,
         modes::CONSTANTS,
         compose::CONSTANTS,
@@ -93,8 +94,8 @@ impl Shader {
             source += sources!("records", "zoom", "clean", "sample");
         }
         source += match self {
-            Self::Quads => sources!("flight", "runs", "place", "screen", "quads"),
-            Self::Tiles => sources!("flight", "runs", "place", "bins", "tiles"),
+            Self::Quads => sources!("flight", "aging", "runs", "place", "screen", "quads"),
+            Self::Tiles => sources!("flight", "aging", "runs", "place", "bins", "tiles"),
             Self::Lists => sources!("screen", "lists", "store"),
             Self::Present => sources!("screen", "present"),
         };

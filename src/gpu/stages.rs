@@ -3,7 +3,7 @@
 use super::present::{Presenting, Target};
 use super::shaders::Shader;
 use crate::draw::pass::{Pass, ResidentItems};
-use crate::draw::records::{ADD, CLEAN, CROPPED, LAYERED, MODAL, SHEER, STYLED, ZOOMED};
+use crate::draw::records::{ADD, AGING, CLEAN, CROPPED, LAYERED, MODAL, SHEER, STYLED, ZOOMED};
 
 /// What a frame asks of the shaders beyond plain opaque sprites. It pays for nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ pub(crate) struct Features {
     /// Blend modes beyond normal, add and multiply.
     pub modes: bool,
     pub shots: bool,
+    /// Shots that are animated or scaled, or have curves or drag.
+    pub particles: bool,
     /// Anything that is not opaque. For quads, only additive sprites.
     pub blends: bool,
 }
@@ -31,6 +33,7 @@ impl Features {
             mapping: needs & (CROPPED | ZOOMED) != 0,
             modes: needs & MODAL != 0,
             shots: residents.any(|resident| matches!(resident.items, ResidentItems::Pool(_))),
+            particles: needs & AGING != 0,
             blends: needs & (SHEER | ADD) != 0,
         }
     }
@@ -83,11 +86,13 @@ impl Stage {
 
     /// Those of a frame's features that this stage is built with.
     pub fn features(self, frame: Features) -> Features {
+        let shots = matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true });
         match self {
             Self::Sweep | Self::Store | Self::Present { .. } => Features::default(),
             _ => Features {
                 modes: frame.modes && self != Self::Cover,
-                shots: matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true }),
+                shots,
+                particles: frame.particles && shots,
                 blends: false,
                 ..frame
             },
@@ -106,6 +111,7 @@ impl Stage {
                 ("MAPPING", features.mapping),
                 ("MODES", features.modes),
                 ("SHOTS", features.shots),
+                ("PARTICLES", features.particles),
             ],
         };
         values.extend((self == Self::HardwareAlpha).then_some(("HARDWARE_ALPHA", true)));

@@ -7,7 +7,8 @@ use super::shaders::{Shader, constants};
 use super::surfaces::Storing;
 use super::views::View;
 use crate::Spelling;
-use crate::draw::flight::{Flight, Kind};
+use crate::draw::aging::Kind;
+use crate::draw::flight::{Extra, Flight};
 use crate::draw::records::{FrameEntry, Instance, Part, Shape, Style};
 
 fn parse(shader: Shader) -> naga::Module {
@@ -47,13 +48,14 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
         Style { palette, flash, outline, frame }
         FrameEntry { address, size, trim, pivot, full_size, flags, parts, pitch_or_hints }
         Part { address, size, offset, palette }
-        Flight { origin, velocity, acceleration, born, era_kind, life, angle_phase, spin, tint }
-        Kind { flags, first, steps, rate }
+        Flight { origin, velocity, acceleration, born, era_kind, life, angle_kind, spin, tint, extra }
+        Extra { played, played_scale, pace, drag }
+        Kind { flags, steps, segments, least_growth }
         View { corner, size, first, count, slot, depth, background, flags, columns, rows, first_run, run_count, forward, backward, zoom, unused }
     }
     assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, corner, tile_bits, columns } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
-    assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 48));
+    assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 64));
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub(crate) const TICKS: f64 = (1 << 20) as f64;
 /// Steps of an integer angle in a radian.
 pub(crate) const STEPS_PER_RADIAN: f64 = (ANGLE_MASK + 1) as f64 / TAU;
 /// The least Q18 scale that draws anything.
-const LEAST_SCALE: u32 = SCALE_ONE >> 12;
+pub(crate) const LEAST_SCALE: u32 = SCALE_ONE >> 12;
 
 /// `value`, if it is finite and within `limit` of zero.
 #[inline(always)]

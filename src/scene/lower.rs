@@ -56,7 +56,8 @@ impl Scene {
         match appearance.filter(|appearance| self.shows(position, appearance, layer.area)) {
             Some(appearance) => {
                 self.gallery.ready(&appearance, spot.is_turned())?;
-                let pose = Pose { position, angle, flags: 0, index: 0, tint: sprite.tint.word() };
+                let tint = sprite.tint.word();
+                let pose = Pose { position, angle, flags: 0, index: 0, tint, growth: UNGROWN };
                 let depth = Depth::new(layer.number, if layer.y_sort { spot.sort_key } else { 0 });
                 self.emit(pose, &appearance, depth, layer.setting, sprite.id.map(Pick::Sprite))?;
             }

@@ -28,7 +28,7 @@ pub use list::DrawList;
 use list::Lists;
 use plain::KnownFrames;
 use recording::Recording;
-pub use shots::{Look, Pool, Shot, ShotPath, ShotState};
+pub use shots::{Curve, Look, Particle, Pool, Scatter, Shot, ShotPath, ShotState, WhenFull};
 pub use sprite::{Blend, Rotation, Sprite};
 pub use stencils::Stencils;
 pub use surface::Surface;

@@ -9,7 +9,7 @@ use super::lower::reaches;
 use super::recording::{Depth, sort_key};
 use crate::art::store::Key;
 use crate::draw::pass::needs_of;
-use crate::draw::records::{CLEAN, Pose, unpair};
+use crate::draw::records::{CLEAN, Pose, UNGROWN, unpair};
 use crate::draw::tables::Entry;
 use crate::math::fixed::ANGLE_MASK;
 use crate::math::quantize::{STEPS_PER_RADIAN, half_up, nearest};
@@ -86,7 +86,7 @@ impl Scene {
             let recording = &mut self.recording;
             recording.totals.needs |= needs_of(flags | known.flags & !CLEAN, tint);
             recording.totals.touched += u64::from(known.texels);
-            let pose = Pose { position, angle, flags, index: known.index, tint };
+            let pose = Pose { position, angle, flags, index: known.index, tint, growth: UNGROWN };
             recording.push(pose, Depth::new(layer.number, key), layer.setting);
         }
         true

@@ -341,7 +341,14 @@ impl Spot {
     /// A pose in world pixels. Its details are added to `details`.
     pub fn pose(&self, appearance: &Appearance, tint: Color, details: &mut Vec<Row>) -> Pose {
         let (position, index) = (self.at + self.offset, appearance.write(details));
-        Pose { position, angle: self.angle, flags: appearance.flags, index, tint: tint.word() }
+        Pose {
+            position,
+            angle: self.angle,
+            flags: appearance.flags,
+            index,
+            tint: tint.word(),
+            growth: UNGROWN,
+        }
     }
 }
 

@@ -37,8 +37,6 @@ pub(super) const BLENDS: [(&str, Blend); 15] = [
 ];
 const ROTATIONS: [(&str, Rotation); 2] =
     [("nearest", Rotation::Nearest), ("clean", Rotation::Clean)];
-/// Well within what a pool can hold. Projectiles with more looks than this go on in a second pool.
-const LOOKS: usize = 8192;
 
 /// One picture's draws, each with its place among the file's.
 pub(super) type Draws = Vec<(usize, Draw)>;
@@ -210,7 +208,7 @@ impl Reader {
 
     fn projectile(&mut self, index: usize, layer: i32, keys: &mut Keys<'_>) -> Result {
         let sprite = self.appearance("projectile", keys)?;
-        if self.open_pools.get(&layer).is_none_or(|(_, looks)| looks.len() == LOOKS) {
+        if self.open_pools.get(&layer).is_none_or(|(_, looks)| looks.len() == limits::LOOKS) {
             self.open_pools.insert(layer, (self.draws.len(), HashMap::new()));
             self.draws
                 .push((index, Draw::Pool(Box::new(Pool::new(&self.atlas, limits::SHOTS)?), layer)));

@@ -14,6 +14,8 @@ pub const CASES: &[Case] = &[
     ("translucent-shots", || patterns(Color::WHITE.with_alpha(150))),
     ("shots-at-the-limits", at_the_limits),
     ("sorted-and-clipped-shots", sorted_and_clipped),
+    ("particles", || particles(true)),
+    ("opaque-particles", || particles(false)),
 ];
 
 const WEEK: f64 = 7.0 * 86_400.0;
@@ -101,7 +103,103 @@ fn sorted_and_clipped() -> Result<Scene> {
     Ok(scene)
 }
 
+/// Sparks, a plume of smoke, rain, and a row of arrows that shows a whole life from left to right.
+fn particles(fading: bool) -> Result<Scene> {
+    let (mut scene, mut pool, _) = start()?;
+    let atlas = scene.atlas().clone();
+    let disc = Image::from_fn([7, 7], |at| match (at - 3).length_squared() {
+        ..=10 => Color::WHITE,
+        _ => Color::TRANSPARENT,
+    })?;
+    let disc = atlas.add_frame(&disc.into(), 0.0)?;
+    let dash = atlas.add_frame(&Image::from_fn([4, 1], |_| Color::WHITE)?.into(), 0.0)?;
+    let fire = [0xfff4d6, 0xffc040, 0xe55a3a, 0x602030].map(Color::hex);
+    let mut add = |particle: Particle| {
+        let look = if fading { particle.opacity([1.0, 0.8, 0.0]) } else { particle };
+        pool.add_look(look).map(Shot::new)
+    };
+    let spark = add(Particle::new(Sprite::new(dash).blend(Blend::Add)).tint(fire))?;
+    let smoke = add(Particle::new(disc).tint([fire[2], Color::hex(0x808090)]).scale([0.3, 2.0]))?;
+    let rain = add(Particle::new(Sprite::new(dash).tint(Color::hex(0x4fa8d4))))?;
+    let outlined = Sprite::new(disc).outline(Color::BLACK);
+    let life = add(Particle::new(outlined).tint(Curve::steps(fire)).scale([0.0, 1.5, 0.5]))?;
+
+    let rain = rain.at([64.0, -4.0]).velocity([-30.0, 110.0]).life(0.7).scatter(40, 1);
+    pool.emit(WEEK, rain.in_box([160.0, 0.0]).delay(1.3..2.0))?;
+    let smoke = smoke.at([88.0, 76.0]).velocity([0.0, -60.0]).acceleration([14.0, -16.0]).drag(1.5);
+    pool.emit(WEEK, smoke.life(2.0).scatter(30, 2).spread(0.6).delay(0.0..2.0).scale(0.6..1.1))?;
+    let spark = spark.at([36.0, 36.0]).acceleration([0.0, 60.0]).drag(5.0).delay(1.6);
+    pool.emit(WEEK, spark.scatter(70, 3).spread(6.3).speed(30.0..170.0).life(0.45..1.5))?;
+    let life = life.at([4.0, 88.0]).velocity([60.0, 0.0]).life(2.0);
+    pool.emit(WEEK, life.burst(11, 0.18))?;
+    scene.draw_pool(&pool, WEEK + 2.0, 0)?;
+    Ok(scene)
+}
+
+/// Pools with every kind of look and arc, which change from frame to frame, under any camera.
+fn random_particles(adapter: &Adapter) -> Outcome {
+    let mut rng = Rng::with_seed(3);
+    Paths::with(adapter, |paths| {
+        for round in 0..6 {
+            let (mut scene, mut pool, shots) = start()?;
+            let mut shots = shots.to_vec();
+            let frames: Vec<_> = (0..5)
+                .map(|_| Image::from_fn([5, 3], |_| Color::hex(rng.u32(..))))
+                .map(|image| scene.atlas().add_frame(&image?.into(), 0.0))
+                .collect::<Result<_>>()?;
+            for _ in 0..8 {
+                let duration = |_| Duration::from_micros(rng.u64(..1 << 36) >> rng.u32(..36));
+                let steps: Vec<_> = frames.iter().copied().zip((0..5).map(duration)).collect();
+                let repeat = rng.bool().then(|| rng.u32(..) >> rng.u32(..32));
+                let mut particle = Particle::new(frames[0])
+                    .animation(&Animation::new(steps, Direction::PingPong, repeat)?)
+                    .tint([(); 3].map(|()| Color::hex(rng.u32(..))))
+                    .scale([(); 4].map(|()| (rng.f64() * 3.0 - 0.5).max(0.0)));
+                if round % 2 == 1 {
+                    particle = particle.opacity([(); 2].map(|()| rng.f64()));
+                }
+                shots.push(Shot::new(pool.add_look(particle)?));
+            }
+            let (mut now, mut ids) = (-WEEK, Vec::new());
+            for frame in 0..8 {
+                let span: f64 = [0.1, 2.0, 3000.0][round % 3];
+                // The first frame's shots are plain, so that the pool later needs its fourth row.
+                for _ in 0..150 {
+                    let mut vector = || DVec2::new(rng.f64() - 0.5, rng.f64() - 0.5);
+                    let (to, velocity, pull) = (vector() * 128.0, vector() * 4e4, vector() * 40.0);
+                    let mut shot = shots[rng.usize(..if frame == 0 { 3 } else { shots.len() })];
+                    if frame != 0 {
+                        shot = shot.scale(rng.f64() * 2.0).drag(1000.0 * rng.f64().powi(9));
+                    }
+                    let shot = shot.velocity(velocity / span.max(4.0)).acceleration(pull / span);
+                    let shot = shot.life((span * (1.0 + rng.f64())).min(limits::LIFE));
+                    let trial = pool.spawn(now, shot)?;
+                    let moved = pool.state(trial, now + span).map_or(to, |state| state.position);
+                    pool.remove(trial);
+                    ids.push(pool.spawn(now, shot.at(to - moved))?);
+                }
+                now += span;
+                scene.clear();
+                let zoom = [1.0, 1.5, 0.7][frame % 3];
+                let position = DVec2::new(-64.3, -48.6);
+                scene.set_camera(Camera { position, zoom, glide: frame % 2 == 1 })?;
+                scene.draw_pool(&pool, now, 0)?;
+                assert!(paths.check(&scene)? || round % 2 == 1, "quads refuse only what fades");
+                // A few go on, with gaps between them, and some for many hours.
+                ids.retain(|&id| rng.u8(..) < 250 - 200 * u8::from(frame == 1) || !pool.remove(id));
+                for &id in &ids {
+                    if pool.redirect(id, now, [0.0, 0.0], [0.0, 0.0]).is_ok() {
+                        pool.set_life(id, now, span * 1.2)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
 pub fn add(suite: &mut Suite) {
+    suite.on_each_adapter("random particles are exact from frame to frame", random_particles);
     suite.on_each_adapter("a pool uploads only its changes, also on rollback", only_changes);
 }
 

@@ -129,7 +129,11 @@ fn update(number: u32) -> Sweep {
 }
 
 /// Plays rooms of every kind at every speed. `step` is also given a restitution and a friction.
-fn play_rooms(seed: u64, mut step: impl FnMut(&mut Targets, &mut Pool, Sweep, f64, f64)) {
+fn play_rooms(
+    seed: u64,
+    drag: f64,
+    mut step: impl FnMut(&mut Targets, &mut Pool, Sweep, f64, f64),
+) {
     let mut rng = Rng::with_seed(seed);
     for round in 0..60 {
         let (mut pool, dot) = dots(8);
@@ -141,7 +145,7 @@ fn play_rooms(seed: u64, mut step: impl FnMut(&mut Targets, &mut Pool, Sweep, f6
         let (kept, friction) =
             ([0.0, 0.6, 0.9, 1.0][rng.usize(..4)], [0.0, 0.2, 2.0][rng.usize(..3)]);
         // Four fly along the axes or the diagonals, straight into corners.
-        let shot = dot.at(room.middle).velocity([speed, 0.0]).acceleration(pull);
+        let shot = dot.at(room.middle).velocity([speed, 0.0]).acceleration(pull).drag(drag);
         pool.spawn_all(WEEK, shot.turned(f64::from(rng.bool()) * TAU / 8.0).ring(4)).unwrap();
         let shot = shot.at(room.middle + point(&mut rng, 3.0)).turned(rng.f64() * TAU);
         pool.spawn_all(WEEK, shot.ring(4)).unwrap();
@@ -161,15 +165,25 @@ fn play_rooms(seed: u64, mut step: impl FnMut(&mut Targets, &mut Pool, Sweep, f6
 
 #[test]
 fn shots_that_are_reflected_at_each_hit_stay_in_their_rooms() {
-    play_rooms(20, |targets, pool, sweep, kept, _| _ = reflect(targets, pool, sweep, kept));
+    play_rooms(20, 0.0, |targets, pool, sweep, kept, _| _ = reflect(targets, pool, sweep, kept));
 }
 
 #[test]
 fn shots_that_bounce_stay_in_their_rooms() {
-    play_rooms(21, |targets, pool, sweep, kept, friction| {
+    play_rooms(21, 0.0, |targets, pool, sweep, kept, friction| {
         let hits = targets.bounce(pool, sweep, Bounce::new(kept).friction(friction)).unwrap();
         assert!(hits.is_sorted_by_key(|hit| hit.time));
     });
+}
+
+#[test]
+fn shots_under_drag_stay_in_their_rooms() {
+    for (seed, drag) in [(30, 0.2), (31, 4.0), (32, 60.0), (33, limits::DRAG)] {
+        play_rooms(seed, drag, |targets, pool, sweep, kept, friction| match seed % 2 {
+            0 => _ = reflect(targets, pool, sweep, kept),
+            _ => _ = targets.bounce(pool, sweep, Bounce::new(kept).friction(friction)).unwrap(),
+        });
+    }
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Where a shot is, which way it points and which frame it shows.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
-use std::time::Duration;
 
 use crate::*;
 
@@ -136,23 +135,4 @@ fn a_stopped_arrow_keeps_its_heading() {
     let state = pool.state(id, 30.0).unwrap();
     assert_eq!(state.position, DVec2::new(50.0, 0.0));
     assert_angle(state.angle, FRAC_PI_4);
-}
-
-#[test]
-fn animations_play_from_birth_and_through_a_redirection() {
-    let atlas = Atlas::new();
-    let colors = [0xff0000, 0x00ff00, 0x0000ff].map(Color::hex);
-    let frames = colors.map(|color| block(&atlas, [1, 1], color));
-    for repeat in [None, Some(1)] {
-        let steps = frames.into_iter().zip([100, 50, 150].map(Duration::from_millis));
-        let animation = Animation::new(steps, Direction::Forward, repeat).unwrap();
-        let mut pool = Pool::new(&atlas, 1).unwrap();
-        let look = pool.add_animated_look(frames[0], &animation).unwrap();
-        let id = pool.spawn(WEEK, Shot::new(look)).unwrap();
-        for age in (0..40).map(|step| 0.01 + f64::from(step) * 0.05) {
-            let want = frames.iter().position(|&frame| frame == animation.at(age)).unwrap();
-            assert_eq!(picture(&pool, WEEK + age, DVec2::ZERO).get([16, 16]), Some(colors[want]));
-            pool.redirect(id, WEEK + age, [0.0, 0.0], [0.0, 0.0]).unwrap();
-        }
-    }
 }

@@ -4,10 +4,13 @@ mod ballistics;
 mod bounces;
 mod flight;
 mod hits;
+mod looks;
+mod particles;
 mod patterns;
 mod picking;
 mod pixels;
 mod pool;
+mod recipes;
 
 use std::fmt::Debug;
 

@@ -131,3 +131,115 @@ fn errors_name_the_value_and_the_limit() {
     assert_eq!(pool.state(id, 0.25).unwrap().life, 0.75);
     refused(Scene::new(&Atlas::new(), [1, 1]).unwrap().draw_pool(&pool, 0.0, 0), &["atlases"]);
 }
+
+#[test]
+fn a_full_pool_can_replace_the_shot_that_was_spawned_first() {
+    let mut rng = Rng::with_seed(5);
+    for capacity in [1, 7, 256, 700] {
+        let (pool, dot) = dots(capacity);
+        let (mut pool, mut now, mut replaced) = (pool.when_full(WhenFull::ReplaceOldest), 0.0, 0);
+        // For each slot, its shot's place in the order of spawning, its id and its time of death.
+        let mut model: Vec<Option<(u32, ShotId, f64)>> = vec![None; capacity];
+        for order in 0..12_000 {
+            now += if rng.usize(..capacity) == 0 { f64::from(rng.i32(-1..3)) / 4.0 } else { 0.0 };
+            match (rng.u32(..12), model[rng.usize(..capacity)]) {
+                (0, Some((_, id, _))) => {
+                    assert!(pool.remove(id) && model[id.slot()].take().is_some())
+                }
+                (1, Some((_, id, _))) => drop(pool.redirect(id, now, [1.0, 0.0], [0.0, 0.0])),
+                (2, _) => pool = pool.clone(),
+                (3, _) if rng.u32(..400) == 0 => {
+                    pool.clear();
+                    model.fill(None);
+                }
+                _ => {
+                    let life = f64::from(rng.u32(1..40)) / 4.0;
+                    let free = model.iter().position(|slot| slot.is_none_or(|it| it.2 <= now));
+                    let oldest = || (0..capacity).min_by_key(|&slot| model[slot].map(|it| it.0));
+                    let id = pool.spawn(now, dot.life(life)).unwrap();
+                    assert_eq!(Some(id.slot()), free.or_else(oldest));
+                    replaced += usize::from(free.is_none());
+                    let old = model[id.slot()].replace((order, id, now + life));
+                    assert!(old.is_none_or(|(_, old, _)| !pool.remove(old)));
+                }
+            }
+        }
+        assert!(replaced > 1000, "{replaced}");
+        let ids = pool.spawn_all(now, dot.ring(capacity)).unwrap();
+        assert!(ids.iter().all(|&id| pool.state(id, now).is_some()));
+        refused(pool.spawn_all(now, dot.ring(capacity + 1)), &["capacity"]);
+        assert_eq!(pool.emit(now, std::iter::repeat(dot)).unwrap(), capacity);
+    }
+    let (none, dot) = dots(0);
+    refused(none.when_full(WhenFull::ReplaceOldest).spawn(0.0, dot), &["capacity of 0"]);
+}
+
+#[test]
+fn emitting_fires_what_fits_or_after_an_error_nothing() {
+    let (mut pool, dot) = dots(10);
+    assert_eq!(pool.emit(0.0, dot.life(1.0).ring(6)).unwrap(), 6);
+    refused(pool.emit(0.0, [dot, dot.drag(-1.0)]), &["drag", "-1"]);
+    assert_eq!([0.5, 0.5, 1.0].map(|now| pool.emit(now, dot.ring(7)).unwrap()), [4, 0, 6]);
+}
+
+#[test]
+fn scenes_lists_and_clones_keep_their_shots_while_the_pool_reuses_its_memory() {
+    let (mut rng, (pool, dot)) = (Rng::with_seed(6), dots(20_000));
+    let mut pool = pool.when_full(WhenFull::ReplaceOldest);
+    let mut scene = Scene::new(pool.atlas(), [64, 64]).unwrap();
+    let mut renderer = Renderer::new(Mode::Cpu).unwrap();
+    let mut kept: Vec<(Pool, DrawList, Image)> = Vec::new();
+    for seed in 0..120 {
+        let shots = dot.at([32.0, 32.0]).scatter(1 << rng.u32(..14), seed).in_box([200.0, 200.0]);
+        pool.emit(0.0, shots.tint(Color::BLACK, Color::hex(rng.u32(..)))).unwrap();
+        scene.clear();
+        scene.draw_pool(&pool, 0.0, 0).unwrap();
+        kept.push((pool.clone(), scene.list(), renderer.render(&scene).unwrap()));
+        while kept.len() > rng.usize(..14) {
+            let (clone, list, image) = kept.swap_remove(rng.usize(..kept.len()));
+            assert_eq!(renderer.render_list(&list).unwrap(), image);
+            scene.clear();
+            scene.draw_pool(&clone, 0.0, 0).unwrap();
+            assert_eq!(renderer.render(&scene).unwrap(), image);
+            match rng.u8(..30) {
+                0 => pool = clone,
+                1 => pool.clear(),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn a_steady_pool_allocates_nothing_in_any_order_of_calls() {
+    let mut rng = Rng::with_seed(7);
+    for round in 0..36 {
+        let (pool, dot) = dots(if round % 3 == 0 { 1500 } else { 50_000 });
+        let mut pool = pool.when_full(WhenFull::ReplaceOldest);
+        let (dot, mut calls) = (dot.drag(f64::from(round % 2)), [0, 1, 2, 3, 4, 5]);
+        rng.shuffle(&mut calls);
+        let mut scene = Scene::new(pool.atlas(), [32, 32]).unwrap();
+        // A list is held for two more frames, as by a thread that draws.
+        let mut lists = [None, None];
+        let mut play = |update: u32| {
+            let now = f64::from(update) * STEP;
+            for call in calls {
+                match call {
+                    0 => drop(pool.emit(now, dot.scatter(60, update.into()).life(0.2..1.0))),
+                    1 => {
+                        let id = pool.spawn(now, dot.life(0.5)).unwrap();
+                        pool.rest(id, now).unwrap();
+                    }
+                    2 => scene.clear(),
+                    3 => scene.draw_pool(&pool, now, 0).unwrap(),
+                    4 => lists[update as usize % 2] = Some(scene.list()),
+                    _ if round % 4 == 3 && update.is_multiple_of(20) => pool.clear(),
+                    _ => {}
+                }
+            }
+        };
+        (0..400).for_each(&mut play);
+        let counted = allocation_counter::measure(|| (400..600).for_each(play));
+        assert_eq!(counted.count_total, 0, "{round}: {calls:?}");
+    }
+}

@@ -1,9 +1,9 @@
 //! Small, hard scenes. Each probe leans on one stage of the shaders.
 
 mod passes;
+mod pools;
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
-use std::time::Duration;
 
 use fastrand::Rng;
 use glam::{DVec2, UVec2};
@@ -237,7 +237,7 @@ impl Maker {
             Probe::Batches if self.probes.only().is_some() => 3 * BATCH as usize,
             // The other probes then straddle the end of the first batch.
             Probe::Batches => BATCH as usize - 40,
-            Probe::Fetch | Probe::Pages | Probe::Shots | Probe::Resident => 1,
+            Probe::Fetch | Probe::Pages | Probe::Shots | Probe::Particles | Probe::Resident => 1,
             Probe::Surfaces => 2,
             Probe::Placement | Probe::Rotation => 32,
             Probe::Clean => 18,
@@ -309,6 +309,7 @@ impl Maker {
                 }
             }
             Probe::Shots => return self.shots(),
+            Probe::Particles => return self.particles(),
             Probe::Resident => return self.resident(),
             Probe::Source => self.cropped(turned, round),
             Probe::Zoom => self.zoomed(turned, round),
@@ -329,55 +330,5 @@ impl Maker {
         self.scene.draw(if round % 3 == 2 { sprite.at(edge) } else { sprite })?;
         self.scene.set_clip(None);
         Ok(())
-    }
-
-    /// Shots of every kind, across the tick at which the clock's low word wraps, and some dead ones.
-    fn shots(&mut self) -> Result {
-        let now = 4096.0 * 149.0 + 0.25;
-        let mut pool = Pool::new(self.scene.atlas(), 64)?;
-        let mut sprite = Sprite::new(self.blots[0]);
-        sprite =
-            if self.probes.has(Probe::Styles) { sprite.palette(self.palettes[0]) } else { sprite };
-        sprite =
-            if self.probes.has(Probe::Clean) { sprite.rotation(Rotation::Clean) } else { sprite };
-        let steps = self.cutouts[..3].iter().map(|&frame| (frame, Duration::from_millis(70)));
-        let looks = [
-            pool.add_look(sprite.scale([0.8, 0.6]))?,
-            pool.add_animated_look(
-                sprite,
-                &Animation::new(steps.clone(), Direction::Forward, None)?,
-            )?,
-            pool.add_animated_look(
-                self.cutouts[0],
-                &Animation::new(steps, Direction::Forward, Some(3))?,
-            )?,
-        ];
-        for round in 0..42 {
-            let age = if round % 5 == 0 { self.between(0.0, 60.0) } else { self.between(0.0, 1.0) };
-            let mut vector =
-                |most: f64| DVec2::new(self.between(-most, most), self.between(-most, most));
-            let (velocity, pull) = match round % 7 {
-                // At rest, along an axis or along a diagonal.
-                0 | 4 => (vector(1.5).round() * 40.0, DVec2::ZERO),
-                _ => (vector(3000.0), vector(900.0)),
-            };
-            let start = self.point() - velocity * age - pull * (age * age / 2.0);
-            let shot = Shot::new(looks[round % 3])
-                .at(start)
-                .velocity(velocity)
-                .acceleration(pull)
-                .angle(2.0);
-            let shot = if round % 4 == 0 { shot.spin(self.between(-50.0, 50.0)) } else { shot };
-            let (delay, life) = [(-age, age * 0.9), (-age - 4096.0, 100.0), (0.5, 1.0)]
-                .get(round % 14)
-                .copied()
-                .unwrap_or((-age, 61.0));
-            pool.spawn(0.0, shot.delay(now + delay).life(life))?;
-        }
-        // One that is born at this very tick, and one that dies at it.
-        for born in [now, now - 1.0] {
-            pool.spawn(0.0, Shot::new(looks[2]).at(self.point()).delay(born).life(1.0))?;
-        }
-        self.scene.draw_pool(&pool, now, 0)
     }
 }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use crate::draw::flight::fly;
 use crate::draw::pass::{Resident, ResidentItems, Setting};
-use crate::draw::records::SHAPE_MODE_SHIFT;
-use crate::draw::slots::CHUNK;
+use crate::draw::records::{AGING, SHAPE_MODE_SHIFT};
+use crate::draw::slots::{BASIC_ROWS, CHUNK};
 use crate::draw::tables::{ArtTable, Details};
 use crate::math::quantize;
 use crate::scene::CurrentLayer;
-use crate::scene::lower::{needs, pixels_touched};
 use crate::scene::recording::{Depth, sort_key};
-use crate::scene::sprite::{Appearance, check_span};
+use crate::scene::sprite::Appearance;
 use crate::{Error, Pick, Pool, Result, Scene};
 
 /// Past this many pools and batches in a scene, small pools are drawn as sprites. Each pool that
@@ -22,8 +21,8 @@ impl Scene {
     /// Draws the pool's shots as they are at `time`, in slot order. Later changes to the pool do
     /// not affect this scene.
     ///
-    /// It takes the same time for any number of shots, except in a y-sorted layer, where each shot
-    /// costs what a sprite does. So do the shots of a small pool after a scene's 64th.
+    /// It takes one step for each unbroken stretch of living shots, however long. In a y-sorted layer,
+    /// each shot costs what a sprite does. So do the shots of a small pool after a scene's 64th.
     pub fn draw_pool(&mut self, pool: &Pool, time: f64, layer: i32) -> Result {
         if pool.atlas() != self.atlas() {
             return Err(Error::stale("the pool and the scene use different atlases"));
@@ -31,10 +30,11 @@ impl Scene {
         let (now, (art, _)) = (quantize::ticks("the time", time)?, pool.art.table()?);
         let (needs, pixels) = pool.needs_at(now, &art)?;
         self.atomically(|scene| {
-            let (current, slots) = (scene.enter_layer(layer, false)?, pool.view.slots_alive(now));
-            let recording = &mut scene.recording;
-            let one_of_many = recording.residents.len() >= MANY_RESIDENTS && slots.len() < CHUNK;
-            if slots.is_empty() || current.y_sort || one_of_many {
+            let current = scene.enter_layer(layer, false)?;
+            let (recording, mut ranges) = (&mut scene.recording, pool.ranges_alive(now).peekable());
+            let one_of_many = recording.residents.len() >= MANY_RESIDENTS
+                && pool.ranges_alive(now).flatten().nth(CHUNK - 1).is_none();
+            if ranges.peek().is_none() || current.y_sort || one_of_many {
                 return scene.draw_as_sprites(pool, &art, now, current);
             }
             let (family, items) =
@@ -42,8 +42,10 @@ impl Scene {
             let setting = recording.settings[current.setting as usize];
             let setting = Setting { camera: current.camera, now, ..setting };
             let setting = recording.add_resident(Resident { family, items, art, needs }, setting);
-            recording.totals.touched += slots.len() as u64 * u64::from(pixels);
-            recording.enter(Depth::new(layer, 0), setting, slots);
+            for slots in ranges {
+                recording.totals.touched += slots.len() as u64 * u64::from(pixels);
+                recording.enter(Depth::new(layer, 0), setting, slots);
+            }
             Ok(())
         })
     }
@@ -57,8 +59,8 @@ impl Scene {
     ) -> Result {
         let (view, tables) = (&pool.view, art.tables(pool.view.details()));
         self.adopted.clear();
-        for slot in view.slots_alive(now) {
-            let Some(pose) = fly(view.flight(slot), view.details(), now, layer.camera) else {
+        for slot in pool.ranges_alive(now).flatten() {
+            let Some(pose) = fly(&view.flight(slot), view.details(), now, layer.camera) else {
                 continue;
             };
             let Details { mut shape, mut style, .. } = tables.details_of(&pose);
@@ -93,17 +95,11 @@ impl Scene {
 impl Pool {
     /// What the looks that may be alive ask of a renderer, and the most pixels that one touches.
     fn needs_at(&self, now: i64, art: &ArtTable) -> Result<(u32, u32)> {
-        let (mut all, mut pixels) = (0, 0);
+        let has_extras = self.view.rows_per_shot() > BASIC_ROWS;
+        let (mut all, mut pixels) = (if has_extras { AGING } else { 0 }, 0);
         for look in &self.looks {
-            let tints = look.last_death.into_iter().zip([u32::MAX, 0]);
-            for (_, tint) in tints.filter(|&(death, _)| death > now) {
-                for frame in look.entries.iter().map(|&entry| &art.entries[entry as usize].frame) {
-                    // The art may have been replaced since the look was made.
-                    check_span(frame, &look.appearance.shape)?;
-                    pixels = pixels.max(pixels_touched(frame, &look.appearance.shape));
-                    all |= needs(&look.appearance, frame, tint);
-                }
-            }
+            let (needs, touched) = look.needs_at(now, art)?;
+            (all, pixels) = (all | needs, pixels.max(touched));
         }
         Ok((all, pixels))
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use crate::draw::flight::Flight;
+use crate::draw::flight::{Flight, decay};
 use crate::draw::slots::PoolView;
 use crate::math::quantize::{self, TICKS};
 use crate::{Error, Pool, Result, ShotId};
@@ -13,7 +13,7 @@ use crate::{Error, Pool, Result, ShotId};
 #[derive(Clone, Copy)]
 pub struct ShotPath<'a> {
     view: &'a PoolView,
-    flight: &'a Flight,
+    flight: Flight,
     slot: u32,
     /// The shot's first and last age within the span, in ticks.
     ages: [u32; 2],
@@ -38,7 +38,7 @@ impl Pool {
     /// ```
     pub fn paths(&self, from: f64, to: f64) -> Result<impl Iterator<Item = ShotPath<'_>>> {
         let [first, last] = span_ticks(from, to)?;
-        let slots = self.view.slots_alive(first);
+        let slots = self.ranges_alive(first).flatten();
         Ok(slots.filter_map(move |slot| ShotPath::new(&self.view, slot, [first, last])))
     }
 
@@ -110,7 +110,7 @@ impl<'a> ShotPath<'a> {
     /// Where a [`Pool::redirect`] at that time would start from: the position, rounded.
     #[inline]
     pub fn restart(&self, time: f64) -> DVec2 {
-        restart_origin(self.flight, self.age_at(time)).as_dvec2() / 256.0
+        restart_origin(&self.flight, self.age_at(time)).as_dvec2() / 256.0
     }
 
     /// Pixels a second.
@@ -123,13 +123,27 @@ impl<'a> ShotPath<'a> {
     /// steadily from its position at `from` to its position at `to`.
     #[inline]
     pub fn stray(&self, from: f64, to: f64) -> DVec2 {
-        let pull = IVec2::from(self.flight.acceleration).as_dvec2().abs() / 65536.0;
         let (first, last) = (self.age_at(from), self.age_at(to));
+        if self.flight.extra.drag != 0 {
+            return self.stray_under_drag(first.min(last), first.abs_diff(last));
+        }
+        let pull = IVec2::from(self.flight.acceleration).as_dvec2().abs() / 65536.0;
         let ticks = f64::from(first.abs_diff(last));
         // Under a pull, the mean velocity is rounded down to 1/4096, which an old shot feels.
         let rounding = f64::from(first.max(last)) / (TICKS * 4096.0);
         let rounding = DVec2::select(pull.cmpgt(DVec2::ZERO), DVec2::splat(rounding), DVec2::ZERO);
         pull * (ticks * ticks / (8.0 * TICKS * TICKS)) + rounding
+    }
+
+    /// The shot's path is a steady motion, plus one that dies away and is all that can stray.
+    fn stray_under_drag(&self, age: u32, ticks: u32) -> DVec2 {
+        /// Twice the most by which [`decay`] errs, as a share.
+        const ROUNDING: f64 = 32.0 / 4_294_967_296.0;
+        let drag = self.flight.extra.drag;
+        let whole_way = self.flight.excess().as_dvec2().abs() / 4096.0 * f64::from(drag) / TICKS;
+        let left = f64::from(decay(age, drag)) / 4_294_967_296.0 + ROUNDING;
+        let span = f64::from(ticks) / f64::from(drag);
+        whole_way * (left * (span * span / 8.0).min(1.0) + ROUNDING)
     }
 
     #[inline]

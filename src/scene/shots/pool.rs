@@ -1,22 +1,26 @@
 //! The pool: which shot is in which slot.
 
-use glam::{DVec2, IVec2};
+use std::ops::Range;
 
+use glam::DVec2;
+
+use super::census::Census;
 use super::looks::LookInfo;
 use super::path::restart_origin;
 use super::rest::Resting;
-use super::shot::{life_ticks, longest_life_ticks, set_motion};
+use super::shot::{acceleration_of, life_ticks, longest_life_ticks, set_motion};
+use super::spawning::Spawning;
 use super::vacancies::Vacancies;
+use crate::draw::aging::{aged, life_left, pace};
 use crate::draw::blend::modulate;
 use crate::draw::flight::Flight;
-use crate::draw::records::HEADED;
-use crate::draw::slots::PoolView;
-use crate::math::fixed::ANGLE_MASK;
+use crate::draw::records::UNGROWN;
+use crate::draw::slots::{PoolView, Spares};
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
 use crate::scene::gallery::KeptArt;
-use crate::{Atlas, Color, Error, Result, Shot, ShotId, ShotState, limits};
+use crate::{Atlas, Color, Error, Result, ShotId, ShotState, limits};
 
-/// Projectiles that cost nothing while they fly: renderers work out where each one is from the time.
+/// Projectiles and particles that cost nothing while they fly: renderers work each out from the time.
 ///
 /// The pool has no clock. Every call is told the time, in seconds, so any moment can be drawn or
 /// asked about. A clone shares its memory until either changes, which makes rollback cheap.
@@ -40,8 +44,10 @@ pub struct Pool {
     pub(super) looks: Vec<LookInfo>,
     pub(super) art: KeptArt,
     capacity: usize,
-    last_serial: u32,
-    vacancies: Vacancies,
+    pub(super) spawning: Spawning,
+    pub(super) vacancies: Vacancies,
+    census: Census,
+    spares: Spares,
     pub(super) resting: Resting,
     redirections: u64,
 }
@@ -58,8 +64,10 @@ impl Pool {
             looks: Vec::new(),
             art: KeptArt::new(atlas),
             capacity,
-            last_serial: 0,
+            spawning: Spawning::default(),
             vacancies: Vacancies::default(),
+            census: Census::default(),
+            spares: Spares::default(),
             resting: Resting::default(),
             redirections: 0,
         })
@@ -75,98 +83,29 @@ impl Pool {
         self.capacity
     }
 
-    /// How many more shots can be spawned at `now`.
-    pub fn room(&self, now: f64) -> Result<usize> {
-        Ok(self.room_up_to(usize::MAX, quantize::ticks("the time", now)?))
-    }
-
-    /// Fires a shot at `now`. It takes the lowest slot whose shot has died by then.
-    pub fn spawn(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
-        let tick = quantize::ticks("the time", now)?;
-        let flight = shot.flight(now, self.look_info(shot.look)?)?;
-        let slot = self.vacancies.lowest(&self.view, tick);
-        self.insert(slot, flight)
-    }
-
-    /// Fires all the shots at `now`, or after an error, none of them. To fire as many as fit,
-    /// `take` the pool's [`room`](Self::room).
-    pub fn spawn_all(
-        &mut self,
-        now: f64,
-        shots: impl IntoIterator<Item = Shot>,
-    ) -> Result<Vec<ShotId>> {
-        let tick = quantize::ticks("the time", now)?;
-        let shots = shots.into_iter().take(self.capacity + 1);
-        let flights = shots.map(|shot| shot.flight(now, self.look_info(shot.look)?));
-        let flights = flights.collect::<Result<Vec<_>>>()?;
-        let room = self.room_up_to(flights.len(), tick);
-        if room < flights.len() {
-            return Err(self.too_many(self.capacity - room + flights.len()));
-        }
-        let insert = |flight| {
-            let slot = self.vacancies.lowest(&self.view, tick);
-            self.insert(slot, flight)
-        };
-        flights.into_iter().map(insert).collect()
-    }
-
-    /// Fires a shot without reusing the slot of one that has died.
-    #[cfg(feature = "scene-file")]
-    pub(crate) fn append(&mut self, now: f64, shot: Shot) -> Result<ShotId> {
-        self.insert(self.view.len(), shot.flight(now, self.look_info(shot.look)?)?)
-    }
-
-    /// Counts the free slots, but stops once there are `enough`.
-    fn room_up_to(&self, enough: usize, now: i64) -> usize {
-        let mut counts = self.vacancies.counts(&self.view, now);
-        let mut room = self.capacity - self.view.len() as usize;
-        while room < enough
-            && let Some(count) = counts.next()
-        {
-            room += count;
-        }
-        room
-    }
-
-    fn insert(&mut self, slot: u32, flight: Flight) -> Result<ShotId> {
-        if slot as usize == self.capacity {
-            return Err(self.too_many(self.capacity + 1));
-        }
-        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
-        self.write(slot, flight, self.last_serial);
-        self.resting.end(slot);
-        Ok(self.view.id_at(slot))
-    }
-
-    fn too_many(&self, count: usize) -> Error {
-        let most = self.capacity;
-        Error::pool_full(format!(
-            "the number of shots is {count}, but it must be at most the pool's capacity of {most}"
-        ))
-    }
-
     /// Takes a shot away, at all times. Says whether it was there.
     pub fn remove(&mut self, id: ShotId) -> bool {
         let present = self.flight(id).is_some();
         if present {
-            self.view.set(id.slot, Flight::default(), 0);
-            self.vacancies.note(id.slot, i64::MIN);
+            self.store(id.slot, &Flight::default(), 0);
             self.resting.end(id.slot);
         }
         present
     }
 
-    /// Takes every shot away. The looks stay.
+    /// Takes every shot away. The looks and the memory stay.
     pub fn clear(&mut self) {
-        self.view.clear();
+        self.view.clear(&mut self.spares);
+        self.vacancies.clear();
+        self.census.clear();
+        self.spawning.seniority.clear();
+        self.looks.iter_mut().for_each(LookInfo::forget_shots);
         self.resting.clear();
-        self.vacancies = Vacancies::default();
-        self.looks.iter_mut().for_each(|look| look.last_death = [i64::MIN; 2]);
     }
 
-    /// Starts a new arc from where the shot is at `now`. Its spin, animation and time of death go
-    /// on, though it ends sooner if it would pass the limit on speed. With no velocity it keeps
-    /// its heading, as an arrow does in a wall.
+    /// Starts a new arc from where the shot is at `now`. Its spin, drag, animation, curves and time
+    /// of death go on, though it ends sooner if it would pass the limit on speed. With no velocity it
+    /// keeps its heading, as an arrow does in a wall.
     ///
     /// Times before `now` no longer show it: clone the pool to keep its past.
     pub fn redirect(
@@ -178,8 +117,9 @@ impl Pool {
     ) -> Result {
         let (mut flight, age) = self.restarted(id, now)?;
         set_motion(&mut flight, velocity.into(), acceleration.into())?;
-        flight.life = (self.view.flight(id.slot).life - age).min(longest_life_ticks(&flight));
-        self.write(id.slot, flight, id.serial);
+        flight.life -= age;
+        let life = flight.life.min(longest_life_ticks(&flight));
+        self.write(id.slot, ending_at(flight, 0, life));
         self.resting.end(id.slot);
         self.redirections += 1;
         Ok(())
@@ -198,25 +138,25 @@ impl Pool {
         let old = self.view.flight(id.slot);
         (flight.velocity, flight.life) = (old.velocity_at(age).into(), old.life - age);
         flight.origin = (at * 256.0).round().as_ivec2().into();
-        self.write(id.slot, flight, id.serial);
+        self.write(id.slot, flight);
         Ok(())
     }
 
-    /// Makes a living shot vanish `life` seconds after `now`.
+    /// Makes a living shot vanish `life` seconds after `now`. What is left of its look's curves is
+    /// stretched over that time.
     pub fn set_life(&mut self, id: ShotId, now: f64, life: f64) -> Result {
-        let (mut flight, age) = self.living(id, now)?;
+        let (flight, age) = self.living(id, now)?;
         life_ticks(&Flight::default(), life)?;
-        flight.life = life_ticks(&flight, f64::from(age) / TICKS + life)?;
-        self.write(id.slot, flight, id.serial);
+        let life = life_ticks(&flight, f64::from(age) / TICKS + life)?;
+        self.write(id.slot, ending_at(flight, age, life));
         Ok(())
     }
 
     /// Changes a shot's tint, at all times.
     pub fn set_tint(&mut self, id: ShotId, tint: Color) -> Result {
-        let mut flight = *self.flight(id).ok_or_else(|| gone(id))?;
-        flight.tint =
-            modulate(tint.word(), self.looks[self.look_at_row(flight.era_kind >> 16)].tint);
-        self.write(id.slot, flight, id.serial);
+        let mut flight = self.flight(id).ok_or_else(|| gone(id))?;
+        flight.tint = modulate(tint.word(), self.looks[self.look_of(&flight)].tint);
+        self.write(id.slot, flight);
         Ok(())
     }
 
@@ -229,13 +169,18 @@ impl Pool {
     /// Every shot that is alive at `time`, in slot order.
     pub fn shots(&self, time: f64) -> impl Iterator<Item = (ShotId, ShotState)> {
         let now = quantize::ticks("the time", time).unwrap_or(i64::MAX / 2);
-        self.view.slots_alive(now).filter_map(move |slot| {
+        self.ranges_alive(now).flatten().filter_map(move |slot| {
             let flight = self.view.flight(slot);
-            Some((self.view.id_at(slot), self.state_of(flight, flight.age(now)?)))
+            Some((self.view.id_at(slot), self.state_of(&flight, flight.age(now)?)))
         })
     }
 
-    fn flight(&self, id: ShotId) -> Option<&Flight> {
+    /// Rising ranges of slots, outside which no shot is alive at `now` or later.
+    pub(super) fn ranges_alive(&self, now: i64) -> impl Iterator<Item = Range<u32>> {
+        self.census.ranges(&self.view, now)
+    }
+
+    fn flight(&self, id: ShotId) -> Option<Flight> {
         (self.view.id_at(id.slot) == id).then(|| self.view.flight(id.slot))
     }
 
@@ -245,25 +190,28 @@ impl Pool {
         let age = flight.age(now).ok_or_else(|| {
             Error::not_found(format!("the shot in slot {} is not alive at {time} seconds", id.slot))
         })?;
-        Ok((*flight, age))
+        Ok((flight, age))
     }
 
+    #[inline]
     fn state_of(&self, flight: &Flight, age: u32) -> ShotState {
-        let angle = flight.angle_at(age, &flight.kind(self.view.details()));
+        let (tint, growth) = aged(flight, age, self.view.details());
         ShotState {
-            look: self.look_handle(self.look_at_row(flight.era_kind >> 16)),
+            look: self.look_handle(self.look_of(flight)),
             position: flight.position_at(age).as_dvec2() / 4_294_967_296.0,
             velocity: flight.velocity_at(age).as_dvec2() / 4096.0,
-            acceleration: IVec2::from(flight.acceleration).as_dvec2() / 65536.0,
-            angle: f64::from(angle) / STEPS_PER_RADIAN,
+            acceleration: acceleration_of(flight),
+            angle: f64::from(flight.angle_at(age)) / STEPS_PER_RADIAN,
             life: f64::from(flight.life - age) / TICKS,
+            tint: Color::from_word(tint),
+            scale: f64::from(growth) / f64::from(UNGROWN),
         }
     }
 
     /// The shot born anew at `now`, with the place, turn and frame that it has then, and its age.
     fn restarted(&self, id: ShotId, now: f64) -> Result<(Flight, u32)> {
         let (old, age) = self.living(id, now)?;
-        let (kind, position) = (old.kind(self.view.details()), old.position_at(age));
+        let position = old.position_at(age);
         quantize::both_within(
             "the shot's position",
             position.as_dvec2() / 4_294_967_296.0,
@@ -271,21 +219,42 @@ impl Pool {
         )?;
         let mut flight = Flight { origin: restart_origin(&old, age).as_ivec2().into(), ..old };
         flight.set_birth(old.birth() + i64::from(age));
-        let mut angle = old.angle_at(age, &kind);
-        if kind.flags & HEADED != 0 {
-            (angle, flight.spin) = (old.angle_phase & ANGLE_MASK, old.heading_at(age) as i32);
+        if old.is_headed() {
+            flight.spin = old.heading_at(age) as i32;
+        } else {
+            flight.set_angle(old.angle_at(age));
         }
-        flight.angle_phase = angle | old.phase_at(age, &kind).saturating_add(1 << 19) & !ANGLE_MASK;
+        if self.looks[self.look_of(&old)].is_animated {
+            flight.extra.set_played(old.extra.played() + u64::from(age));
+        }
         Ok((flight, age))
     }
 
-    fn write(&mut self, slot: u32, flight: Flight, serial: u32) {
-        self.view.set(slot, flight, serial);
-        self.vacancies.note(slot, flight.free_from());
-        let look = self.look_at_row(flight.era_kind >> 16);
-        let last_death = &mut self.looks[look].last_death[usize::from(flight.tint >> 24 != 255)];
-        *last_death = flight.death().max(*last_death);
+    /// Changes the shot that is in a slot.
+    fn write(&mut self, slot: u32, flight: Flight) {
+        self.store(slot, &flight, self.view.serial_at(slot));
     }
+
+    /// Puts a shot in a slot, or with the serial number 0, empties the slot.
+    pub(super) fn store(&mut self, slot: u32, flight: &Flight, serial: u64) {
+        let is_used = slot < self.view.len();
+        let old_end = if is_used { self.view.flight(slot).free_from() } else { i64::MIN };
+        self.view.set(&mut self.spares, slot, flight, serial);
+        self.vacancies.note(slot, flight.free_from());
+        self.census.note(&self.view, slot, old_end, flight.free_from());
+        if serial != 0 {
+            let look = self.look_of(flight);
+            self.looks[look].note_shot(flight);
+        }
+    }
+}
+
+/// The shot with a life of so many ticks. From `age` on, any curves go on from where they are.
+fn ending_at(mut flight: Flight, age: u32, life: u32) -> Flight {
+    if flight.extra.pace != 0 && life != flight.life {
+        flight.extra.pace = pace(life - age, life_left(&flight, age));
+    }
+    Flight { life, ..flight }
 }
 
 fn gone(id: ShotId) -> Error {

@@ -1,15 +1,15 @@
 //! Shots that lie still, and remember what would pull them if they were let go.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::DVec2;
 
 use crate::{Pool, Result, ShotId};
 
 /// The acceleration that each resting shot had, by slot. Clones of a pool share it.
 #[derive(Clone, Default)]
-pub(super) struct Resting(Arc<BTreeMap<u32, DVec2>>);
+pub(super) struct Resting(Arc<HashMap<u32, DVec2>>);
 
 impl Resting {
     /// Forgets a slot, because its shot has a new motion or is gone.
@@ -22,7 +22,7 @@ impl Resting {
 
     pub fn clear(&mut self) {
         if !self.0.is_empty() {
-            *self = Self::default();
+            Arc::make_mut(&mut self.0).clear();
         }
     }
 }

@@ -3,6 +3,8 @@
 //! The answer depends only on the shots and the time, so time may go backwards, and a clone of a
 //! pool copies one number for each chunk.
 
+use std::ops::Range;
+
 use crate::draw::slots::{CHUNK, PoolView};
 
 #[derive(Clone, Default)]
@@ -15,6 +17,11 @@ pub(super) struct Vacancies {
 }
 
 impl Vacancies {
+    pub fn clear(&mut self) {
+        self.first_deaths.clear();
+        (self.next, self.until) = (0, 0);
+    }
+
     /// A used slot that is free at `now`, or else the first unused one.
     pub fn lowest(&mut self, view: &PoolView, now: i64) -> u32 {
         if now >= self.until {
@@ -48,6 +55,19 @@ impl Vacancies {
         if death < self.until {
             self.next = self.next.min(slot);
         }
+    }
+
+    /// How many of these slots are taken at `now`.
+    pub fn taken(&self, view: &PoolView, slots: Range<u32>, now: i64) -> usize {
+        let in_chunk = |chunk: usize| {
+            let own = view.slots_of(chunk);
+            let slots = own.start.max(slots.start)..own.end.min(slots.end);
+            match self.first_deaths[chunk] > now {
+                true => slots.len(),
+                false => slots.filter(|&slot| view.flight(slot).free_from() > now).count(),
+            }
+        };
+        (slots.start as usize / CHUNK..(slots.end as usize).div_ceil(CHUNK)).map(in_chunk).sum()
     }
 
     /// For each chunk that may have any, how many of its used slots are free at `now`.

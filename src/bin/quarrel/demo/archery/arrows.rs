@@ -54,6 +54,7 @@ pub struct Arrows {
     effects: Pool,
     spark: Look,
     flash: Look,
+    dust: Look,
     goblin: Look,
     /// Arrows that the archer has fired.
     fired: u32,
@@ -82,6 +83,14 @@ impl Arrows {
         };
         let sparks = sheet(atlas, asset!("sparks.png")?, [8, 8], [4.0, 4.0])?;
         let goblin = sheet(atlas, asset!("goblin.png")?, [24, 24], [12.0, 14.0])?.frame(6)?;
+        let puff = Image::from_fn([5, 5], |at| match (at - 2).length_squared() {
+            ..=5 => Color::WHITE,
+            _ => Color::TRANSPARENT,
+        })?;
+        let dust = Particle::new(atlas.add_frame(&puff.into(), 0.0)?)
+            .tint([0xe8d0b0, 0x907888].map(Color::hex))
+            .opacity([0.9, 0.7, 0.0])
+            .scale([0.6, 2.0]);
         let mut effects = Pool::new(atlas, 400)?;
         Ok(Self {
             flying: [quiver()?, quiver()?],
@@ -90,6 +99,7 @@ impl Arrows {
             spark: effects
                 .add_animated_look(sparks.frame(0)?, &animation(sparks.frames(), Some(1))?)?,
             flash: effects.add_look(glow.tint(Color::hex(0xc09050)))?,
+            dust: effects.add_look(dust)?,
             goblin: effects.add_look(Sprite::new(goblin).rotation(Rotation::Clean))?,
             effects,
             fired: 0,
@@ -134,11 +144,14 @@ impl Arrows {
         quiver.pool.spawn(now, quiver.shot(Kind::Goblin).along(arc).life(FLIGHT)).map(drop)
     }
 
-    /// A felled goblin cartwheels off the field.
+    /// A felled goblin cartwheels off the field, out of a cloud of dust.
     pub fn tumble(&mut self, now: f64, feet: DVec2, rightwards: bool) -> Result {
         let way = if rightwards { 1.0 } else { -1.0 };
         let body = Shot::new(self.goblin).at(feet - DVec2::Y * 10.0).spin(9.0 * way).life(1.6);
-        self.show(now, [body.velocity([50.0 * way, -190.0]).acceleration([0.0, 2.0 * GRAVITY])])
+        let body = body.velocity([50.0 * way, -190.0]).acceleration([0.0, 2.0 * GRAVITY]);
+        let dust = Shot::new(self.dust).at(feet).velocity([0.0, -1.0]).spin(0.0).drag(5.0);
+        let dust = dust.acceleration([0.0, -30.0]).scatter(10, now.to_bits()).spread(PI);
+        self.show(now, [body].into_iter().chain(dust.speed(20.0..90.0).life(0.4..0.9)))
     }
 
     /// The arrow stays in the ground or in a prop.
@@ -185,7 +198,6 @@ impl Arrows {
     }
 
     fn show(&mut self, now: f64, effects: impl IntoIterator<Item = Shot>) -> Result {
-        let room = self.effects.room(now)?;
-        self.effects.spawn_all(now, effects.into_iter().take(room)).map(drop)
+        self.effects.emit(now, effects).map(drop)
     }
 }
