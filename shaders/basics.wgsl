@@ -40,3 +40,8 @@ fn on_page(index: u32) -> vec2<i32> {
 fn page(index: u32) -> i32 {
     return i32(shr(index, 2u * PAGE_BITS));
 }
+
+// The nearest integer to a 255th of a product of two bytes.
+fn nearest_255th(value: u32) -> u32 {
+    return shr((value + 128u) * 257u, 16u);
+}

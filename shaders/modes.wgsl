@@ -14,10 +14,6 @@ fn share_of(part: u32, whole: u32) -> u32 {
     return min(quotient, 255u);
 }
 
-fn nearest_255th(value: u32) -> u32 {
-    return shr((value + 128u) * 257u, 16u);
-}
-
 fn hard_light(below: u32, above: u32) -> u32 {
     let flip = pick(above < 128u, 0u, 255u);
     return nearest_255th(2u * (above ^ flip) * (below ^ flip)) ^ flip;

@@ -1,4 +1,4 @@
-// Enlarges a canvas, or puts a gliding camera's planes together: the twin of src/draw/compose.rs.
+// Enlarges a canvas, or puts a gliding camera's planes together, as src/draw/compose.rs does.
 
 // Whether the target will encode to sRGB, which this must undo first.
 override ENCODES: bool = false;

@@ -9,6 +9,7 @@ mod float_quads;
 mod frames;
 mod game;
 mod maps;
+mod passes;
 mod projectiles;
 mod quarrel_contestant;
 mod wardrobe;
@@ -26,6 +27,9 @@ const SECTIONS: &[Section] = &[
     ("projectiles", projectiles::run),
     ("wardrobe", wardrobe::run),
     ("maps", maps::run),
+    ("options", passes::run_options),
+    ("resident", passes::run_resident),
+    ("gliding", passes::run_gliding),
     ("game", game::run),
 ];
 

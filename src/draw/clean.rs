@@ -55,12 +55,23 @@ fn narrowed(step: i32, shift: u32) -> i32 {
     negate_if(((step.unsigned_abs() + (1 << dropped) - 1) >> dropped).min(1 << 18) as i32, step < 0)
 }
 
+/// The size of such a step in 64ths of a texel, rounded up.
+#[inline(always)]
+fn sixty_fourths(step: i32) -> i32 {
+    (step.abs() + 63) >> 6
+}
+
+/// Four bytes whose top bits are set by adding `least` or more to them.
+#[inline(always)]
+fn level(least: i32) -> u32 {
+    ((128 - least) as u32).wrapping_mul(0x0101_0101)
+}
+
 #[inline(always)]
 pub(crate) fn zones(sprite: &Placed) -> Zones {
     let Placed { u, v, .. } = sprite;
     let (right_u, right_v) = (narrowed(u.step.x, u.shift), narrowed(v.step.x, v.shift));
     let mirrored = ((right_u < 0) == (right_v < 0)) != (right_u.abs() >= right_v.abs());
-    let sixty_fourths = |step: i32| (step.abs() + 63) >> 6;
     let (a, b) = (sixty_fourths(right_u), sixty_fourths(right_v));
     let (p, q) =
         (sixty_fourths(narrowed(u.step.y, u.shift)), sixty_fourths(narrowed(v.step.y, v.shift)));
@@ -71,7 +82,6 @@ pub(crate) fn zones(sprite: &Placed) -> Zones {
     // So every diagonal moves a little to the right: the bytes are 1, 1, -1, -1 or 1, -1, -1, 1.
     let nudge = ((64 - long) >> 1).clamp(0, 3);
     let lean = (nudge as u32).wrapping_mul(if mirrored { 0xfeff_0101 } else { 0x00fe_ff01 });
-    let level = |least: i32| ((128 - least) as u32).wrapping_mul(0x0101_0101);
     let leaning = |least: i32| level(least).wrapping_sub(lean);
     let (join, cut) = (127 - half, 64 + half);
     let diagonals = Zones { mirrored, join: leaning(join), cut: leaning(cut), ..Zones::default() };

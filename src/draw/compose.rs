@@ -1,4 +1,4 @@
-//! Enlarges a drawn frame and puts its planes together. The twin of `shaders/present.wgsl`.
+//! Enlarges a drawn frame and puts its planes together, as `shaders/present.wgsl` does.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};

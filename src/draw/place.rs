@@ -131,6 +131,20 @@ fn pixels_around(middle: IVec2, radius: IVec2) -> Rect {
     Rect { min: (middle - radius + 127) >> 8, max: (middle + radius + 128) >> 8 }
 }
 
+/// A length along a Q30 direction.
+#[inline(always)]
+fn spread(length: i32, way: IVec2) -> IVec2 {
+    IVec2::new(project(length, way.x), project(length, way.y))
+}
+
+/// A Q30 sine or cosine over the scale, whose `inverse` has `excess` more bits than the map.
+#[inline(always)]
+fn step_for(factor: i32, inverse: u32, excess: u32, has_ties: bool, flipped: bool) -> i32 {
+    let rounding = if has_ties && factor != 0 { (1 << excess) + 4 } else { 1 << excess >> 1 };
+    let size = (mul_high(factor.unsigned_abs() << 1, inverse) + rounding) >> excess;
+    negate_if(size as i32, (factor < 0) != flipped)
+}
+
 /// The map onto `side`, which points along `along` (Q30) on the canvas. `across` is the other
 /// side's radius, which widens the bounds of a turned sprite.
 #[inline(always)]
@@ -146,12 +160,10 @@ fn map_onto(side: Side, along: IVec2, across: i32, position: IVec2, landing: IVe
     // At a scale such as 1.5 some pixel centres lie exactly on texel edges. Rounding the step up
     // settles them all away from the pivot, whatever the shift, and so however the frame is trimmed.
     let has_ties = aligned && side.whole_scale() == 0 && !side.scale.is_power_of_two();
-    let step_for = |factor: i32| {
-        let rounding = if has_ties && factor != 0 { (1 << excess) + 4 } else { 1 << excess >> 1 };
-        let size = (mul_high(factor.unsigned_abs() << 1, inverse) + rounding) >> excess;
-        negate_if(size as i32, (factor < 0) != side.flipped)
-    };
-    let step = IVec2::new(step_for(along.x), step_for(along.y));
+    let step = IVec2::new(
+        step_for(along.x, inverse, excess, has_ties, side.flipped),
+        step_for(along.y, inverse, excess, has_ties, side.flipped),
+    );
 
     let mut origin = side.pivot << (shift - 1);
     if aligned && side.whole_scale() != 0 {
@@ -190,8 +202,6 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, ink: Ink) -> Placed {
         (true, true) => IVec2::new(y.landing_of(), x.landing_of()),
     };
 
-    let spread =
-        |length: i32, way: IVec2| IVec2::new(project(length, way.x), project(length, way.y));
     let middle = spread(x.middle_of(), along) + spread(y.middle_of(), along.perp()) + landing * 128;
     let radius = spread(x.radius_of(), along).abs() + spread(y.radius_of(), along.perp()).abs();
     let margin = if style.outline != 0 { 256 + 16 } else { 16 };

@@ -91,7 +91,7 @@ impl Shader {
         }
         source += sources!("basics", "fixed", "blend", "modes");
         if self != Self::Present {
-            source += sources!("records", "zoom", "clean", "sample");
+            source += sources!("records", "tables", "zoom", "placed", "clean", "sample");
         }
         source += match self {
             Self::Quads => sources!("flight", "aging", "runs", "place", "screen", "quads"),

@@ -75,3 +75,20 @@ fn every_shader_sees_the_rust_constants() {
         }
     }
 }
+
+#[test]
+fn every_function_of_a_twin_shader_has_a_rust_twin() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let texts = |folder: &str| {
+        let files = std::fs::read_dir(root.join(folder)).unwrap();
+        files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok())
+    };
+    let rust: String = texts("src/draw").chain(texts("src/math")).collect();
+    let twins: Vec<_> =
+        texts("shaders").filter(|wgsl| wgsl.contains(": the twin of src/")).collect();
+    assert_eq!(twins.len(), 9);
+    for line in twins.iter().flat_map(|wgsl| wgsl.lines()).filter(|line| line.starts_with("fn ")) {
+        let name = &line[..line.find('(').unwrap()];
+        assert!(["(", "<"].iter().any(|next| rust.contains(&format!("{name}{next}"))), "{name}");
+    }
+}

@@ -81,9 +81,14 @@ pub(crate) fn reciprocal(value: u32) -> u32 {
     if value == 1 << 31 {
         return value;
     }
-    // Newton's method: the straight-line guess is within 1/17, and each step squares the error.
-    let refine = |guess| mul_high(guess, ((1 << 31) - mul_high(value, guess)) << 1) << 1;
-    refine(refine(refine(3_031_741_621 - mul_high(value, 2_021_161_080))))
+    // The straight-line guess is within 1/17.
+    refine(value, refine(value, refine(value, 3_031_741_621 - mul_high(value, 2_021_161_080))))
+}
+
+/// One step of Newton's method towards the reciprocal, which squares the error.
+#[inline(always)]
+fn refine(value: u32, guess: u32) -> u32 {
+    mul_high(guess, ((1 << 31) - mul_high(value, guess)) << 1) << 1
 }
 
 /// The angle of a vector that is not zero, within 2^-16 radians. Exact along the axes.

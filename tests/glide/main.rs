@@ -2,6 +2,7 @@
 
 mod blending;
 mod motion;
+mod planes;
 
 use quarrel::*;
 

@@ -7,6 +7,7 @@ mod presenting;
 mod projectiles;
 #[path = "../support/random.rs"]
 mod random;
+mod sequences;
 mod sprites;
 #[path = "../support/mod.rs"]
 mod support;
@@ -163,5 +164,6 @@ fn main() -> std::process::ExitCode {
     devices::add(&mut suite);
     projectiles::add(&mut suite);
     presenting::add(&mut suite);
+    sequences::add(&mut suite);
     suite.run()
 }

@@ -37,7 +37,7 @@ fn texture(
 }
 
 /// Records and presents `scene` on a transparent screen, and reads that back.
-fn presented(
+pub fn presented(
     renderer: &mut Renderer,
     queue: &wgpu::Queue,
     scene: &Scene,

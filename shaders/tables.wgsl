@@ -1,0 +1,48 @@
+// What every drawing shader has bound.
+
+// One draw or dispatch: see src/gpu/views.rs.
+struct View {
+    corner: vec2<i32>,
+    size: vec2<u32>,
+    first: u32,
+    count: u32,
+    slot: u32,
+    depth: u32,
+    background: u32,
+    flags: u32,
+    columns: u32,
+    rows: u32,
+    first_run: u32,
+    run_count: u32,
+    forward: vec2<u32>,
+    backward: vec2<u32>,
+    zoom: f32,
+    unused: u32,
+}
+
+// How the present item is put on the page: the rows at which its tables start, the camera, the clip
+// rectangle as signed pairs, and a pool's tick with its low word first.
+struct Setting {
+    details: u32,
+    art: u32,
+    camera: vec2<i32>,
+    clip: vec2<u32>,
+    now: vec2<u32>,
+    zoomed: bool,
+}
+
+var<private> setting: Setting;
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var texels: texture_2d_array<u32>;
+// Items, details, frames, parts and runs.
+@group(0) @binding(2) var rows: texture_2d_array<u32>;
+
+// One function a table, because some drivers mishandle a texture that is passed as an argument.
+fn word(address: u32) -> u32 {
+    return textureLoad(texels, on_page(address), page(address), 0).x;
+}
+
+fn row_at(index: u32) -> vec4<u32> {
+    return textureLoad(rows, on_page(index), page(index), 0);
+}
