@@ -1,11 +1,13 @@
 //! A cheap box round each sprite, so that a band finds its own and rejects hidden ones unplaced.
 
+use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::Rect;
 use crate::draw::page::Page;
 use crate::draw::pass::{Items, Run};
 use crate::draw::records::{Pose, pair};
+use crate::draw::tables::Tables;
 
 /// Items are scanned in groups of this many.
 pub(super) const GROUP: usize = 64;
@@ -58,33 +60,41 @@ impl Extents {
 fn measure_run(page: &Page<'_>, run: &Run, skipped: u32, rows: &mut [u32], columns: &mut [u32]) {
     let (setting, first) = (page.setting(run), run.items.start + skipped);
     let (source, shown) = (page.pass.source(setting.source), page.area.intersection(setting.clip));
-    let places = rows.iter_mut().zip(columns);
-    let square = |pose: &Pose| {
-        let reach = source.tables.reach_of(pose) as i32;
-        Rect { min: pose.position - reach, max: pose.position + reach }
-    };
+    let (places, tables, corner) = (rows.iter_mut().zip(columns), source.tables, page.area.min);
     match source.items {
         Items::Sprites(sprites) if !setting.zoomed => {
             for ((rows, columns), instance) in places.zip(&sprites.instances[first as usize..]) {
-                (*rows, *columns) = extent(square(&instance.pose_of(setting.camera)), shown, page);
+                (*rows, *columns) =
+                    extent(square(&instance.pose_of(setting.camera), &tables), shown, corner);
             }
         }
         // Only the position is used, so a shot's heading is never worked out.
         _ => {
-            let zoom = |rect| if setting.zoomed { page.pass.zoom.showing(rect) } else { rect };
             for ((rows, columns), item) in places.zip(first..) {
-                let pose = source.pose_of_item(setting, item);
-                (*rows, *columns) =
-                    pose.map_or((0, 0), |pose| extent(zoom(square(&pose)), shown, page));
+                let Some(pose) = source.pose_of_item(setting, item) else {
+                    *rows = 0;
+                    continue;
+                };
+                let mut square = square(&pose, &tables);
+                if setting.zoomed {
+                    square = page.pass.zoom.showing(square);
+                }
+                (*rows, *columns) = extent(square, shown, corner);
             }
         }
     }
 }
 
 #[inline(always)]
-fn extent(square: Rect, shown: Rect, page: &Page<'_>) -> (u32, u32) {
+fn square(pose: &Pose, tables: &Tables<'_>) -> Rect {
+    let reach = tables.reach_of(pose) as i32;
+    Rect { min: pose.position - reach, max: pose.position + reach }
+}
+
+#[inline(always)]
+fn extent(square: Rect, shown: Rect, corner: IVec2) -> (u32, u32) {
     let seen = square.intersection(shown);
-    let [low, high] = [seen.min, seen.max].map(|corner| (corner - page.area.min).as_uvec2());
+    let (low, high) = ((seen.min - corner).as_uvec2(), (seen.max - corner).as_uvec2());
     let rows = if seen.is_empty() { 0 } else { pair([low.y, high.y].into()) };
     (rows, pair([low.x, high.x].into()))
 }

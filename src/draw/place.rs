@@ -50,7 +50,8 @@ impl Placed {
         if self.flags & ZOOMED == 0 {
             return pixel;
         }
-        pixel.map(|pixel| self.backward.times(2 * pixel as u32 + 1) as i32)
+        let halves = (2 * pixel + 1).as_uvec2();
+        UVec2::new(self.backward.times(halves.x), self.backward.times(halves.y)).as_ivec2()
     }
 }
 

@@ -49,8 +49,10 @@ impl Zoom {
     /// The canvas pixels that show some world pixels.
     #[inline(always)]
     pub fn showing(&self, world: Rect) -> Rect {
-        let corner = |at: IVec2| at.map(|world| self.first_showing(world));
-        Rect { min: corner(world.min), max: corner(world.max) }
+        Rect {
+            min: IVec2::new(self.first_showing(world.min.x), self.first_showing(world.min.y)),
+            max: IVec2::new(self.first_showing(world.max.x), self.first_showing(world.max.y)),
+        }
     }
 
     /// The world pixels that a canvas of `size` shows any part of.

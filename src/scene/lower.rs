@@ -19,7 +19,7 @@ impl Scene {
             return Ok(());
         }
         // A new value, so that only this branch has to put a sprite in memory.
-        self.lower(&Sprite { layer: sprite.layer, ..sprite }, None)
+        self.lower(&Sprite { followed: sprite.followed && self.camera.glide, ..sprite }, None)
     }
 
     /// Draws `parts`, the first at the back, as if they were one frame: they sort, turn, fade and
@@ -35,7 +35,7 @@ impl Scene {
     /// # Ok::<(), quarrel::Error>(())
     /// ```
     pub fn draw_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
-        self.lower(&sprite, Some(parts))
+        self.lower(&sprite.followed(sprite.followed && self.camera.glide), Some(parts))
     }
 
     #[inline(never)]
@@ -46,13 +46,14 @@ impl Scene {
     #[inline(always)]
     fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
         let spot @ Spot { at, offset, angle, .. } = sprite.spot()?;
-        let followed = sprite.followed && self.camera.glide;
-        if followed {
+        if sprite.followed {
             self.recording.totals.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
         }
-        let layer = self.enter_layer(sprite.layer, followed)?;
+        let layer = self.enter_layer(sprite.layer, sprite.followed)?;
         let position = at - layer.camera + offset;
-        let appearance = self.gallery.lower(sprite, parts, spot.is_turned())?;
+        let known = self.known.index_of(sprite.frame.0);
+        let frame = known.map_or_else(|| self.gallery.see(sprite.frame.0), Ok)?;
+        let appearance = self.gallery.lower(frame, sprite, parts, spot.is_turned())?;
         match appearance.filter(|appearance| self.shows(position, appearance, layer.area)) {
             Some(appearance) => {
                 self.gallery.ready(&appearance, spot.is_turned())?;
@@ -64,11 +65,9 @@ impl Scene {
             None if parts.is_some() => self.gallery.drop_figure(),
             None => {}
         }
-        if let Some(Appearance { shape, .. }) = appearance.filter(|_| parts.is_none())
-            && sprite.is_plain()
-            && self.gallery.is_settled(shape.frame)
-        {
-            self.known.learn(sprite.frame.0, shape.frame, self.gallery.entry(shape.frame));
+        // A clean sprite may have given its frame hints since that was learnt.
+        if (known.is_none() || sprite.flags & CLEAN != 0) && self.gallery.is_settled(frame) {
+            self.known.learn(sprite.frame.0, frame, self.gallery.entry(frame));
         }
         Ok(())
     }

@@ -40,6 +40,12 @@ impl KnownFrames {
         self.0[slot] = Known { tag: key.tag, index, reach: entry.reach, flags, texels };
     }
 
+    /// The frame's entry in the gallery, which is found sooner here than there.
+    #[inline(always)]
+    pub fn index_of(&self, key: Key) -> Option<u32> {
+        self.0.get(key.slot as usize).filter(|known| known.tag == key.tag).map(|known| known.index)
+    }
+
     pub fn forget(&mut self, slots: impl Iterator<Item = u32>) {
         for slot in slots {
             self.0.get_mut(slot as usize).map(std::mem::take);

@@ -111,7 +111,13 @@ impl Recording {
     #[inline(always)]
     pub fn push(&mut self, pose: Pose, depth: Depth, setting: u32) {
         let item = self.sprites.instances.len() as u32;
-        self.enter(depth, setting, item..item + 1);
+        // A stretch with this setting is of the scene's own sprites, so it ends at this one.
+        match self.stretches.last_mut() {
+            Some(last) if last.depth == depth && last.setting == setting => {
+                last.items.end = item + 1
+            }
+            _ => self.enter(depth, setting, item..item + 1),
+        }
         self.sprites.instances.push(Instance::new(pose));
     }
 

@@ -135,7 +135,10 @@ fn is_named_and_avoided(adapter: &Adapter, fault: Fault) -> Outcome {
     device.on_uncaptured_error(std::sync::Arc::new(drop));
     renderer.set_self_check(false);
     renderer.set_spelling(fault.spoils.parse::<Spelling>()?);
-    assert_ne!(renderer.render(&scene).ok(), Some(want), "the damage does no harm");
+    // On a new canvas, since a refused frame leaves the last one as it was.
+    let mut canvas = quarrel::Canvas::new();
+    let got = renderer.draw(&scene, &mut canvas).map(drop).and_then(|()| canvas.read());
+    assert_ne!(got.ok(), Some(want), "the damage does no harm");
     Ok(())
 }
 

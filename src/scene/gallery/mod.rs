@@ -187,14 +187,16 @@ impl Gallery {
 
     /// Checks a sprite, or with `parts` a figure, and takes its art. It gives `None` at a scale of
     /// zero. `turned` says whether it may be drawn at any angle but a quarter turn.
-    #[inline]
+    /// `frame` is the entry of the sprite's own frame.
+    #[inline(always)]
     pub fn lower(
         &mut self,
+        mut frame: u32,
         sprite: &Sprite,
         parts: Option<&[Part]>,
         turned: bool,
     ) -> Result<Option<Appearance>> {
-        let (mut frame, mut palette) = (self.see(sprite.frame.0)?, 0);
+        let mut palette = 0;
         if let Some(parts) = parts {
             frame = self.figure(frame, sprite, parts)?;
         } else {
@@ -218,7 +220,8 @@ impl Gallery {
         parts: Option<&[Part]>,
         turned: bool,
     ) -> Result<Option<Appearance>> {
-        let appearance = self.lower(sprite, parts, turned)?;
+        let frame = self.see(sprite.frame.0)?;
+        let appearance = self.lower(frame, sprite, parts, turned)?;
         appearance.iter().try_for_each(|appearance| self.ready(appearance, turned))?;
         Ok(appearance)
     }
