@@ -8,19 +8,6 @@ struct Kind {
     least_growth: u32,
 }
 
-fn is_below(a: vec2<u32>, b: vec2<u32>) -> bool {
-    return (a.y < b.y) | ((a.y == b.y) & (a.x < b.x));
-}
-
-fn subtract_wide(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    return vec2(a.x - b.x, a.y - b.y - pick(a.x < b.x, 1u, 0u));
-}
-
-fn least_wide(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    let first = is_below(a, b);
-    return vec2(pick(first, a.x, b.x), pick(first, a.y, b.y));
-}
-
 fn rows_per_step(kind: Kind) -> u32 {
     return pick(has(kind.flags, STYLED), 2u, 1u);
 }

@@ -1,4 +1,4 @@
-// Where a shot is now: the twin of src/draw/flight.rs. A wide number is (low word, high word).
+// Where a shot is now: the twin of src/draw/flight.rs.
 
 struct Extra {
     played: u32,
@@ -18,24 +18,6 @@ struct Flight {
     spin: i32,
     tint: u32,
     extra: Extra,
-}
-
-fn mul_wide(a: i32, b: u32) -> vec2<u32> {
-    return vec2(u32(a) * b, mul_high(u32(a), b) - pick(a < 0, b, 0u));
-}
-
-fn mul_unsigned(a: u32, b: u32) -> vec2<u32> {
-    return vec2(a * b, mul_high(a, b));
-}
-
-fn add_wide(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    let low = a.x + b.x;
-    return vec2(low, a.y + b.y + pick(low < a.x, 1u, 0u));
-}
-
-// The 32 bits of a wide number from `offset` up.
-fn bits_from(wide: vec2<u32>, offset: u32) -> u32 {
-    return shr(wide.x, offset) | (wide.y << (32u - offset));
 }
 
 fn half_gain(acceleration: i32, age: u32) -> i32 {
@@ -65,16 +47,16 @@ fn share_left(value: i32, share: u32) -> i32 {
 }
 
 // One axis of `Flight::moved` under drag.
-fn dragged(terminal: i32, excess: i32, age: u32, coasted: vec2<u32>) -> vec2<u32> {
+fn moved(terminal: i32, excess: i32, age: u32, coasted: vec2<u32>) -> vec2<u32> {
     let fraction = mul_wide(excess, coasted.x).y;
     let whole = add_wide(mul_wide(terminal, age), mul_wide(excess, coasted.y));
     return add_wide(whole, vec2(fraction, u32(sar(i32(fraction), 31u))));
 }
 
-fn pixel_at(origin: i32, moved: vec2<u32>) -> i32 {
+fn pixel_at(origin: i32, way: vec2<u32>) -> i32 {
     // The origin has 8 fractional bits, so the movement's lower ones cannot carry.
-    let fraction = shr(moved.x, 24u) + (u32(origin) & 255u) + 128u;
-    return sar(origin, 8u) + i32(moved.y + shr(fraction, 8u));
+    let fraction = shr(way.x, 24u) + (u32(origin) & 255u) + 128u;
+    return sar(origin, 8u) + i32(way.y + shr(fraction, 8u));
 }
 
 fn fly(shot: Flight) -> Pose {
@@ -90,8 +72,8 @@ fn fly(shot: Flight) -> Pose {
             let left = decay(age, shot.extra.drag);
             let coasted = mul_unsigned(~left, shot.extra.drag);
             let excess = shot.velocity - shot.acceleration;
-            moved_x = dragged(shot.acceleration.x, excess.x, age, coasted);
-            moved_y = dragged(shot.acceleration.y, excess.y, age, coasted);
+            moved_x = moved(shot.acceleration.x, excess.x, age, coasted);
+            moved_y = moved(shot.acceleration.y, excess.y, age, coasted);
             let turning_share = pick((shot.acceleration.x | shot.acceleration.y) == 0, 0xffffffffu, left);
             velocity = shot.acceleration + vec2(share_left(excess.x, turning_share), share_left(excess.y, turning_share));
         }

@@ -17,13 +17,14 @@ use crate::draw::tables::ArtTable;
 /// its size apart.
 pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
     pixels.fill(page.background);
+    let (corner, stride) = (page.area.min, stride(page.area.size()));
     for (setting, pose, tables) in page.poses() {
         let sprite = page.place_on_page(setting, &pose, &tables);
         for pixel in sprite.bounds.intersection(page.area).pixels() {
             let color = sample_sprite(&sprite, &tables, pixel);
             if color >> 24 != 0 {
-                let at = (pixel - page.area.min).as_uvec2();
-                let canvas = &mut pixels[at.y as usize * stride(page.area.size()) + at.x as usize];
+                let at = (pixel - corner).as_uvec2();
+                let canvas = &mut pixels[at.y as usize * stride + at.x as usize];
                 *canvas = match sprite.mode() {
                     0 => blend(*canvas, color, sprite.flags),
                     mode => blend_in_mode(*canvas, color, mode),

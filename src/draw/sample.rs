@@ -10,7 +10,7 @@ use super::records::*;
 use super::tables::{Entry, Tables};
 
 /// The straight, tinted colour that the sprite draws at `pixel`. Alpha 0 draws nothing.
-#[inline]
+#[inline(always)]
 pub(crate) fn sample_sprite(sprite: &Placed, tables: &Tables<'_>, pixel: IVec2) -> u32 {
     if !sprite.bounds.contains(pixel) {
         return 0;

@@ -94,8 +94,8 @@ impl Shader {
             source += sources!("records", "tables", "zoom", "placed", "clean", "sample");
         }
         source += match self {
-            Self::Quads => sources!("flight", "aging", "runs", "place", "screen", "quads"),
-            Self::Tiles => sources!("flight", "aging", "runs", "place", "bins", "tiles"),
+            Self::Quads => sources!("wide", "flight", "aging", "runs", "place", "screen", "quads"),
+            Self::Tiles => sources!("wide", "flight", "aging", "runs", "place", "bins", "tiles"),
             Self::Lists => sources!("screen", "lists", "store"),
             Self::Present => sources!("screen", "present"),
         };

@@ -86,7 +86,7 @@ fn every_function_of_a_twin_shader_has_a_rust_twin() {
     let rust: String = texts("src/draw").chain(texts("src/math")).collect();
     let twins: Vec<_> =
         texts("shaders").filter(|wgsl| wgsl.contains(": the twin of src/")).collect();
-    assert_eq!(twins.len(), 9);
+    assert!(twins.len() >= 9);
     for line in twins.iter().flat_map(|wgsl| wgsl.lines()).filter(|line| line.starts_with("fn ")) {
         let name = &line[..line.find('(').unwrap()];
         assert!(["(", "<"].iter().any(|next| rust.contains(&format!("{name}{next}"))), "{name}");

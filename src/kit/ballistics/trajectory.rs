@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{NoSolution, check, check_both, time_to_fall};
-use crate::limits;
+use crate::{Shot, limits};
 
 /// A flight from its launch to its end. Fire it with [`Shot::along`](crate::Shot::along).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,5 +77,13 @@ impl Trajectory {
         let falling = self.velocity.y + self.gravity * self.duration;
         check("the speed of the fall", falling, -limits::SPEED, limits::SPEED)?;
         Ok(self)
+    }
+}
+
+impl Shot {
+    /// Takes its start, velocity and acceleration from a solved [`Aim`](crate::ballistics::Aim).
+    pub fn along(self, trajectory: Trajectory) -> Self {
+        let Trajectory { from, velocity, gravity, .. } = trajectory;
+        self.at(from).velocity(velocity).acceleration([0.0, gravity])
     }
 }

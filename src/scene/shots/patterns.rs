@@ -5,15 +5,8 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use crate::Shot;
-use crate::ballistics::Trajectory;
 
 impl Shot {
-    /// Takes its start, velocity and acceleration from a solved [`Aim`](crate::ballistics::Aim).
-    pub fn along(self, trajectory: Trajectory) -> Self {
-        let Trajectory { from, velocity, gravity, .. } = trajectory;
-        self.at(from).velocity(velocity).acceleration([0.0, gravity])
-    }
-
     /// Turns its velocity and its [`angle`](Self::angle) clockwise. Its acceleration stays, as
     /// gravity would.
     pub fn turned(self, radians: f64) -> Self {
