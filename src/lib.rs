@@ -84,6 +84,7 @@ pub use math::{Color, Rect, checked};
 pub use art::{Animation, Art, ArtFrame, Direction, Grid, Image, Slice, Tag};
 pub use art::{ArtSource, Availability, Loading, Progress, StreamStats, StreamedSheet, Streamer};
 pub use art::{Atlas, Frame, FrameOwner, Palette, Sheet};
+pub use art::{Live, Update};
 
 // Recording a frame.
 pub use draw::pass::Pick;

@@ -37,6 +37,8 @@ struct Shared {
     sharing: Mutex<Sharing>,
     /// Counts changes to frames that keep their handles.
     replacements: AtomicU64,
+    /// Counts those that change a frame's size or pivot.
+    geometry_version: AtomicU64,
     /// Totals over every block that is alive, whether the atlas or a scene holds it.
     bytes: Arc<AtomicUsize>,
     texels: Arc<AtomicUsize>,
@@ -79,7 +81,7 @@ impl Atlas {
         self.store().insert(stored, false).map(Frame)
     }
 
-    /// Gives a frame new art. Its handle stays valid, and pools, batches and targets follow it.
+    /// Gives a frame new art. Its handle stays valid, and pools, batches, targets and maps follow it.
     /// A scene that has already drawn the frame keeps the old art until it is cleared.
     pub fn replace(&self, frame: Frame, art: &ArtFrame, facing: f64) -> Result {
         let freed = self.store().get(frame.0)?.texel_count();
@@ -100,6 +102,12 @@ impl Atlas {
     /// A frame's default pivot.
     pub fn pivot(&self, frame: Frame) -> Result<DVec2> {
         Ok(signed_unpair(self.store().get(frame.0)?.entry.frame.pivot).as_dvec2() / 2.0)
+    }
+
+    /// A number that rises whenever new art gives some frame another [size](Self::size) or
+    /// [pivot](Self::pivot). A drawable that remembers those asks for them again when it has.
+    pub fn geometry_version(&self) -> u64 {
+        self.0.geometry_version.load(Ordering::Acquire)
     }
 
     /// A frame's untrimmed picture. The CPU works out that of a surface, so no GPU is waited for.
@@ -129,7 +137,11 @@ impl Atlas {
     pub(crate) fn put(&self, frame: Frame, art: Arc<Stored>) -> Result {
         let mut store = self.store();
         let slot = store.slot(frame.0)?;
-        let old = (slot.art.replace(art), std::mem::take(&mut slot.retired));
+        let geometry = |art: &Stored| (art.entry.frame.full_size, art.entry.frame.pivot);
+        if slot.art.as_deref().map(geometry) != Some(geometry(&art)) {
+            self.0.geometry_version.fetch_add(1, Ordering::Release);
+        }
+        let old = slot.replace(art);
         self.note_replacement();
         // The old art is freed only after the lock has been let go.
         drop((store, old));

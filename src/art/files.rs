@@ -12,6 +12,7 @@ pub(crate) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) 
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
+    super::reads::note(path);
     let file = File::open(path)?;
     let mut length = file.metadata()?.len();
     let mut bytes = Vec::new();

@@ -11,6 +11,7 @@ mod owner;
 pub(crate) mod packing;
 mod painting;
 mod palette;
+pub(crate) mod reads;
 pub(crate) mod sheet;
 mod source;
 pub(crate) mod store;
@@ -27,5 +28,5 @@ pub use palette::Palette;
 pub use sheet::Sheet;
 pub use source::{Art, ArtFrame, Direction, Grid, Slice, Tag};
 pub use streaming::{
-    ArtSource, Availability, Loading, Progress, StreamStats, StreamedSheet, Streamer,
+    ArtSource, Availability, Live, Loading, Progress, StreamStats, StreamedSheet, Streamer, Update,
 };

@@ -33,6 +33,20 @@ impl<T: Copy> Sheet<T> {
         Ok(Self(Arc::new(Contents { frames: frames.to_vec(), names, animations, slices })))
     }
 
+    /// The same names, tags and slices over other frames.
+    pub(crate) fn map<U>(&self, convert: impl Fn(T) -> U) -> Sheet<U> {
+        let Contents { frames, names, animations, slices } = &*self.0;
+        let animations = animations.iter().map(|(tag, old)| (tag.clone(), old.map(&convert)));
+        let (frames, animations) =
+            (frames.iter().copied().map(&convert).collect(), animations.collect());
+        Sheet(Arc::new(Contents {
+            frames,
+            names: names.clone(),
+            animations,
+            slices: slices.clone(),
+        }))
+    }
+
     /// Every frame, in the file's order.
     pub fn frames(&self) -> &[T] {
         &self.0.frames

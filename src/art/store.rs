@@ -3,8 +3,8 @@
 //! It is all that the atlas's lock guards. Art is packed before it goes in, and is drawn from
 //! shared blocks after it has been looked up, so the lock is only ever held for a moment.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
 
 use crate::draw::block::Block;
 use crate::draw::tables::Entry;
@@ -37,6 +37,19 @@ pub(super) struct Slot {
     spare: bool,
     /// Earlier versions of painted texels, to be painted again once no scene holds them.
     pub retired: Vec<Arc<Block>>,
+    /// Replaced art. Whoever still holds some, as a pool does until it is next drawn, uses the slot.
+    replaced: Vec<Weak<Stored>>,
+}
+
+impl Slot {
+    /// Gives what it held, so that it can be freed after the lock has been let go.
+    pub fn replace(&mut self, art: Arc<Stored>) -> impl Sized + use<> {
+        let old = self.art.replace(art);
+        self.replaced.retain(|earlier| earlier.strong_count() != 0);
+        self.replaced
+            .extend(old.iter().filter(|old| Arc::strong_count(old) > 1).map(Arc::downgrade));
+        (old, std::mem::take(&mut self.retired))
+    }
 }
 
 #[derive(Default)]
@@ -106,7 +119,7 @@ impl Store {
             self.slots.len() as u32 - 1
         });
         let (tag, drawn) = (unique(), self.clock);
-        self.slots[slot as usize] = Slot { tag, art: Some(art), drawn, spare, retired: Vec::new() };
+        self.slots[slot as usize] = Slot { tag, art: Some(art), drawn, spare, ..Slot::default() };
         Ok(Key { slot, tag })
     }
 
@@ -130,7 +143,9 @@ impl Store {
 
     /// The clock's time when the slot was last drawn, or the end of time while it is in use.
     pub fn last_drawn(&self, slot: u32) -> u64 {
-        let Slot { art, drawn, .. } = &self.slots[slot as usize];
-        if art.as_ref().is_some_and(|art| Arc::strong_count(art) > 1) { u64::MAX } else { *drawn }
+        let Slot { art, drawn, replaced, .. } = &self.slots[slot as usize];
+        let is_held = art.as_ref().is_some_and(|art| Arc::strong_count(art) > 1)
+            || replaced.iter().any(|earlier| earlier.strong_count() != 0);
+        if is_held { u64::MAX } else { *drawn }
     }
 }

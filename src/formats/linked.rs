@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::art::files;
+use crate::art::{files, reads};
 use crate::{Error, Result};
 
 /// Fetches another file that one names. `None` means that there is no such file.
@@ -17,6 +17,7 @@ pub(crate) fn on_disk<T>(
     let (mut sources, mut known) = (vec![path.to_owned()], HashSet::from([path.to_owned()]));
     let mut fetch = |other: &Path| {
         // Reading a pipe or a device that a file names might never end.
+        reads::note(other);
         if !other.is_file() {
             return Ok(None);
         }

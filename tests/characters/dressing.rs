@@ -114,6 +114,11 @@ fn on_threads_and_with_no_budget_no_frame_is_half_dressed_or_empty() -> Result {
             done += usize::from(dressing == Dressing::Done);
             done == 5
         });
+        // Long enough for the other outfit to be evicted, though it keeps coming back.
+        for _ in 0..=600 {
+            next_frame(&mut scene, &streamer);
+            assert_eq!(scene.draw_character(character.sprite(), &mut character)?, Dressing::Done);
+        }
     }
     assert!(streamer.stats().evictions > 100);
     Ok(())

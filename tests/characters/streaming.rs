@@ -91,7 +91,7 @@ fn a_frame_that_needs_more_than_the_budget_grows_draws_rightly_and_shrinks_again
     }
     let stats = streamer.stats();
     assert_eq!((stats.resident_bytes, stats.loads), (8 * FRAME, 1), "and nothing is loaded twice");
-    (0..3).for_each(|_| drop(show(&mut scene, &streamer, sheet, &[3])));
+    (0..2).for_each(|_| next_frame(&mut scene, &streamer));
     assert_eq!(streamer.stats().resident_bytes, 2 * FRAME);
 }
 

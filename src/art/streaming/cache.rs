@@ -1,15 +1,19 @@
 //! What a streamer knows of each sheet, and the way from a sheet to a frame in the atlas.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::eviction::Victims;
+use super::live::Opened;
 use super::loads::{Load, Loader};
+use super::reloads::Reader;
 use super::source::Decoded;
-use super::{ArtSource, Loading, Progress, StreamStats, StreamedSheet};
+use super::usage::Usage;
+use super::{ArtSource, Loading, Progress, StreamStats, StreamedSheet, Update};
+use crate::art::reads::FileRead;
 use crate::art::sheet::no_such_frame;
 use crate::art::store::unique;
-use crate::{Atlas, Error, Frame, Result, Sheet};
+use crate::{Art, Atlas, Error, Frame, Result, Sheet};
 
 pub(crate) struct Cache {
     id: u32,
@@ -18,17 +22,21 @@ pub(crate) struct Cache {
     pub(super) loading: Loading,
     pub(super) sheets: Vec<Entry>,
     by_source: HashMap<Arc<ArtSource>, u32>,
-    /// The atlas's clock at the last update.
+    pub(super) opened: BTreeMap<u64, Opened>,
+    /// The length at which `opened` is next cleared of values that have been dropped.
+    pub(super) sweep_at: usize,
+    /// How many updates there have been.
+    pub(super) updates: u64,
+    /// The atlas's clock at the last update. Other streamers advance it too.
     pub(super) now: u64,
-    /// Its time at the update before. Nothing that has been used since is evicted.
+    /// Its time at the update before. Nothing that has been drawn since is evicted.
     pub(super) recent: u64,
     pub(super) loader: Loader,
     pub(super) victims: Victims,
-    /// Sheets to read again.
-    pub(super) changed: Vec<usize>,
-    /// Sheets whose frames in the atlas are older than their decoded art.
-    pub(super) outdated: Vec<usize>,
-    pub(super) failures: Vec<Error>,
+    /// What to read again at the next update.
+    pub(super) changed: BTreeSet<Reader>,
+    /// What that update will tell.
+    pub(super) news: Update,
     pub(super) progress: Progress,
     pub(super) stats: StreamStats,
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
@@ -43,19 +51,27 @@ pub(super) struct Entry {
     pub summary: Option<Summary>,
     /// By index. It is only as long as it has needed to be.
     pub frames: Vec<Option<Resident>>,
-    /// When any of it was last asked for.
-    pub asked: u64,
-    /// When its decoded art was last needed.
-    pub needed: u64,
+    /// The files of its last load.
+    pub reads: Vec<FileRead>,
+    /// The atlas's clock when it was last asked for, preloaded or loaded.
+    pub touched: u64,
+    pub usage: Usage,
     pub held: bool,
+}
+
+impl Entry {
+    /// Whether every frame is in the atlas, so that none has to be copied from the decoded art.
+    pub fn is_complete(&self) -> bool {
+        let count = self.summary.as_ref().map(|summary| summary.contents.frames().len());
+        let frames = count.and_then(|count| self.frames.get(..count));
+        frames.is_some_and(|frames| frames.iter().all(Option::is_some))
+    }
 }
 
 pub(super) struct Summary {
     pub contents: Sheet<usize>,
     pub columns: u32,
     pub fingerprint: u64,
-    #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
-    pub files: Vec<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,13 +90,15 @@ impl Cache {
             loading: Loading::default(),
             sheets: Vec::new(),
             by_source: HashMap::new(),
+            opened: BTreeMap::new(),
+            sweep_at: 0,
+            updates: 0,
             now,
             recent: now,
             loader: Loader::default(),
             victims: Victims::default(),
-            changed: Vec::new(),
-            outdated: Vec::new(),
-            failures: Vec::new(),
+            changed: BTreeSet::new(),
+            news: Update::default(),
             progress: Progress::default(),
             stats: StreamStats::default(),
             #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
@@ -96,13 +114,18 @@ impl Cache {
                 decoded: None,
                 summary: None,
                 frames: Vec::new(),
-                asked: 0,
-                needed: 0,
+                reads: Vec::new(),
+                touched: 0,
+                usage: Usage::default(),
                 held: false,
             });
             self.sheets.len() as u32 - 1
         });
-        StreamedSheet { streamer: self.id, index }
+        self.handle(index as usize)
+    }
+
+    pub(super) fn handle(&self, sheet: usize) -> StreamedSheet {
+        StreamedSheet { streamer: self.id, index: sheet as u32 }
     }
 
     pub(super) fn find(&self, sheet: StreamedSheet) -> Result<usize> {
@@ -113,31 +136,35 @@ impl Cache {
         Ok(sheet.index as usize)
     }
 
-    pub(super) fn update(&mut self) -> Vec<Error> {
+    /// Starts an update, and does its loads. It gives the live values that have to be made again.
+    pub(super) fn advance(&mut self) -> Vec<u64> {
         (self.recent, self.now) = (self.now, self.atlas.store().tick());
+        self.updates += 1;
         self.victims.forget();
         #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
         if let Some(watcher) = &mut self.watcher {
             watcher.settled(&mut self.changed);
         }
-        while let Some(sheet) = self.changed.pop() {
-            self.read_again(sheet);
+        let mut values = Vec::new();
+        for reader in std::mem::take(&mut self.changed) {
+            match reader {
+                Reader::Sheet(sheet) => self.read_again(sheet),
+                Reader::Value(number) => values.push(number),
+            }
         }
         self.advance_loads();
-        while let Some(sheet) = self.outdated.pop() {
-            let replaced = self.replace_frames(sheet);
-            self.failures.extend(replaced.err());
-        }
-        self.make_room();
-        std::mem::take(&mut self.failures)
+        values
     }
 
     pub(super) fn frame(&mut self, sheet: usize, index: usize) -> Result<Option<Frame>> {
-        let entry = &mut self.sheets[sheet];
-        entry.asked = self.now;
-        if let Some(Some(resident)) = entry.frames.get_mut(index) {
-            resident.asked = self.now;
-            return Ok(Some(resident.frame));
+        self.note_use(sheet);
+        if let Some(frame) = self.resident(sheet, index) {
+            return Ok(Some(frame));
+        }
+        let Entry { summary, source, .. } = &self.sheets[sheet];
+        let count = summary.as_ref().map(|summary| summary.contents.frames().len());
+        if let Some(count) = count.filter(|&count| index >= count) {
+            return Err(no_such_frame(index, count).in_file(source.name()));
         }
         self.need(sheet)?;
         self.copy_to_atlas(sheet, index)
@@ -148,38 +175,45 @@ impl Cache {
     }
 
     pub(super) fn hold(&mut self, sheet: usize) -> Result<Sheet> {
-        self.sheets[sheet].needed = self.now;
-        if self.sheets[sheet].decoded.is_none() {
+        self.note_use(sheet);
+        if self.sheets[sheet].decoded.is_none() && !self.sheets[sheet].is_complete() {
             self.load_now(sheet)?;
         }
-        let count = self.sheets[sheet].decoded.as_ref().map_or(0, |all| all.art.frames.len());
-        let frames = (0..count).filter_map(|index| self.frame(sheet, index).transpose());
+        let Some(contents) = self.contents(sheet)? else { return Sheet::new(&Art::default(), &[]) };
+        let frames = contents.frames().iter().filter_map(|&at| self.frame(sheet, at).transpose());
         let frames: Vec<_> = frames.collect::<Result<_>>()?;
-        let entry = &mut self.sheets[sheet];
-        entry.held = true;
-        let none = crate::Art::default();
-        Sheet::new(entry.decoded.as_ref().map_or(&none, |decoded| &decoded.art), &frames)
+        self.sheets[sheet].held = true;
+        Ok(contents.map(|index| frames[index]))
     }
 
     pub(super) fn preload(&mut self, sheet: usize) -> Result {
-        self.sheets[sheet].asked = self.now;
-        self.request(sheet, false)?;
+        self.sheets[sheet].touched = self.now;
+        if !self.sheets[sheet].is_complete() {
+            self.request(sheet, false)?;
+        }
         self.make_room();
         Ok(())
     }
 
     pub(super) fn summary(&mut self, sheet: usize) -> Result<Option<&Summary>> {
         if self.sheets[sheet].summary.is_none() {
+            self.note_use(sheet);
             self.need(sheet)?;
         }
         Ok(self.sheets[sheet].summary.as_ref())
     }
 
-    /// Asks for the decoded art, and shields it from eviction.
-    fn need(&mut self, sheet: usize) -> Result {
+    fn note_use(&mut self, sheet: usize) {
+        self.sheets[sheet].touched = self.now;
+        self.sheets[sheet].usage.note(self.updates);
+    }
+
+    /// Hands out a frame, if it is in the atlas.
+    fn resident(&mut self, sheet: usize, index: usize) -> Option<Frame> {
         let entry = &mut self.sheets[sheet];
-        (entry.asked, entry.needed) = (self.now, self.now);
-        self.request(sheet, true)
+        let resident = entry.frames.get_mut(index)?.as_mut()?;
+        (resident.asked, entry.usage.on_show) = (self.now, true);
+        Some(resident.frame)
     }
 
     fn copy_to_atlas(&mut self, sheet: usize, index: usize) -> Result<Option<Frame>> {
@@ -194,19 +228,7 @@ impl Cache {
         frames[index] = Some(Resident { frame, asked: self.now });
         self.stats.frames += 1;
         self.make_room();
-        Ok(Some(frame))
-    }
-
-    /// A frame that the file no longer has keeps its art, so that its handle stays valid.
-    fn replace_frames(&mut self, sheet: usize) -> Result {
-        let Entry { source, decoded: Some(decoded), frames, .. } = &self.sheets[sheet] else {
-            return Ok(());
-        };
-        let mut pairs = frames.iter().zip(&decoded.art.frames);
-        let replaced = pairs.try_for_each(|(resident, art)| {
-            resident.map_or(Ok(()), |old| self.atlas.replace(old.frame, art, decoded.art.facing))
-        });
-        replaced.map_err(|error| error.in_file(source.name()))
+        Ok(self.resident(sheet, index))
     }
 }
 

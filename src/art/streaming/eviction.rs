@@ -73,16 +73,21 @@ impl Cache {
 
     /// When it was last used, or `None` if it is gone or has to stay.
     fn idle_since(&self, victim: Victim, store: &Store) -> Option<u64> {
+        // While a file is being read again, or cannot be, its art in memory is the only copy.
         let used = match victim {
             Victim::Decoded { sheet } => {
-                // While a file is being read again, or cannot be, this is the only copy of its art.
                 let entry = &self.sheets[sheet];
-                let idle = entry.load == Load::Idle && entry.needed < self.recent;
-                return (idle && entry.decoded.is_some()).then_some(entry.asked);
+                let is_spare = entry.decoded.is_some()
+                    && entry.load == Load::Idle
+                    && (!entry.usage.is_in_use(self.updates) || entry.is_complete());
+                return is_spare.then_some(entry.touched);
             }
             Victim::Frame { sheet, index } => {
                 let entry = &self.sheets[sheet];
-                let resident = entry.frames[index].filter(|_| !entry.held)?;
+                let stays = entry.held
+                    || entry.usage.is_in_use(self.updates)
+                    || entry.load != Load::Idle && entry.decoded.is_none();
+                let resident = entry.frames[index].filter(|_| !stays)?;
                 resident.asked.max(store.last_drawn(resident.frame.0.slot))
             }
             Victim::Hints(key) => store.find(key).map(|_| store.last_drawn(key.slot))?,

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::cache::Cache;
 use super::loads::Load;
 use crate::{Error, Frame, Result, StreamedSheet, Streamer};
 
@@ -33,19 +34,7 @@ impl Streamer {
         let (cache, mut availability) = (&mut *self.lock(), Availability::Ready);
         for (&sheet, frame) in sheets.iter().zip(frames) {
             let sheet = cache.find(sheet)?;
-            let found = match cache.summary(sheet)?.map(|summary| summary.columns) {
-                Some(columns) if place.x >= columns => {
-                    return Err(Error::not_found(format!(
-                        "there is no column {}: the sheet has {columns}, counted from 0",
-                        place.x
-                    )));
-                }
-                Some(columns) => {
-                    let index = place.y.saturating_mul(columns).saturating_add(place.x);
-                    cache.frame(sheet, index as usize)?
-                }
-                None => None,
-            };
+            let found = cache.cell(sheet, place)?;
             match found {
                 Some(found) => *frame = found,
                 None if cache.sheets[sheet].load == Load::Failed => {
@@ -53,9 +42,6 @@ impl Streamer {
                 }
                 None => availability = Availability::Loading,
             }
-        }
-        if availability == Availability::Loading {
-            sheets.iter().for_each(|sheet| cache.sheets[sheet.index as usize].needed = cache.now);
         }
         Ok(availability)
     }
@@ -68,6 +54,23 @@ impl Streamer {
     /// Leaves a failure for the next [`update`](Self::update) to return. This is for a drawable that
     /// has met one and drawn something else instead.
     pub fn report(&self, failure: Error) {
-        self.lock().failures.push(failure);
+        self.lock().news.failures.push(failure);
+    }
+}
+
+impl Cache {
+    fn cell(&mut self, sheet: usize, place: UVec2) -> Result<Option<Frame>> {
+        let Some(columns) = self.summary(sheet)?.map(|it| it.columns) else { return Ok(None) };
+        if place.x >= columns {
+            return Err(Error::not_found(format!(
+                "there is no column {}: the sheet has {columns}, counted from 0",
+                place.x
+            )));
+        }
+        let index = place.y.saturating_mul(columns).saturating_add(place.x);
+        let frame = self.frame(sheet, index as usize)?;
+        // If it had been evicted and was decoded just now, its file may have changed meanwhile.
+        let is_same = self.sheets[sheet].summary.as_ref().is_some_and(|it| it.columns == columns);
+        if is_same { Ok(frame) } else { self.cell(sheet, place) }
     }
 }

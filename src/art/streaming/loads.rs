@@ -7,7 +7,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::cache::{Cache, Summary};
-use super::source::Decoded;
+use super::reloads::Reader;
+use super::source::{Attempt, Decoded};
 use super::{Loading, Progress};
 use crate::{Error, Result};
 
@@ -16,7 +17,7 @@ const MOST_RUNNING: usize = 64;
 /// How many of those may be preloads, which a sheet that is being drawn has to wait behind.
 const MOST_PRELOADING: usize = 16;
 const MOST_THREADS: usize = 4;
-/// Without threads, an update starts no sheet once it has decoded this many texels.
+/// The game's thread starts on no sheet that can wait once it has decoded this many in one frame.
 const TEXELS_PER_UPDATE: usize = 1 << 20;
 /// What a small or failed sheet counts as, in texels.
 const LEAST_COST: usize = 1 << 14;
@@ -36,7 +37,7 @@ pub(super) enum Load {
 struct Finished {
     sheet: usize,
     number: u64,
-    decoded: Result<Decoded>,
+    attempt: Attempt,
 }
 
 pub(super) struct Loader {
@@ -48,12 +49,14 @@ pub(super) struct Loader {
     results: (Sender<Finished>, Receiver<Finished>),
     started: u64,
     running: usize,
+    /// Texels that the game's thread has decoded since the last update began.
+    texels: usize,
 }
 
 impl Default for Loader {
     fn default() -> Self {
         let (urgent, preloads, threads) = Default::default();
-        Self { urgent, preloads, threads, results: channel(), started: 0, running: 0 }
+        Self { urgent, preloads, threads, results: channel(), started: 0, running: 0, texels: 0 }
     }
 }
 
@@ -70,6 +73,21 @@ impl Loader {
 }
 
 impl Cache {
+    /// Asks for the decoded art of a sheet that is wanted now.
+    pub(super) fn need(&mut self, sheet: usize) -> Result {
+        let entry = &self.sheets[sheet];
+        let was_evicted = entry.summary.is_some() && entry.decoded.is_none();
+        // If it was evicted too soon, waiting for it now is better than a gap in the picture.
+        let cannot_wait = entry.usage.on_show
+            || entry.usage.has_come_back() && self.loader.texels < TEXELS_PER_UPDATE;
+        if was_evicted && cannot_wait && entry.load != Load::Failed && self.loading != Loading::Wait
+        {
+            let loaded = self.load_now(sheet);
+            self.news.failures.extend(loaded.err());
+        }
+        self.request(sheet, true)
+    }
+
     /// Sees to it that the sheet is decoded, now or later, unless it has failed.
     pub(super) fn request(&mut self, sheet: usize, urgent: bool) -> Result {
         let entry = &self.sheets[sheet];
@@ -88,7 +106,10 @@ impl Cache {
 
     pub(super) fn load_now(&mut self, sheet: usize) -> Result {
         self.begin(sheet, Load::Queued { urgent: true });
-        self.finish(sheet, self.sheets[sheet].source.decode())
+        let attempt = self.sheets[sheet].source.decode();
+        let texels = attempt.0.as_ref().map_or(0, |decoded| decoded.texels);
+        self.loader.texels = self.loader.texels.saturating_add(texels.max(LEAST_COST));
+        self.finish(sheet, attempt)
     }
 
     pub(super) fn read_again(&mut self, sheet: usize) {
@@ -100,24 +121,22 @@ impl Cache {
 
     /// Takes in what the threads have finished, and starts or does more.
     pub(super) fn advance_loads(&mut self) {
-        while let Ok(Finished { sheet, number, decoded }) = self.loader.results.1.try_recv() {
+        self.loader.texels = 0;
+        while let Ok(Finished { sheet, number, attempt }) = self.loader.results.1.try_recv() {
             self.loader.running -= 1;
             if self.sheets[sheet].load == Load::Running(number) {
-                let finished = self.finish(sheet, decoded);
-                self.failures.extend(finished.err());
+                let finished = self.finish(sheet, attempt);
+                self.news.failures.extend(finished.err());
             }
         }
         if self.progress.is_done() || self.start_threads() {
             return;
         }
-        let mut texels = 0;
-        while (self.loading == Loading::Wait || texels < TEXELS_PER_UPDATE)
+        while (self.loading == Loading::Wait || self.loader.texels < TEXELS_PER_UPDATE)
             && let Some(sheet) = self.next_queued(true)
         {
-            let decoded = self.sheets[sheet].source.decode();
-            texels += decoded.as_ref().map_or(0, |decoded| decoded.texels).max(LEAST_COST);
-            let finished = self.finish(sheet, decoded);
-            self.failures.extend(finished.err());
+            let loaded = self.load_now(sheet);
+            self.news.failures.extend(loaded.err());
         }
     }
 
@@ -147,14 +166,15 @@ impl Cache {
             let results = loader.results.0.clone();
             entry.load = Load::Running(number);
             let job = move || {
-                let panicked = |_| Err(Error::damaged("decoding panicked").in_file(source.name()));
-                let decoded = catch_unwind(AssertUnwindSafe(|| source.decode()));
+                let attempt =
+                    catch_unwind(AssertUnwindSafe(|| source.decode())).unwrap_or_else(|_| {
+                        (
+                            Err(Error::damaged("decoding panicked").in_file(source.name())),
+                            Vec::new(),
+                        )
+                    });
                 // The streamer may have gone.
-                _ = results.send(Finished {
-                    sheet,
-                    number,
-                    decoded: decoded.unwrap_or_else(panicked),
-                });
+                _ = results.send(Finished { sheet, number, attempt });
             };
             if let Some(threads) = loader.threads() {
                 threads.spawn_fifo(job);
@@ -171,35 +191,39 @@ impl Cache {
             }
             self.progress.total += 1;
         }
-        // Before it is read, so that no change is missed and a missing file is seen to arrive.
-        #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
-        self.watch_sheet(sheet);
+        if self.sheets[sheet].reads.is_empty() {
+            self.watch_files_of(Reader::Sheet(sheet));
+        }
     }
 
     /// After a failure, any earlier art stays.
-    fn finish(&mut self, sheet: usize, decoded: Result<Decoded>) -> Result {
+    fn finish(&mut self, sheet: usize, (decoded, reads): Attempt) -> Result {
         self.progress.done += 1;
+        let outcome = decoded.and_then(|decoded| self.take_in(sheet, decoded));
         let entry = &mut self.sheets[sheet];
-        let decoded = decoded.inspect_err(|_| entry.load = Load::Failed)?;
-        let earlier = entry.summary.replace(Summary {
-            contents: decoded.contents.clone(),
-            columns: decoded.columns,
-            fingerprint: decoded.fingerprint,
-            #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
-            files: decoded.files.clone(),
-        });
-        if earlier.is_some_and(|earlier| earlier.fingerprint != decoded.fingerprint) {
-            self.outdated.push(sheet);
-            entry.needed = self.now;
+        (entry.load, entry.reads) =
+            (if outcome.is_ok() { Load::Idle } else { Load::Failed }, reads);
+        self.watch_files_of(Reader::Sheet(sheet));
+        outcome
+    }
+
+    fn take_in(&mut self, sheet: usize, decoded: Decoded) -> Result {
+        let entry = &self.sheets[sheet];
+        if entry.summary.as_ref().is_some_and(|old| old.fingerprint != decoded.fingerprint) {
+            let name = entry.source.name();
+            self.replace_frames(sheet, &decoded).map_err(|error| error.in_file(name))?;
+            self.news.reloaded.push(name.to_owned());
+            self.news.sheets.push(self.handle(sheet));
         }
+        let entry = &mut self.sheets[sheet];
+        let Decoded { ref contents, columns, fingerprint, .. } = decoded;
+        entry.summary = Some(Summary { contents: contents.clone(), columns, fingerprint });
+        entry.touched = self.now;
         self.stats.loads += 1;
         self.stats.decoded_bytes += decoded.bytes;
         let earlier = entry.decoded.replace(Box::new(decoded));
         self.stats.decoded_bytes -= earlier.map_or(0, |earlier| earlier.bytes);
-        (entry.load, entry.asked) = (Load::Idle, self.now);
         self.victims.add_newest(sheet);
-        #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
-        self.watch_sheet(sheet);
         Ok(())
     }
 }

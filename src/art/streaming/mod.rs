@@ -3,19 +3,27 @@
 mod cache;
 mod eviction;
 mod layers;
+mod live;
 mod loads;
+mod reloads;
 mod source;
+mod update;
+mod usage;
 #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
 mod watch;
 
 use std::fmt;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cache::Cache;
 pub use layers::Availability;
+pub use live::Live;
+use reloads::Reader;
 pub use source::ArtSource;
+pub use update::Update;
 
-use crate::{Atlas, Error, Frame, Result, Sheet};
+use crate::{Atlas, Frame, Result, Sheet};
 
 /// Loads art into an [`Atlas`] when it is first wanted, and evicts what was drawn longest ago when
 /// memory passes a budget. A clone is another handle to the same streamer.
@@ -99,8 +107,8 @@ pub struct StreamStats {
 }
 
 impl Streamer {
-    /// Keeps all of `atlas` and its own decoded sheets within `budget` bytes. What this frame and
-    /// the last one use is never evicted, so if that is more, memory grows until they use less.
+    /// Keeps all of `atlas` and its own decoded sheets within `budget` bytes. A sheet that is in
+    /// use is never evicted, so if those need more, memory grows until they need less.
     pub fn new(atlas: &Atlas, budget: usize) -> Self {
         Self(Arc::new(Mutex::new(Cache::new(atlas, budget))))
     }
@@ -127,15 +135,19 @@ impl Streamer {
 
     /// Takes in finished loads, applies reloads and evicts. Call it once before recording each frame.
     ///
-    /// It gives the failures that have not been returned yet. Each names its file.
-    #[must_use = "a failed load is reported only once"]
-    pub fn update(&self) -> Vec<Error> {
-        self.lock().update()
+    /// It tells of the failures that have not been returned yet, and of what has been reloaded.
+    pub fn update(&self) -> Update {
+        let changed_values = self.lock().advance();
+        changed_values.into_iter().for_each(|number| self.remake(number));
+        let mut cache = self.lock();
+        cache.make_room();
+        std::mem::take(&mut cache.news)
     }
 
     /// A frame of the sheet, or `None` while it is loading or after it has failed.
     ///
-    /// Ask each time that it is drawn: a frame that is not in use may be evicted.
+    /// Ask each time that it is drawn. That keeps the whole sheet in use, so that the next frame of
+    /// an animation is there too. The frames of a sheet that is not in use may be evicted.
     pub fn frame(&self, sheet: StreamedSheet, index: usize) -> Result<Option<Frame>> {
         let mut cache = self.lock();
         let sheet = cache.find(sheet)?;
@@ -178,18 +190,22 @@ impl Streamer {
     pub fn reload(&self, sheet: StreamedSheet) -> Result {
         let mut cache = self.lock();
         let sheet = cache.find(sheet)?;
-        cache.changed.push(sheet);
+        cache.changed.insert(Reader::Sheet(sheet));
         Ok(())
     }
 
-    /// [Reloads](Self::reload) every sheet that has failed.
-    pub fn retry(&self) {
-        let cache = &mut *self.lock();
-        let failed = |&sheet: &usize| cache.sheets[sheet].load == loads::Load::Failed;
-        cache.changed.extend((0..cache.sheets.len()).filter(failed));
+    /// [Reloads](Self::reload) every sheet, wardrobe and [`Live`] value that was made from this file.
+    pub fn reload_file(&self, path: impl AsRef<Path>) {
+        self.lock().reload_file(path.as_ref());
     }
 
-    /// From now on, [reloads](Self::reload) any sheet whose files change.
+    /// [Reloads](Self::reload) everything whose last load has failed.
+    pub fn retry(&self) {
+        self.lock().retry();
+    }
+
+    /// From now on, [reloads](Self::reload) any sheet, wardrobe or [`Live`] value whose files
+    /// change, however many folders they are in, and whether or not those exist yet.
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
     pub fn watch(&self) -> Result {
         self.lock().watch()

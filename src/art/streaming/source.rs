@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
-use crate::{Art, ArtFrame, Color, Error, Grid, Result, Sheet};
+use crate::art::reads::{self, FileRead};
+use crate::{Art, ArtFrame, Color, Error, Grid, Rect, Result, Sheet, Slice, Tag};
 
 /// A file for a [`Streamer`](crate::Streamer) to read later, and what to do with it then.
 #[derive(Clone)]
@@ -31,9 +32,6 @@ pub(super) struct Decoded {
     pub contents: Sheet<usize>,
     /// Of the grid, or 1.
     pub columns: u32,
-    /// Every file that was read.
-    #[cfg_attr(any(not(feature = "hot-reload"), target_family = "wasm"), allow(dead_code))]
-    pub files: Vec<PathBuf>,
     pub bytes: usize,
     /// Texels before trimming: a measure of the work that it took.
     pub texels: usize,
@@ -41,11 +39,13 @@ pub(super) struct Decoded {
     pub fingerprint: u64,
 }
 
+/// The outcome of decoding a sheet, and the files that were read or looked for.
+pub(super) type Attempt = (Result<Decoded>, Vec<FileRead>);
+
 impl ArtSource {
     /// Any file that [`Art::open`] reads.
     pub fn path(path: impl AsRef<Path>) -> Self {
-        let path = path.as_ref();
-        Self::named(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+        Self::named(reads::absolute(path.as_ref()))
     }
 
     /// Any bytes that [`Art::decode`] reads. Errors call them `name`.
@@ -88,22 +88,23 @@ impl ArtSource {
     }
 
     /// The file, unless the art is in memory.
-    #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
     pub(super) fn file(&self) -> Option<&Path> {
         self.bytes.is_none().then_some(&self.path)
     }
 
     /// Any error names the file.
-    pub(super) fn decode(&self) -> Result<Decoded> {
+    pub(super) fn decode(&self) -> Attempt {
         let named = |error: Error| error.in_file(&self.path);
-        let (art, files) = match &self.bytes {
-            Some(bytes) => (Art::decode((**bytes).as_ref()).map_err(named)?, Vec::new()),
-            None => Art::open_with_sources(&self.path)?,
-        };
-        self.prepare(art, files).map_err(named)
+        reads::tracked(|| {
+            let art = match &self.bytes {
+                Some(bytes) => Art::decode((**bytes).as_ref()).map_err(named)?,
+                None => Art::open(&self.path)?,
+            };
+            self.prepare(art).map_err(named)
+        })
     }
 
-    fn prepare(&self, mut art: Art, files: Vec<PathBuf>) -> Result<Decoded> {
+    fn prepare(&self, mut art: Art) -> Result<Decoded> {
         let texels = distinct(&art).map(|frame| frame.image.pixels().len()).sum();
         if let Some(key) = self.key {
             art = art.keyed(key);
@@ -127,19 +128,28 @@ impl ArtSource {
         art.facing = self.facing.unwrap_or(art.facing);
 
         let (mut bytes, mut hasher) = (size_of_val(&art.frames[..]), DefaultHasher::new());
+        columns.hash(&mut hasher);
         for ArtFrame { image, indices, .. } in distinct(&art) {
             let pixels: &[u8] = bytemuck::cast_slice(image.pixels());
             bytes += pixels.len() + indices.as_ref().map_or(0, |indices| indices.len());
             (pixels, indices).hash(&mut hasher);
         }
         let mut images = std::collections::HashMap::new();
-        for ArtFrame { image, offset, size, pivot, .. } in &art.frames {
+        for ArtFrame { image, offset, size, pivot, name, duration, .. } in &art.frames {
             let next = images.len();
             let which = *images.entry(Arc::as_ptr(image)).or_insert(next);
-            (which, image.size(), offset, size, pivot.map(bits)).hash(&mut hasher);
+            (which, image.size(), offset, size, pivot.map(bits), name, duration).hash(&mut hasher);
+        }
+        for Tag { name, frames, direction, repeat } in &art.tags {
+            (name, frames, *direction as u8, repeat).hash(&mut hasher);
+        }
+        for Slice { name, from_frame, bounds, center, pivot } in &art.slices {
+            let corners = |area: &Rect| (area.min, area.max);
+            (name, from_frame, corners(bounds), center.as_ref().map(corners), pivot)
+                .hash(&mut hasher);
         }
         let contents = Sheet::new(&art, &Vec::from_iter(0..art.frames.len()))?;
-        Ok(Decoded { art, contents, columns, files, bytes, texels, fingerprint: hasher.finish() })
+        Ok(Decoded { art, contents, columns, bytes, texels, fingerprint: hasher.finish() })
     }
 
     /// All that tells two sources apart, but for their bytes.

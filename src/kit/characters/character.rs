@@ -1,5 +1,8 @@
 //! An outfit in a pose, drawn as one figure.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use glam::{DVec2, UVec2};
 
 use super::motion::{Compass, Stance};
@@ -25,20 +28,54 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Character {
     outfit: Outfit,
+    /// In the edition of `outfit`.
     stance: Stance,
     /// The way that it was asked to face, which each animation comes as near to as it can.
     toward: DVec2,
-    /// The outfit and the pose in which it was last drawn.
+    /// How far into its animation it is.
+    seconds: f64,
+    /// The outfit and the pose in which it was last drawn, both in the edition of that time.
     shown: Option<(Outfit, Stance)>,
 }
 
 impl Character {
     /// It faces down, or as nearly as it can, at the start of the wardrobe's first animation.
-    pub fn new(outfit: Outfit) -> Self {
-        let first = &outfit.wardrobe.0.motions[0];
+    pub fn new(mut outfit: Outfit) -> Self {
+        outfit.renew();
+        let first = &outfit.wardrobe.edition.motions[0];
         let place = UVec2::new(first.columns.at(0.0), 0);
         let stance = Stance { motion: 0, place, drawn: Compass::Down, mirrored: false };
-        Self { stance: first.turn(stance, DVec2::Y), outfit, toward: DVec2::Y, shown: None }
+        let stance = first.turn(stance, DVec2::Y);
+        Self { stance, outfit, toward: DVec2::Y, seconds: 0.0, shown: None }
+    }
+
+    /// Takes an outfit into the wardrobe's latest edition, with the same animation and direction.
+    /// If that animation has gone, it plays the first.
+    fn put_on(&mut self, mut outfit: Outfit) {
+        outfit.renew();
+        let (old, new) = (&self.outfit.wardrobe.edition, &outfit.wardrobe.edition);
+        if !Arc::ptr_eq(old, new) {
+            let index = new.motion(&old.motions[self.stance.motion].name).unwrap_or(0);
+            let motion = &new.motions[index];
+            self.stance = motion.turn(Stance { motion: index, ..self.stance }, self.toward);
+            self.stance.place.x = motion.columns.at(self.seconds);
+        }
+        self.outfit = outfit;
+    }
+
+    /// Follows any reload of the manifest.
+    fn renew(&mut self) {
+        if self.outfit.wardrobe.edition.is_outdated() {
+            self.put_on(self.outfit.clone());
+        }
+    }
+
+    fn latest(&self) -> Cow<'_, Self> {
+        let mut latest = Cow::Borrowed(self);
+        if self.outfit.wardrobe.edition.is_outdated() {
+            latest.to_mut().renew();
+        }
+        latest
     }
 
     /// What it was last asked to wear.
@@ -56,56 +93,60 @@ impl Character {
         if outfit.wardrobe != self.outfit.wardrobe {
             return Err(Error::stale(format!("outfit {outfit} is from another wardrobe")));
         }
-        self.outfit = outfit;
+        self.put_on(outfit);
         Ok(())
     }
 
     /// Turns to the direction nearest to a vector, such as its velocity. A vector of zero, or one
     /// that is not finite, leaves it as it is.
     pub fn face(&mut self, toward: impl Into<DVec2>) {
+        self.renew();
         let toward = toward.into();
         if toward.is_finite() && toward != DVec2::ZERO {
             self.toward = toward;
             self.stance =
-                self.outfit.wardrobe.0.motions[self.stance.motion].turn(self.stance, toward);
+                self.outfit.wardrobe.edition.motions[self.stance.motion].turn(self.stance, toward);
         }
     }
 
     /// The direction that it shows, as a vector of length 1.
     pub fn facing(&self) -> DVec2 {
-        self.stance.facing().vector()
+        self.latest().stance.facing().vector()
     }
 
     /// Poses it `seconds` after the start of an animation.
     pub fn play(&mut self, animation: &str, seconds: f64) -> Result {
-        let index = self.outfit.wardrobe.motion(animation)?;
-        let motion = &self.outfit.wardrobe.0.motions[index];
+        self.renew();
+        let index = self.outfit.wardrobe.edition.motion(animation)?;
+        let motion = &self.outfit.wardrobe.edition.motions[index];
         if index != self.stance.motion {
             self.stance = motion.turn(Stance { motion: index, ..self.stance }, self.toward);
         }
-        self.stance.place.x = motion.columns.at(seconds);
+        (self.stance.place.x, self.seconds) = (motion.columns.at(seconds), seconds);
         Ok(())
     }
 
     /// A sprite with the wardrobe's cell and pivot, to place and hand to [`Scene::draw_character`].
     pub fn sprite(&self) -> Sprite {
-        Sprite::new(self.outfit.wardrobe.0.cell)
+        Sprite::new(self.outfit.wardrobe.edition.cell)
     }
 
     /// Where an attachment point is in the world, if the character is drawn as `sprite`. It is
     /// `None` if this outfit has no such point in this pose. It does not depend on what has loaded.
     pub fn point(&self, name: &str, sprite: Sprite) -> Result<Option<DVec2>> {
-        let contents = &self.outfit.wardrobe.0;
-        let hidden = self.outfit.hidden(self.stance);
-        let worn = (0..contents.slots.len()).filter_map(|slot| self.outfit.seen(slot, hidden));
-        let worn = worn.filter(|item| item.shows_in(self.stance.motion));
-        let mut points = contents.points.iter().chain(worn.flat_map(|item| &item.points));
-        let Some(point) = points.rfind(|point| point.name == name && point.when.holds(self.stance))
+        let latest = self.latest();
+        let (outfit, stance) = (&latest.outfit, latest.stance);
+        let edition = &outfit.wardrobe.edition;
+        let hidden = outfit.hidden(stance);
+        let worn = (0..edition.slots.len()).filter_map(|slot| outfit.seen(slot, hidden));
+        let worn = worn.filter(|item| item.shows_in(stance.motion));
+        let mut points = edition.points.iter().chain(worn.flat_map(|item| &item.points));
+        let Some(point) = points.rfind(|point| point.name == name && point.when.holds(stance))
         else {
-            let known = contents.point_names.iter().map(String::as_str);
+            let known = edition.point_names.iter().map(String::as_str);
             return position("point", known, name).map(|_| None);
         };
-        posed(sprite, self.stance).to_world(point.at, contents.pivot).map(Some)
+        posed(sprite, stance).to_world(point.at, edition.pivot).map(Some)
     }
 }
 
@@ -117,7 +158,7 @@ fn posed(sprite: Sprite, stance: Stance) -> Sprite {
 impl Outfit {
     /// A bit for each slot that is hidden. An item that lacks the animation hides nothing.
     fn hidden(&self, stance: Stance) -> u128 {
-        let items = (0..self.wardrobe.0.slots.len()).filter_map(|slot| self.item(slot));
+        let items = (0..self.wardrobe.edition.slots.len()).filter_map(|slot| self.item(slot));
         let hiding = items.filter(|item| item.hides != 0 && item.shows_in(stance.motion));
         hiding.fold(0, |hidden, item| hidden | item.hides)
     }
@@ -133,7 +174,7 @@ impl Outfit {
         stance: Stance,
         parts: &mut [Part; limits::PARTS],
     ) -> Result<(Availability, usize)> {
-        let contents = &self.wardrobe.0;
+        let edition = &self.wardrobe.edition;
         let mut layers = self.layers(stance).peekable();
         let Some((_, first)) = layers.peek() else { return Ok((Availability::Ready, 0)) };
         let (mut sheets, mut count) = ([first.sheet; limits::PARTS], 0);
@@ -143,21 +184,21 @@ impl Outfit {
                 return Err(Error::out_of_range("the outfit's number of layers", count, allowed));
             }
             let palette = self.shown_dye(slot).map(|dye| dye.palette);
-            parts[count] = Part { offset: piece.offset, palette, ..contents.cell.into() };
+            parts[count] = Part { offset: piece.offset, palette, ..edition.cell.into() };
             sheets[count] = piece.sheet;
             count += 1;
         }
-        let frames = &mut [contents.cell; limits::PARTS][..count];
-        let availability = contents.streamer.cells(&sheets[..count], stance.place, frames)?;
+        let frames = &mut [edition.cell; limits::PARTS][..count];
+        let availability = edition.streamer.cells(&sheets[..count], stance.place, frames)?;
         parts.iter_mut().zip(frames).for_each(|(part, frame)| part.frame = *frame);
         Ok((availability, count))
     }
 
     /// Each piece that shows, with its slot, from back to front.
     fn layers(&self, stance: Stance) -> impl Iterator<Item = (usize, &Piece)> {
-        let slots = self.wardrobe.0.slots.len();
+        let slots = self.wardrobe.edition.slots.len();
         let mut order: [u8; 2 * Wardrobe::SLOTS] = std::array::from_fn(|layer| layer as u8);
-        for rule in self.wardrobe.0.moves.iter().filter(|rule| rule.when.holds(stance)) {
+        for rule in self.wardrobe.edition.moves.iter().filter(|rule| rule.when.holds(stance)) {
             let place = |layer: u8| order.iter().position(|&other| other == layer).unwrap_or(0);
             let (from, to) = (place(rule.layer), place(rule.beside) + usize::from(rule.over));
             if from < to {
@@ -186,7 +227,7 @@ impl Scene {
         sprite: Sprite,
         character: &mut Character,
     ) -> Result<Dressing> {
-        if character.outfit.wardrobe.0.atlas != *self.atlas() {
+        if character.outfit.wardrobe.edition.atlas != *self.atlas() {
             return Err(Error::stale("the character's wardrobe streams into another atlas"));
         }
         self.atomically(|scene| {
@@ -202,9 +243,10 @@ impl Character {
         sprite: Sprite,
         draw: impl FnOnce(Sprite, &[Part]) -> Result,
     ) -> Result<Dressing> {
+        self.renew();
         let Self { outfit, stance, shown, .. } = self;
-        let contents = &outfit.wardrobe.0;
-        let mut room = [Part::from(contents.cell); limits::PARTS];
+        let edition = &outfit.wardrobe.edition;
+        let mut room = [Part::from(edition.cell); limits::PARTS];
         let mut count = 0;
         let mut gather = |outfit: &Outfit, stance| {
             let availability;
@@ -213,7 +255,7 @@ impl Character {
         };
         // Once there is something else to show, a failed load does not fail the draw.
         let reported = |failure| {
-            contents.streamer.report(failure);
+            edition.streamer.report(failure);
             Availability::Failed
         };
 
@@ -225,7 +267,8 @@ impl Character {
             (Availability::Ready, _) => Some(*stance),
             // The old outfit goes on moving if it can, and otherwise holds its last pose.
             (_, Some((old, then))) => {
-                let poses = [*stance, *then].into_iter().skip(usize::from(old == outfit));
+                let can_move = Arc::ptr_eq(&old.wardrobe.edition, edition) && !old.is_same(outfit);
+                let poses = [*stance, *then].into_iter().skip(usize::from(!can_move));
                 let mut drawn = None;
                 for pose in poses {
                     match gather(old, pose) {
@@ -246,10 +289,12 @@ impl Character {
             draw(posed(sprite, pose), &room[..count])?;
             if sprite.settings().rotation == Rotation::Clean {
                 // Clean rotation may have added its hints to the atlas.
-                contents.streamer.evict();
+                edition.streamer.evict();
             }
             match shown {
-                Some((old, then)) if wanted != Availability::Ready || old == outfit => *then = pose,
+                Some((old, then)) if wanted != Availability::Ready || old.is_same(outfit) => {
+                    *then = pose
+                }
                 _ => *shown = Some((outfit.clone(), pose)),
             }
         }

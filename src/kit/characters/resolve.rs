@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use glam::{DVec2, UVec2};
 
 use super::motion::{Compass, Motion, When};
-use super::wardrobe::{Contents, Dye, Item, Move, Piece, Point, Slot, Wardrobe, position};
+use super::wardrobe::{Dye, Edition, Item, Move, Piece, Point, Slot, Wardrobe, position};
 use crate::formats::wardrobe::{
     AnimationEntry, Manifest, Milliseconds, OptionEntry, OrderEntry, PointEntry, RampEntry,
     SheetEntry, SlotEntry,
@@ -17,26 +17,37 @@ use crate::formats::wardrobe::{
 use crate::{
     Animation, ArtFrame, ArtSource, Color, Direction, Error, Grid, Image, Result, checked,
 };
-use crate::{Streamer, limits};
+use crate::{FrameOwner, Streamer, limits};
 
 /// How long a column shows unless the manifest says.
 const USUAL_MS: u32 = 100;
 
 type Source<'a> = dyn FnMut(&str) -> Result<ArtSource> + 'a;
 
+/// After an error, an `earlier` edition is as it was.
 pub(super) fn resolve(
     streamer: &Streamer,
     manifest: &Manifest,
     source: &mut Source<'_>,
-) -> Result<Wardrobe> {
+    earlier: Option<&Edition>,
+) -> Result<Arc<Edition>> {
     let (atlas, size) = (streamer.atlas(), cell_size(manifest.cell)?);
     let pivot = manifest.pivot.map_or(size.as_dvec2() / 2.0, DVec2::from);
     let empty = ArtFrame { size, pivot: Some(pivot), ..Image::default().into() };
     let key = manifest.key.as_deref().map(color).transpose()?;
+    let (cell, cell_owner) = match earlier {
+        Some(earlier) => (earlier.cell, earlier.cell_owner.clone()),
+        None => {
+            let (cell, owner) = (atlas.add_frame(&empty, 0.0)?, FrameOwner::new(&atlas));
+            owner.adopt(&[cell]).map(|()| (cell, owner))?
+        }
+    };
     // From here on, dropping it gives back what it has put in the atlas.
-    let mut contents = Contents {
+    let mut edition = Edition {
+        next: OnceLock::new(),
         streamer: streamer.clone(),
-        cell: atlas.add_frame(&empty, 0.0)?,
+        cell,
+        cell_owner,
         atlas,
         pivot,
         motions: Vec::new(),
@@ -50,29 +61,32 @@ pub(super) fn resolve(
     count_within("the number of animations", manifest.animations.len(), Wardrobe::ANIMATIONS)?;
     distinct("animations are named", manifest.animations.iter().map(|entry| &entry.name))?;
     for entry in &manifest.animations {
-        contents.motions.push(motion(manifest, entry).map_err(within("animation", &entry.name))?);
+        edition.motions.push(motion(manifest, entry).map_err(within("animation", &entry.name))?);
     }
     distinct("ramps are named", manifest.ramps.iter().map(|entry| &entry.name))?;
     for entry in &manifest.ramps {
-        add_ramp(&mut contents, entry).map_err(within("ramp", &entry.name))?;
+        add_ramp(&mut edition, entry).map_err(within("ramp", &entry.name))?;
     }
 
     count_within("the number of slots", manifest.slots.len(), Wardrobe::SLOTS)?;
     numbered("slots", manifest.slots.iter().map(|entry| (entry.number, &entry.name)))?;
-    let motions = &contents.motions;
+    let motions = &edition.motions;
     let mut resolver = Resolver { manifest, streamer, motions, key, source, sheets: 0 };
     for (index, entry) in manifest.slots.iter().enumerate() {
-        contents.slots.push(resolver.slot(index, entry).map_err(within("slot", &entry.name))?);
+        edition.slots.push(resolver.slot(index, entry).map_err(within("slot", &entry.name))?);
     }
     for entry in &manifest.order {
         let rule = resolver.order(entry).map_err(within("the order of", &entry.layer))?;
-        contents.moves.push(rule);
+        edition.moves.push(rule);
     }
-    contents.points = resolver.points(&manifest.points)?;
-    let items = contents.slots.iter().flat_map(|slot| &slot.items);
-    let points = contents.points.iter().chain(items.flat_map(|item| &item.points));
-    contents.point_names = points.map(|point| point.name.clone()).collect();
-    Ok(Wardrobe(Arc::new(contents)))
+    edition.points = resolver.points(&manifest.points)?;
+    let items = edition.slots.iter().flat_map(|slot| &slot.items);
+    let points = edition.points.iter().chain(items.flat_map(|item| &item.points));
+    edition.point_names = points.map(|point| point.name.clone()).collect();
+    if earlier.is_some() {
+        edition.atlas.replace(cell, &empty, 0.0)?;
+    }
+    Ok(Arc::new(edition))
 }
 
 fn motion(manifest: &Manifest, entry: &AnimationEntry) -> Result<Motion> {
@@ -106,22 +120,22 @@ fn motion(manifest: &Manifest, entry: &AnimationEntry) -> Result<Motion> {
     Ok(Motion { name: entry.name.clone(), columns, rows, first_row: entry.row.unwrap_or(0).into() })
 }
 
-fn add_ramp(contents: &mut Contents, ramp: &RampEntry) -> Result {
+fn add_ramp(edition: &mut Edition, ramp: &RampEntry) -> Result {
     let colors = |texts: &[String]| texts.iter().map(|text| color(text)).collect();
     numbered("dyes", ramp.dyes.iter().map(|dye| (dye.number, &dye.name)))?;
     let from: Result<Vec<Color>> = colors(&ramp.colors);
-    let (from, index) = (from?, contents.ramps.len());
-    contents.ramps.push(Vec::new());
+    let (from, index) = (from?, edition.ramps.len());
+    edition.ramps.push(Vec::new());
     for dye in &ramp.dyes {
         let palette = colors(&dye.colors).and_then(|to| {
             if to.len() != from.len() {
                 let (has, needs) = (to.len(), from.len());
                 return Err(Error::damaged(format!("it has {has} colours for the ramp's {needs}")));
             }
-            contents.atlas.palette_by_color(&Vec::from_iter(from.iter().copied().zip(to)))
+            edition.atlas.palette_by_color(&Vec::from_iter(from.iter().copied().zip(to)))
         });
         let palette = palette.map_err(within("dye", &dye.name))?;
-        contents.ramps[index].push(Dye { number: dye.number, name: dye.name.clone(), palette });
+        edition.ramps[index].push(Dye { number: dye.number, name: dye.name.clone(), palette });
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, IVec2};
 
@@ -11,12 +11,16 @@ use super::motion::{Motion, When};
 use super::resolve::resolve;
 use crate::art::files;
 use crate::formats::wardrobe::Manifest;
-use crate::{Animation, ArtSource, Atlas, Error, Frame, Palette, Result, StreamedSheet, Streamer};
+use crate::{
+    Animation, ArtSource, Atlas, Error, Frame, FrameOwner, Live, Palette, Result, StreamedSheet,
+    Streamer,
+};
 
 /// Slots, each with a list of options, read from a manifest. It is cheap to clone.
 ///
 /// Opening one decodes no image: its [`Streamer`] loads each sheet when a
-/// [`Character`](crate::Character) first shows it.
+/// [`Character`](crate::Character) first shows it. When the streamer reloads its manifest, the
+/// wardrobe, its outfits and its characters all follow.
 ///
 /// ```no_run
 /// # use quarrel::*;
@@ -28,13 +32,24 @@ use crate::{Animation, ArtSource, Atlas, Error, Frame, Palette, Result, Streamed
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Wardrobe(pub(super) Arc<Contents>);
+pub struct Wardrobe {
+    /// The edition that was the latest when this handle was made.
+    pub(super) edition: Arc<Edition>,
+    /// While it is held, the streamer reloads the manifest.
+    live: Option<Arc<Live<Arc<Edition>>>>,
+}
 
-pub(super) struct Contents {
+/// One reading of the manifest.
+///
+/// A wardrobe lends out its names, so a reload cannot change them. It adds an edition after the
+/// last one instead, and each is freed once no handle to it or to an earlier one is left.
+pub(super) struct Edition {
+    pub next: OnceLock<Arc<Edition>>,
     pub streamer: Streamer,
     pub atlas: Atlas,
-    /// An empty frame with the cell's size and pivot.
+    /// An empty frame with the cell's size and pivot. All editions share it.
     pub cell: Frame,
+    pub cell_owner: FrameOwner,
     pub pivot: DVec2,
     pub motions: Vec<Motion>,
     pub ramps: Vec<Vec<Dye>>,
@@ -107,9 +122,17 @@ impl Wardrobe {
 
     /// Reads a manifest whose paths are relative to its own folder.
     pub fn open(streamer: &Streamer, path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let folder = path.parent().unwrap_or(Path::new(""));
-        files::read_with(path, |manifest| Self::in_folder(streamer, manifest, folder))
+        let (own_streamer, mut last) = (streamer.clone(), None::<Arc<Edition>>);
+        let live = streamer.open(path, move |_, path| {
+            let folder = path.parent().unwrap_or(Path::new(""));
+            let read = |text: &[u8]| read_in(&own_streamer, text, folder, last.as_deref());
+            let edition = files::read_with(&path, read)?;
+            if let Some(earlier) = last.replace(edition.clone()) {
+                earlier.next.get_or_init(|| edition.clone());
+            }
+            Ok(edition)
+        })?;
+        Ok(Self { edition: Arc::unwrap_or_clone(live.get()), live: Some(Arc::new(live)) })
     }
 
     /// Takes the text of a manifest whose paths are relative to `folder`.
@@ -118,8 +141,8 @@ impl Wardrobe {
         manifest: impl AsRef<[u8]>,
         folder: impl AsRef<Path>,
     ) -> Result<Self> {
-        let mut source = |path: &str| Ok(ArtSource::path(folder.as_ref().join(path)));
-        resolve(streamer, &Manifest::parse(manifest.as_ref())?, &mut source)
+        let edition = read_in(streamer, manifest.as_ref(), folder.as_ref(), None)?;
+        Ok(Self { edition, live: None })
     }
 
     /// Takes the text of a manifest, and asks `file` for the bytes of each path in it.
@@ -132,44 +155,72 @@ impl Wardrobe {
             Some(bytes) => Ok(ArtSource::bytes(path, bytes)),
             None => Err(Error::not_found(format!("there is no file named {path:?}"))),
         };
-        resolve(streamer, &Manifest::parse(manifest.as_ref())?, &mut source)
+        let edition = resolve(streamer, &Manifest::parse(manifest.as_ref())?, &mut source, None)?;
+        Ok(Self { edition, live: None })
     }
 
     /// The slots' names, from back to front.
     pub fn slots(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.slots.iter().map(|slot| slot.name.as_str())
+        self.latest().slots.iter().map(|slot| slot.name.as_str())
     }
 
     /// The names of a slot's options.
     pub fn options(&self, slot: &str) -> Result<impl ExactSizeIterator<Item = &str> + use<'_>> {
-        Ok(self.0.slots[self.slot(slot)?].items.iter().map(|item| item.name.as_str()))
+        let edition = self.latest();
+        Ok(edition.slots[edition.slot(slot)?].items.iter().map(|item| item.name.as_str()))
     }
 
     /// The names of the dyes that can be chosen for a slot.
     pub fn dyes(&self, slot: &str) -> Result<impl ExactSizeIterator<Item = &str> + use<'_>> {
-        Ok(self.0.dyes(self.slot(slot)?).iter().map(|dye| dye.name.as_str()))
+        let edition = self.latest();
+        Ok(edition.dyes(edition.slot(slot)?).iter().map(|dye| dye.name.as_str()))
     }
 
     /// The animations' names. A new character plays the first.
     pub fn animations(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.motions.iter().map(|motion| motion.name.as_str())
+        self.latest().motions.iter().map(|motion| motion.name.as_str())
     }
 
     /// An animation's timing, over the columns of its sheets.
     pub fn animation(&self, name: &str) -> Result<&Animation<u32>> {
-        Ok(&self.0.motions[self.motion(name)?].columns)
+        let edition = self.latest();
+        Ok(&edition.motions[edition.motion(name)?].columns)
     }
 
-    pub(super) fn slot(&self, name: &str) -> Result<usize> {
-        position("slot", self.0.slots.iter().map(|slot| &*slot.name), name)
+    pub(super) fn latest(&self) -> &Arc<Edition> {
+        let editions = std::iter::successors(Some(&self.edition), |edition| edition.next.get());
+        editions.last().unwrap_or(&self.edition)
     }
 
-    pub(super) fn motion(&self, name: &str) -> Result<usize> {
-        position("animation", self.0.motions.iter().map(|motion| &*motion.name), name)
+    /// A handle to the latest edition.
+    pub(super) fn renewed(&self) -> Self {
+        Self { edition: self.latest().clone(), live: self.live.clone() }
     }
 }
 
-impl Contents {
+fn read_in(
+    streamer: &Streamer,
+    manifest: &[u8],
+    folder: &Path,
+    earlier: Option<&Edition>,
+) -> Result<Arc<Edition>> {
+    let mut source = |path: &str| Ok(ArtSource::path(folder.join(path)));
+    resolve(streamer, &Manifest::parse(manifest)?, &mut source, earlier)
+}
+
+impl Edition {
+    pub fn is_outdated(&self) -> bool {
+        self.next.get().is_some()
+    }
+
+    pub fn slot(&self, name: &str) -> Result<usize> {
+        position("slot", self.slots.iter().map(|slot| &*slot.name), name)
+    }
+
+    pub fn motion(&self, name: &str) -> Result<usize> {
+        position("animation", self.motions.iter().map(|motion| &*motion.name), name)
+    }
+
     pub fn dyes(&self, slot: usize) -> &[Dye] {
         self.slots[slot].ramp.map_or(&[], |ramp| &self.ramps[ramp])
     }
@@ -199,9 +250,13 @@ pub(super) fn position<'a>(
         .ok_or_else(|| Error::unknown_name(what, name, names))
 }
 
-impl Drop for Contents {
+impl Drop for Edition {
     fn drop(&mut self) {
-        _ = self.atlas.remove(self.cell);
+        // In a loop, since dropping a long chain by recursion would overflow the stack.
+        let mut next = self.next.take();
+        while let Some(mut edition) = next.and_then(Arc::into_inner) {
+            next = edition.next.take();
+        }
         self.ramps.iter().flatten().for_each(|dye| _ = self.atlas.remove_palette(dye.palette));
     }
 }
@@ -209,7 +264,7 @@ impl Drop for Contents {
 impl PartialEq for Wardrobe {
     /// Whether both are handles to one wardrobe.
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.edition.cell == other.edition.cell
     }
 }
 

@@ -4,13 +4,16 @@
 
 use glam::{BVec2, DVec2, IVec2};
 
-use super::{Contents, RUN};
+use super::RUN;
+use super::measures::Measures;
 use crate::{
     Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked, limits,
 };
 
 /// A layer with its groups and the camera taken into account.
 struct Shown<'a> {
+    /// Its place among the map's layers.
+    index: usize,
     settings: &'a MapLayer,
     /// Where the map layer's origin lies on the scene's layer.
     origin: IVec2,
@@ -41,12 +44,14 @@ impl Scene {
     pub fn draw_map(&mut self, map: &Tilemap, at: impl Into<DVec2>, time: f64) -> Result {
         let at = checked::pixel("the map's position", at)?;
         checked::number("the time", time, limits::TIME)?;
+        let newer = map.newer_measures()?;
+        let measures = newer.as_deref().unwrap_or(&map.measures);
         self.atomically(|scene| {
-            for (index, contents) in map.contents.iter().enumerate() {
+            for index in 0..map.layers.len() {
                 if let Some(shown) = scene.show(map, index, at)? {
                     scene.draw_backdrop(&shown)?;
-                    scene.draw_cells(map, contents, &shown, time)?;
-                    scene.draw_objects(map, contents, &shown, time)?;
+                    scene.draw_cells(map, measures, &shown, time)?;
+                    scene.draw_objects(map, measures, &shown, time)?;
                 }
             }
             Ok(())
@@ -80,7 +85,7 @@ impl Scene {
             + checked::pixel("a map layer's offset", map.layer_origin(index))?
             + self.parallax_shift(map, at, layer, parallax)?;
         let view = self.visible(layer)?.shifted(-origin);
-        let shown = Shown { settings, origin, view, layer, sort_offset, tint };
+        let shown = Shown { index, settings, origin, view, layer, sort_offset, tint };
         Ok((tint.a != 0 && !view.is_empty()).then_some(shown))
     }
 
@@ -127,11 +132,11 @@ impl Scene {
     fn draw_cells(
         &mut self,
         map: &Tilemap,
-        contents: &Contents,
+        measures: &Measures,
         shown: &Shown<'_>,
         time: f64,
     ) -> Result {
-        let (size, reach) = (map.cell_size, contents.reach);
+        let (size, reach) = (map.cell_size, measures.extents[shown.index].reach);
         // The cells whose bottom-left corners bring their tiles into view.
         let low = shown.view.min.saturating_sub(reach.max).div_euclid(size) + 1 - IVec2::Y;
         let high = (shown.view.max - 1).saturating_sub(reach.min).div_euclid(size);
@@ -142,12 +147,12 @@ impl Scene {
         }
         let [leftwards, upwards] = map.settings.reversed;
         let mut draw = |(cell, tile): (IVec2, crate::Tile)| {
-            let sprite = map.known(tile.id)?.in_cell(tile, time);
+            let sprite = measures.kind(tile.id)?.in_cell(tile, time);
             self.draw(shown.put(sprite, (cell + IVec2::Y) * size))
         };
         for y in cells.min.y..cells.max.y {
             let y = if upwards { cells.min.y + cells.max.y - 1 - y } else { y };
-            let mut row = contents.cells.row(y, cells.min.x, cells.max.x);
+            let mut row = map.contents[shown.index].cells.row(y, cells.min.x, cells.max.x);
             if leftwards {
                 row.rev().try_for_each(&mut draw)
             } else {
@@ -160,15 +165,16 @@ impl Scene {
     fn draw_objects(
         &mut self,
         map: &Tilemap,
-        contents: &Contents,
+        measures: &Measures,
         shown: &Shown<'_>,
         time: f64,
     ) -> Result {
-        let runs = contents.objects.chunks(RUN).zip(&contents.runs);
+        let runs = map.contents[shown.index].objects.chunks(RUN);
+        let runs = runs.zip(measures.extents[shown.index].runs.iter());
         let in_view = runs.filter(|(_, area)| !area.intersection(shown.view).is_empty());
         for object in in_view.flat_map(|(run, _)| run).filter(|object| !object.hidden) {
             if let ObjectShape::Tile(tile) = object.shape {
-                let sprite = map.known(tile.id)?.as_object(tile, time, object);
+                let sprite = measures.kind(tile.id)?.as_object(tile, time, object);
                 let position = checked::pixel("an object's position", object.position)?;
                 self.draw(shown.put(sprite, position))?;
             }

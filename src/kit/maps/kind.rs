@@ -88,6 +88,15 @@ impl Kind {
         })
     }
 
+    /// Whether any of its frames has another size or pivot than it had.
+    pub fn is_outdated(&self, atlas: &Atlas) -> bool {
+        let differs = |Picture { frame, size, pivot }: Picture| {
+            atlas.size(frame).is_ok_and(|now| now.as_dvec2() != size)
+                || atlas.pivot(frame).is_ok_and(|now| now != pivot)
+        };
+        self.animation.as_ref().map_or_else(|| differs(self.first), |all| all.frames().any(differs))
+    }
+
     pub fn description(&self) -> &TileKind {
         &self.description
     }

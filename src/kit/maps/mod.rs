@@ -3,6 +3,7 @@
 mod cells;
 mod draw;
 mod kind;
+mod measures;
 mod model;
 mod object;
 #[cfg(feature = "tiled")]
@@ -15,6 +16,7 @@ use glam::{DVec2, IVec2, UVec2};
 use crate::{Atlas, Error, Frame, FrameOwner, Rect, Result, Sheet, checked, limits};
 use cells::Cells;
 use kind::Kind;
+use measures::{Extent, Measures, Newer};
 pub use model::{MapLayer, MapSettings, Tile, TileKind};
 pub use object::{MapObject, ObjectShape, Properties, Property};
 
@@ -23,7 +25,7 @@ const RUN: usize = 64;
 
 /// Layers of tiles on an endless grid, with objects and images among them. It takes memory only
 /// where it has tiles, and drawing it costs only what can be seen. A clone shares each layer's
-/// contents until it changes them.
+/// contents until it changes them. It follows frames that are replaced, whatever their new size.
 ///
 /// Art that it read from a file leaves the atlas when the map, its clones and any clones of its
 /// [kinds' animations](TileKind::animation) have been dropped. Art that the game added stays.
@@ -48,8 +50,8 @@ pub struct Tilemap {
     cell_size: IVec2,
     bounds: Rect,
     settings: MapSettings,
-    /// By id. A Tiled map may leave gaps.
-    kinds: Arc<Vec<Option<Box<Kind>>>>,
+    measures: Measures,
+    newer: Newer,
     layers: Vec<MapLayer>,
     /// One for each of `layers`.
     contents: Vec<Arc<Contents>>,
@@ -61,11 +63,7 @@ pub struct Tilemap {
 #[derive(Clone, Default)]
 struct Contents {
     cells: Cells,
-    /// The pixels that any of its tiles may cover, from the bottom-left corner of its cell.
-    reach: Rect,
     objects: Vec<MapObject>,
-    /// The pixels that each [`RUN`] of objects may cover.
-    runs: Vec<Rect>,
 }
 
 impl Tilemap {
@@ -81,7 +79,8 @@ impl Tilemap {
             cell_size: size.as_ivec2(),
             bounds: Rect::default(),
             settings: MapSettings::default(),
-            kinds: Arc::default(),
+            measures: Measures { version: atlas.geometry_version(), ..Measures::default() },
+            newer: Newer::default(),
             layers: Vec::new(),
             contents: Vec::new(),
             own_frames: Arc::default(),
@@ -123,43 +122,38 @@ impl Tilemap {
 
     /// Makes each of a sheet's frames a kind of tile, and gives the first one's id. Ids count from 0.
     pub fn add_sheet(&mut self, sheet: &Sheet) -> Result<u32> {
-        let still = |&frame: &Frame| Kind::new(&self.atlas, frame.into());
-        let kinds = sheet.frames().iter().map(still).collect::<Result<_>>()?;
-        self.append(kinds)
+        self.append(sheet.frames().iter().map(|&frame| frame.into()))
     }
 
     /// Adds one kind of tile, such as an [`Animation`](crate::Animation), and gives its id.
     pub fn add_kind(&mut self, kind: impl Into<TileKind>) -> Result<u32> {
-        self.append(vec![Kind::new(&self.atlas, kind.into())?])
+        self.append([kind.into()].into_iter())
     }
 
-    fn append(&mut self, kinds: Vec<Kind>) -> Result<u32> {
-        let (first, total) = (self.kinds.len(), self.kinds.len() + kinds.len());
+    fn append(&mut self, kinds: impl ExactSizeIterator<Item = TileKind>) -> Result<u32> {
+        let first = self.measures_mut()?.kinds.len();
+        let total = first + kinds.len();
         if total > limits::FRAMES {
             let allowed = format_args!("at most {}", limits::FRAMES);
             return Err(Error::out_of_range("the map's number of kinds of tile", total, allowed));
         }
-        Arc::make_mut(&mut self.kinds).extend(kinds.into_iter().map(|kind| Some(Box::new(kind))));
+        let measured = |kind| Ok(Some(Box::new(Kind::new(&self.atlas, kind)?)));
+        let kinds: Vec<_> = kinds.map(measured).collect::<Result<_>>()?;
+        Arc::make_mut(&mut self.measures.kinds).extend(kinds);
         Ok(first as u32)
     }
 
     /// What the tiles of this id look like and mean.
     pub fn kind(&self, id: u32) -> Option<&TileKind> {
-        self.known(id).ok().map(Kind::description)
-    }
-
-    #[inline]
-    fn known(&self, id: u32) -> Result<&Kind> {
-        let kind = self.kinds.get(id as usize).and_then(Option::as_deref);
-        kind.ok_or_else(|| {
-            Error::not_found(format!("the map has no kind of tile with the id {id}"))
-        })
+        self.measures.kind(id).ok().map(Kind::description)
     }
 
     /// Adds an empty layer above the others, and gives its index.
     pub fn add_layer(&mut self, layer: MapLayer) -> usize {
         self.layers.push(layer);
         self.contents.push(Arc::default());
+        self.measures.extents.push(Extent::default());
+        self.newer = Newer::default();
         self.layers.len() - 1
     }
 
@@ -206,11 +200,12 @@ impl Tilemap {
         let (cell, tile) = (cell.into(), tile.into());
         let corner = cell.as_dvec2() * self.cell_size.as_dvec2();
         checked::pair("the cell's position in pixels", corner, limits::WORLD)?;
-        let reach = tile.map(|tile| self.known(tile.id)).transpose()?.map(Kind::reach);
-        let contents = self.contents_mut(layer)?;
-        contents.cells.write(cell, &[tile.map_or(0, Tile::word)]);
+        let measures = self.measures_mut()?;
+        let reach = tile.map(|tile| measures.kind(tile.id)).transpose()?.map(Kind::reach);
+        self.contents_mut(layer)?.cells.write(cell, &[tile.map_or(0, Tile::word)]);
         if let Some(reach) = reach {
-            contents.reach = contents.reach.union(reach);
+            let extent = &mut self.measures.extents[layer];
+            extent.reach = extent.reach.union(reach);
             self.bounds = self.bounds.union(Rect::new(cell.x, cell.y, 1, 1));
         }
         Ok(())
@@ -224,14 +219,9 @@ impl Tilemap {
     /// Replaces a layer's objects. Those that cannot be seen cost least if neighbours in the list
     /// are near each other, as they are when sorted by y.
     pub fn set_objects(&mut self, layer: usize, objects: Vec<MapObject>) -> Result {
-        let covered = |area: Rect, object: &MapObject| match object.shape {
-            ObjectShape::Tile(tile) => Ok(area.union(self.known(tile.id)?.covered_by(object)?)),
-            _ => Ok(area),
-        };
-        let runs = objects.chunks(RUN).map(|run| run.iter().try_fold(Rect::default(), covered));
-        let runs = runs.collect::<Result<_>>()?;
-        let contents = self.contents_mut(layer)?;
-        (contents.objects, contents.runs) = (objects, runs);
+        let runs = self.measures_mut()?.runs(&objects)?;
+        self.contents_mut(layer)?.objects = objects;
+        self.measures.extents[layer].runs = runs;
         Ok(())
     }
 

@@ -64,7 +64,7 @@ impl Wardrobe {
 
 fn check(manifest: &Manifest) -> Result {
     let mut source = |path: &str| Ok(ArtSource::path(path));
-    resolve(&Streamer::new(&Atlas::new(), 0), manifest, &mut source).map(drop)
+    resolve(&Streamer::new(&Atlas::new(), 0), manifest, &mut source, None).map(drop)
 }
 
 /// Where the manifest keeps each option and slot that the survey sees, whatever it calls them.

@@ -2,6 +2,7 @@
 
 mod data;
 mod objects;
+mod own_art;
 mod tileset;
 
 use std::collections::HashMap;
@@ -14,9 +15,10 @@ use crate::formats::linked::{self, Fetch, Linked};
 use crate::formats::tiled::node::{self, Node};
 use crate::formats::tiled::{deeper, properties};
 use crate::{
-    Atlas, Blend, Color, Error, Frame, Image, MapLayer, MapObject, MapSettings, ObjectShape, Rect,
-    Result, Tile, Tilemap,
+    Atlas, Blend, Color, Error, Frame, Image, Live, MapLayer, MapObject, MapSettings, ObjectShape,
+    Rect, Result, Streamer, Tile, Tilemap,
 };
+use own_art::{NewArt, OwnArt};
 
 /// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
 const CELLS: u64 = 1 << 28;
@@ -58,7 +60,39 @@ impl Tilemap {
         atlas: &Atlas,
         path: impl AsRef<Path>,
     ) -> Result<(Self, Vec<PathBuf>)> {
-        linked::on_disk(path.as_ref(), |bytes, path, fetch| read(atlas, bytes, path, fetch))
+        linked::on_disk(path.as_ref(), |bytes, path, fetch| read_once(atlas, bytes, path, fetch))
+    }
+
+    /// Like [`open`](Self::open), for a map that the streamer [reloads](Streamer::open) when any of
+    /// its files change. `set_up` makes the game's own changes to each reading. If that or the
+    /// reading fails, the old map stays as it was.
+    ///
+    /// A tile keeps its frame, so pools, batches and targets that were made from it follow too.
+    ///
+    /// ```no_run
+    /// # use quarrel::*;
+    /// # let streamer = Streamer::new(&Atlas::new(), 32 << 20);
+    /// # let mut scene = Scene::new(&streamer.atlas(), [320, 180])?;
+    /// let town = Tilemap::live(&streamer, "town.tmx", |map| {
+    ///     let trees = map.find_layer("Trees")?;
+    ///     map.layers_mut()[trees].layer = 1;
+    ///     Ok(())
+    /// })?;
+    /// scene.draw_map(&town.get(), [0.0, 0.0], 0.0)?;
+    /// # Ok::<(), quarrel::Error>(())
+    /// ```
+    pub fn live(
+        streamer: &Streamer,
+        path: impl AsRef<Path>,
+        mut set_up: impl FnMut(&mut Self) -> Result + Send + 'static,
+    ) -> Result<Live<Self>> {
+        let mut own = OwnArt::new(&streamer.atlas());
+        streamer.open(path, move |_, path| {
+            let ((mut map, art), _) =
+                linked::on_disk(&path, |bytes, path, fetch| read(&own, bytes, path, fetch))?;
+            set_up(&mut map)?;
+            own.commit(art).map(|()| map)
+        })
     }
 
     /// Like [`open`](Self::open), for files that are in memory. `file` is asked for them by name,
@@ -68,15 +102,24 @@ impl Tilemap {
         name: &str,
         file: impl FnMut(&str) -> Option<B>,
     ) -> Result<Self> {
-        linked::in_memory(name, file, |bytes, path, fetch| read(atlas, bytes, path, fetch))
+        linked::in_memory(name, file, |bytes, path, fetch| read_once(atlas, bytes, path, fetch))
     }
 }
 
-fn read(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Tilemap> {
+fn read_once(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Tilemap> {
+    let mut own = OwnArt::new(atlas);
+    let (map, art) = read(&own, bytes, path, fetch)?;
+    own.commit(art).map(|()| map)
+}
+
+fn read(own: &OwnArt, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<(Tilemap, NewArt)> {
     node::parse(bytes, "map", |root| {
         root.word("orientation", &[("orthogonal", ())])?;
+        let cell_size = [root.require("tilewidth")?, root.require("tileheight")?];
         let mut reader = Reader {
-            map: Tilemap::new(atlas, [root.require("tilewidth")?, root.require("tileheight")?])?,
+            map: Tilemap { owner: own.owner.clone(), ..Tilemap::new(&own.atlas, cell_size)? },
+            earlier_art: own,
+            art: own.begin(),
             linked: Linked::new(fetch),
             is_infinite: root.flag("infinite")?.unwrap_or(false),
             cell_count: 0,
@@ -85,12 +128,14 @@ fn read(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<T
             tilesets: HashMap::new(),
             templates: HashMap::new(),
         };
-        reader.whole_map(root, path).map(|()| reader.map)
+        reader.whole_map(root, path).map(|()| (reader.map, reader.art))
     })
 }
 
 struct Reader<'a, 'f> {
     map: Tilemap,
+    earlier_art: &'a OwnArt,
+    art: NewArt,
     linked: Linked<'a, 'f>,
     is_infinite: bool,
     cell_count: u64,
@@ -175,7 +220,7 @@ impl Reader<'_, '_> {
                 }
                 for object in &objects {
                     if let ObjectShape::Tile(tile) = object.shape {
-                        self.map.known(tile.id).map_err(|_| in_no_tileset(tile))?;
+                        self.map.measures.kind(tile.id).map_err(|_| in_no_tileset(tile))?;
                     }
                 }
                 self.map.set_objects(index, objects)?;
@@ -189,14 +234,14 @@ impl Reader<'_, '_> {
     fn tile_layer(&mut self, node: &Node<'_>, index: usize) -> Result {
         let (cells, mut reach) = (self.cells(node)?, Rect::default());
         for tile in cells.tiles() {
-            let kind = self.map.known(tile.id).map_err(|_| in_no_tileset(tile))?;
+            let kind = self.map.measures.kind(tile.id).map_err(|_| in_no_tileset(tile))?;
             reach = reach.union(kind.reach());
         }
         if self.is_infinite {
             self.map.bounds = self.map.bounds.union(cells.bounds());
         }
-        let contents = self.map.contents_mut(index)?;
-        (contents.cells, contents.reach) = (cells, reach);
+        self.map.contents_mut(index)?.cells = cells;
+        self.map.measures.extents[index].reach = reach;
         Ok(())
     }
 
@@ -208,7 +253,8 @@ impl Reader<'_, '_> {
     ) -> Result<Option<Frame>> {
         let Some(image) = self.image(node, path)? else { return Ok(None) };
         let image = crate::kit::shapes::repeated(&image, repeat)?;
-        Ok(Some(self.add_art(&image.into())?[0]))
+        let name = format!("layer {}", node.text("name").unwrap_or_default());
+        Ok(Some(self.add_art(name, &image.into())?[0]))
     }
 }
 

@@ -63,7 +63,7 @@ impl Reader<'_, '_> {
         let old_properties = tileset.dictionary("tileproperties").unwrap_or_default();
 
         // If the last tileset's image has grown, its new tiles give way to this one's.
-        Arc::make_mut(&mut self.map.kinds).resize(first as usize, None);
+        Arc::make_mut(&mut self.map.measures_mut()?.kinds).resize(first as usize, None);
         for (&id, &frame) in &frames {
             let place = u64::from(first) + u64::from(id);
             at_most("a tile's gid", place + 1, limits::FRAMES as u64)?;
@@ -77,7 +77,7 @@ impl Reader<'_, '_> {
             }
             kind.animation = kind.animation.keeping(&self.map.owner);
             let kind = Kind::new(&self.map.atlas, kind)?;
-            let kinds = Arc::make_mut(&mut self.map.kinds);
+            let kinds = Arc::make_mut(&mut self.map.measures.kinds);
             kinds.resize(place as usize, None);
             kinds.push(Some(Box::new(kind)));
         }
@@ -91,6 +91,7 @@ impl Reader<'_, '_> {
         tiles: &BTreeMap<u32, Node<'_>>,
         path: &Path,
     ) -> Result<BTreeMap<u32, Frame>> {
+        let name = tileset.text("name").unwrap_or_default();
         if let Some(image) = self.image(tileset, path)? {
             let grid = Grid {
                 cell: UVec2::new(tileset.require("tilewidth")?, tileset.require("tileheight")?),
@@ -98,7 +99,7 @@ impl Reader<'_, '_> {
                 spacing: tileset.whole("spacing")?.unwrap_or(0),
             };
             let art = Art::from(Image::clone(&image)).cut(grid)?;
-            return Ok((0..).zip(self.add_art(&art)?.iter().copied()).collect());
+            return Ok((0..).zip(self.add_art(format!("tileset {name}"), &art)?).collect());
         }
         let mut frames = BTreeMap::new();
         for (&id, tile) in tiles {
@@ -106,7 +107,8 @@ impl Reader<'_, '_> {
             let (x, y) = (tile.whole("x")?.unwrap_or(0), tile.whole("y")?.unwrap_or(0));
             let width = tile.whole("width")?.unwrap_or(image.size().x);
             let height = tile.whole("height")?.unwrap_or(image.size().y);
-            frames.insert(id, self.add_art(&image.crop(Rect::new(x, y, width, height)).into())?[0]);
+            let art = image.crop(Rect::new(x, y, width, height)).into();
+            frames.insert(id, self.add_art(format!("tile {id} of {name}"), &art)?[0]);
         }
         Ok(frames)
     }
@@ -129,7 +131,7 @@ impl Reader<'_, '_> {
         if !steps.is_empty() {
             let steps = steps.iter().map(step).collect::<Result<Vec<_>>>()?;
             // Tiled scales each frame to the size of the tile that is animated.
-            let size_of = |frame| self.map.atlas.size(frame).ok();
+            let size_of = |frame| self.art.size(&self.map.atlas, frame).ok();
             let own = size_of(kind.animation.at(0.0));
             kind.size =
                 kind.size.or(own.filter(|_| steps.iter().any(|step| size_of(step.0) != own)));
@@ -166,14 +168,14 @@ impl Reader<'_, '_> {
         Ok(Some(self.images.entry(place).or_insert(image).clone()))
     }
 
-    /// Adds art to the atlas as the map's own.
-    pub(super) fn add_art(&mut self, art: &Art) -> Result<&[Frame]> {
+    /// Adds art to the atlas as the map's own. `name` finds its frames again at a reload.
+    pub(super) fn add_art(&mut self, name: String, art: &Art) -> Result<Vec<Frame>> {
         self.texels +=
             art.frames.iter().map(|frame| frame.image.pixels().len() as u64).sum::<u64>();
         at_most("the number of texels in all tiles", self.texels, limits::TEXELS as u64)?;
-        let (frames, start) = (self.map.owner.add(art)?, self.map.own_frames.len());
-        Arc::make_mut(&mut self.map.own_frames).extend(frames.frames());
-        Ok(&self.map.own_frames[start..])
+        let frames = self.art.add(self.earlier_art, name, art)?;
+        Arc::make_mut(&mut self.map.own_frames).extend(&frames);
+        Ok(frames)
     }
 }
 

@@ -1,0 +1,106 @@
+//! All that a map has worked out from the sizes and pivots of its frames, which may change.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::kind::Kind;
+use super::{RUN, Tilemap};
+use crate::{Error, MapObject, ObjectShape, Rect, Result};
+
+#[derive(Clone, Default)]
+pub(super) struct Measures {
+    /// The atlas's [geometry version](crate::Atlas::geometry_version) when they were taken.
+    pub version: u64,
+    /// By id. A Tiled map may leave gaps.
+    pub kinds: Arc<Vec<Option<Box<Kind>>>>,
+    /// One for each layer.
+    pub extents: Vec<Extent>,
+}
+
+/// The pixels that one layer's contents may cover.
+#[derive(Clone, Default)]
+pub(super) struct Extent {
+    /// Any of its tiles, from the bottom-left corner of its cell.
+    pub reach: Rect,
+    /// Each [`RUN`] of its objects.
+    pub runs: Arc<[Rect]>,
+}
+
+/// Measures that were taken again while the map could not be changed.
+#[derive(Default)]
+pub(super) struct Newer(Mutex<Option<Arc<Measures>>>);
+
+impl Newer {
+    fn lock(&self) -> MutexGuard<'_, Option<Arc<Measures>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Newer {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.lock().clone()))
+    }
+}
+
+impl Measures {
+    #[inline]
+    pub fn kind(&self, id: u32) -> Result<&Kind> {
+        let kind = self.kinds.get(id as usize).and_then(Option::as_deref);
+        kind.ok_or_else(|| {
+            Error::not_found(format!("the map has no kind of tile with the id {id}"))
+        })
+    }
+
+    /// Checks the objects, and gives their [`Extent::runs`].
+    pub fn runs(&self, objects: &[MapObject]) -> Result<Arc<[Rect]>> {
+        let covered = |area: Rect, object: &MapObject| match object.shape {
+            ObjectShape::Tile(tile) => Ok(area.union(self.kind(tile.id)?.covered_by(object)?)),
+            _ => Ok(area),
+        };
+        objects.chunks(RUN).map(|run| run.iter().try_fold(Rect::default(), covered)).collect()
+    }
+}
+
+impl Tilemap {
+    /// Its measures as its frames are now, unless its own are still right.
+    pub(super) fn newer_measures(&self) -> Result<Option<Arc<Measures>>> {
+        let version = self.atlas.geometry_version();
+        if version == self.measures.version {
+            return Ok(None);
+        }
+        let mut newer = self.newer.lock();
+        let last = newer.as_deref().unwrap_or(&self.measures);
+        if last.version != version {
+            *newer = Some(Arc::new(self.measured_again(Measures { version, ..last.clone() })?));
+        }
+        Ok(newer.clone())
+    }
+
+    /// Its measures, brought up to date for a change to the map.
+    pub(super) fn measures_mut(&mut self) -> Result<&mut Measures> {
+        if let Some(newer) = self.newer_measures()? {
+            self.newer = Newer::default();
+            self.measures = Arc::unwrap_or_clone(newer);
+        }
+        Ok(&mut self.measures)
+    }
+
+    fn measured_again(&self, mut measures: Measures) -> Result<Measures> {
+        let mut changed = None;
+        for id in 0..measures.kinds.len() {
+            let old = measures.kinds[id].as_ref().filter(|kind| kind.is_outdated(&self.atlas));
+            // If one of its frames has been removed, drawing it will say so.
+            if let Some(Ok(kind)) = old.map(|old| Kind::new(&self.atlas, old.description().clone()))
+            {
+                changed = Some(kind.reach().union(changed.unwrap_or_default()));
+                Arc::make_mut(&mut measures.kinds)[id] = Some(Box::new(kind));
+            }
+        }
+        // Every layer is taken to hold the changed kinds, which spares a search of its cells.
+        let Some(changed) = changed else { return Ok(measures) };
+        for (layer, contents) in self.contents.iter().enumerate() {
+            let reach = measures.extents[layer].reach.union(changed);
+            measures.extents[layer] = Extent { reach, runs: measures.runs(&contents.objects)? };
+        }
+        Ok(measures)
+    }
+}
