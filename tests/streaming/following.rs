@@ -26,6 +26,9 @@ fn save_sheet(folder: &Path, rng: &mut Rng) -> Result {
     write_png(folder.join("page.png"), &noise([72, 24], rng))
 }
 
+/// The target that a ray hit, and where.
+type RayHit = Option<(usize, DVec2)>;
+
 /// One of everything that stores frames.
 struct Things {
     atlas: Atlas,
@@ -75,7 +78,7 @@ impl Things {
     }
 
     /// What can be told of one of them.
-    fn observe(&mut self, which: u8, time: f64) -> Result<(Image, Vec<Option<(usize, DVec2)>>)> {
+    fn observe(&mut self, which: u8, time: f64) -> Result<(Image, Vec<RayHit>)> {
         let drawn = picture(&self.atlas, VIEW, |scene| match which {
             0 => scene.draw_map(&self.map, [0.0; 2], time),
             1 => scene.draw_batch(&self.batch, 0),
