@@ -31,6 +31,7 @@
 //! | Split the screen, make a minimap, fade a group, dig terrain | [`Surface`] |
 //! | Keep still scenery on the GPU | [`Batch`] |
 //! | Fire up to millions of projectiles, and hit things | [`Pool`] and [`Targets`] |
+//! | Make sparks, smoke and rain | [`Particle`] and [`Scatter`] |
 //! | Draw maps, text and shapes | [`Tilemap`], [`Text`], [`Pen`] and [`Panel`] |
 //! | Load art on demand, and reload it | [`Streamer`] |
 //! | Test a game's picture, with no GPU | `check_golden` |

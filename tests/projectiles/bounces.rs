@@ -178,10 +178,10 @@ fn shots_that_bounce_stay_in_their_rooms() {
 
 #[test]
 fn shots_under_drag_stay_in_their_rooms() {
+    play_rooms(31, 4.0, |targets, pool, sweep, kept, _| _ = reflect(targets, pool, sweep, kept));
     for (seed, drag) in [(30, 0.2), (31, 4.0), (32, 60.0), (33, limits::DRAG)] {
-        play_rooms(seed, drag, |targets, pool, sweep, kept, friction| match seed % 2 {
-            0 => _ = reflect(targets, pool, sweep, kept),
-            _ => _ = targets.bounce(pool, sweep, Bounce::new(kept).friction(friction)).unwrap(),
+        play_rooms(seed, drag, |targets, pool, sweep, kept, friction| {
+            targets.bounce(pool, sweep, Bounce::new(kept).friction(friction)).unwrap();
         });
     }
 }
