@@ -7,13 +7,14 @@ struct Showing {
     // The target's pixels to cover: the first, and one past the last.
     bounds: vec4<i32>,
     target_size: vec2<u32>,
-    // The target pixel at which the canvas starts.
+    // The target pixel at which the canvas, or this piece of it, starts.
     origin: vec2<i32>,
     // Q16 pixels of an unzoomed and of a zoomed layer, for half a pixel of the target.
     half_step: vec2<u32>,
     zoomed_half_step: vec2<u32>,
-    // The canvas pixel at which `canvas` starts.
-    corner: vec2<u32>,
+    // 2^31 over the enlargement, rounded up.
+    inverse: u32,
+    unused: u32,
     // The log2 of a tile's side in canvas pixels, and the tiles across.
     tile_bits: u32,
     columns: u32,
@@ -60,8 +61,7 @@ fn linear_light(encoded: f32) -> f32 {
     return bitcast<f32>(pick(encoded <= 0.04045, bitcast<u32>(dark), bitcast<u32>(bright)));
 }
 
-fn for_target(color: u32) -> vec4<f32> {
-    let bytes = to_unorm(color);
+fn for_target(bytes: vec4<f32>) -> vec4<f32> {
     if ENCODES {
         return vec4(linear_light(bytes.r), linear_light(bytes.g), linear_light(bytes.b), bytes.a);
     }
@@ -70,8 +70,9 @@ fn for_target(color: u32) -> vec4<f32> {
 
 @fragment
 fn fragment(in: Screen) -> @location(0) vec4<f32> {
-    let center = center_of(pixel_of(in.position, in.point), shown.half_step);
-    return for_target(from_unorm(textureLoad(canvas, vec2<i32>(shr2(center, vec2(16u)) - shown.corner), 0)));
+    let halves = 2u * (pixel_of(in.position, in.point) - vec2<u32>(shown.origin)) + 1u;
+    let texel = vec2(mul_high(halves.x, shown.inverse), mul_high(halves.y, shown.inverse));
+    return for_target(to_unorm(from_unorm(textureLoad(canvas, vec2<i32>(texel), 0))));
 }
 
 fn patch_row(index: u32) -> vec4<u32> {
@@ -103,5 +104,5 @@ fn compose(in: Screen) -> @location(0) vec4<f32> {
             break;
         }
     }
-    return for_target(color);
+    return for_target(to_unorm(color));
 }

@@ -49,7 +49,8 @@ pub(crate) struct Showing {
     pub origin: [i32; 2],
     pub half_step: Ratio,
     pub zoomed_half_step: Ratio,
-    pub corner: [i32; 2],
+    pub inverse: u32,
+    pub unused: u32,
     pub tile_bits: u32,
     pub columns: u32,
 }
@@ -101,10 +102,11 @@ pub(crate) fn present(
             let showing = Showing {
                 bounds: [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
                 target_size: target.size.into(),
-                origin: origin.into(),
+                origin: min.into(),
                 half_step: half_step(scale.into()),
                 zoomed_half_step: half_step(f64::from(scale) * frame.zoom),
-                corner: area.min.into(),
+                inverse: (1_u32 << 31).div_ceil(scale),
+                unused: 0,
                 tile_bits: frame.tile_bits(),
                 columns: frame.tile_grid().x,
             };

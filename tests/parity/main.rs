@@ -3,6 +3,7 @@
 mod characters;
 mod devices;
 mod extremes;
+mod passes;
 mod presenting;
 mod projectiles;
 #[path = "../support/random.rs"]
@@ -114,7 +115,9 @@ fn on_the_cpu(scene: &Scene) -> Outcome {
 fn main() -> std::process::ExitCode {
     let mut suite = Suite::new();
     for &(name, scene) in
-        [sprites::CASES, projectiles::CASES, characters::CASES, world::CASES].into_iter().flatten()
+        [sprites::CASES, passes::CASES, projectiles::CASES, characters::CASES, world::CASES]
+            .into_iter()
+            .flatten()
     {
         suite.anywhere(&format!("{name} is its golden"), move || {
             on_the_cpu(&scene()?)?;
@@ -161,6 +164,10 @@ fn main() -> std::process::ExitCode {
             Paths::with(adapter, |paths| paths.check_tiles(&scene()?).map(drop))
         });
     }
+    suite.anywhere("a gliding window is its golden", || {
+        let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/goldens/gliding-window.png");
+        Ok(quarrel::check_window_golden(&passes::gliding()?, [300, 170], golden)?)
+    });
     devices::add(&mut suite);
     projectiles::add(&mut suite);
     presenting::add(&mut suite);

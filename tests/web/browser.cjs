@@ -125,7 +125,7 @@ inPage("the SIMD renderer draws the goldens", "blank", "none", async ({ page }) 
 
 for (const kind of ["webgpu", "gl"]) {
   inPage(`${kind} draws the goldens`, "blank", kind, async ({ page }) => {
-    includes(await drawGoldens(page, kind), ["turns cpu", "turns quads", "turns tiles", "blends-and-tints tiles"]);
+    includes(await drawGoldens(page, kind), ["turns cpu", "turns quads", "turns tiles", "blends-and-tints tiles", "split-screen quads", "blends-and-masks tiles", "gliding tiles"]);
   });
 
   inPage(`the demo on ${kind} answers a touch and outlives its device`, "index.html?turning&--renderer=gpu", kind, async ({ page, until, said }) => {

@@ -4,8 +4,6 @@ use quarrel::*;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, js_sys::Promise};
 
-use crate::sprites::CASES;
-
 type Result<T> = std::result::Result<T, JsError>;
 
 #[wasm_bindgen]
@@ -14,6 +12,10 @@ extern "C" {
     fn golden(name: &str) -> Vec<u8>;
     #[wasm_bindgen(js_name = nextTurn)]
     fn next_turn() -> Promise;
+}
+
+fn cases() -> impl Iterator<Item = &'static crate::Case> {
+    crate::sprites::CASES.iter().chain(crate::passes::CASES)
 }
 
 fn check(name: &str, picture: &Image, renderer: &Renderer) -> Result<String> {
@@ -30,7 +32,7 @@ pub fn on_the_cpu() -> Result<Vec<String>> {
     assert!(fearless_simd::Level::new().as_wasm_simd128().is_some(), "built without SIMD");
     let mut renderer = Renderer::new(Mode::Cpu)?;
     let draw = |&(name, scene): &crate::Case| check(name, &renderer.render(&scene()?)?, &renderer);
-    CASES.iter().map(draw).collect()
+    cases().map(draw).collect()
 }
 
 #[wasm_bindgen]
@@ -52,10 +54,10 @@ pub async fn on_the_gpu(backend: String, page: web_sys::HtmlCanvasElement) -> Re
     let (mut renderer, mut canvas) =
         (Renderer::on_device(&device, &queue, Mode::Gpu), Canvas::new());
     let mut lines = Vec::new();
-    for &(name, scene) in CASES {
+    for &(name, scene) in cases() {
         let scene = scene()?;
         for mode in [Mode::Quads, Mode::Tiles] {
-            if (name, mode) == ("blends-and-tints", Mode::Quads) {
+            if name.starts_with("blends") && mode == Mode::Quads {
                 continue;
             }
             renderer.set_mode(mode);
@@ -70,5 +72,17 @@ pub async fn on_the_gpu(backend: String, page: web_sys::HtmlCanvasElement) -> Re
             lines.push(check(name, &picture, &renderer)?);
         }
     }
+
+    // A gliding frame has no golden here, so its planes are held against the CPU's.
+    let scene = crate::passes::gliding()?;
+    Renderer::new(Mode::Cpu)?.draw(&scene, &mut canvas)?;
+    let want = canvas.screenshot(scene.size() * 3).await?;
+    while renderer.draw(&scene, &mut canvas)?.renderer == Mode::Cpu {
+        JsFuture::from(next_turn()).await.map_err(|_| JsError::new("the timer failed"))?;
+    }
+    assert_eq!(Difference::between(&canvas.screenshot(want.size()).await?, &want), None);
+    let report = Doctor::new().only(doctor::Shader::Present).examine(&device, &queue).await;
+    assert!(report.findings().iter().all(|finding| !finding.outcome().failed()), "{report}");
+    lines.push(format!("gliding {}", renderer.stats().renderer));
     Ok(lines)
 }

@@ -4,6 +4,9 @@
 #[cfg(target_family = "wasm")]
 mod goldens;
 #[cfg(target_family = "wasm")]
+#[path = "../parity/passes.rs"]
+mod passes;
+#[cfg(target_family = "wasm")]
 #[path = "../parity/sprites.rs"]
 mod sprites;
 
