@@ -53,5 +53,6 @@ fn blend_in_mode(canvas: u32, source: u32, mode: u32) -> u32 {
     var color = mingle(source, mixed, coverage) | ALPHA;
     color = pick(mode == INSIDE, modulate(source | ALPHA, coverage * 0x01010101u), color);
     color = pick(mode == ERASE, 0u, color);
-    return pick((mode == REPLACE) & (alpha != 0u), source, mingle(canvas, color, alpha));
+    color = pick(mode == SCREEN_SHADE, blend(canvas, source ^ ~ALPHA, MULTIPLY), mingle(canvas, color, alpha));
+    return pick((mode == REPLACE) & (alpha != 0u), source, color);
 }

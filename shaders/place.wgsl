@@ -136,11 +136,12 @@ fn place(pose: Pose) -> Placement {
     let visible = pose.alive & (bounds.x < bounds.z) & (bounds.y < bounds.w);
 
     var tint = pose.tint;
-    if has(view.flags, SHADING) & !has(flags, MULTIPLY) {
+    if has(view.flags, SHADING) & !has(flags, MULTIPLY | MODAL) {
         tint &= pick(has(flags, ADD), 0u, ALPHA);
     }
     if MODES & has(flags, MODAL) {
-        flags |= pick(has(view.flags, RAW), REPLACE, shr(found.shape.frame, SHAPE_MODE_SHIFT)) << MODE_SHIFT;
+        let own_mode = pick(has(view.flags, SHADING), SCREEN_SHADE, shr(found.shape.frame, SHAPE_MODE_SHIFT));
+        flags |= pick(has(view.flags, RAW), REPLACE, own_mode) << MODE_SHIFT;
     }
     if has(flags, ADD | MULTIPLY | MODAL) | (tint < ALPHA) {
         flags = (flags & ~SOLID) | SHEER;

@@ -14,7 +14,8 @@ struct Showing {
     zoomed_half_step: vec2<u32>,
     // 2^31 over the enlargement, rounded up.
     inverse: u32,
-    unused: u32,
+    // What lies under the patches.
+    background: u32,
     // The log2 of a tile's side in canvas pixels, and the tiles across.
     tile_bits: u32,
     columns: u32,
@@ -25,6 +26,7 @@ struct Showing {
 @group(0) @binding(1) var canvas: texture_2d<f32>;
 // In its place, a gliding frame's pages and its table. That has a row for each tile, which says
 // where the tile's list starts and ends, and then the lists, with a row for each patch.
+// With `MODES`, a second row follows each, which holds its clip rectangle.
 @group(0) @binding(1) var pages: texture_2d_array<f32>;
 @group(0) @binding(2) var patches: texture_2d_array<u32>;
 
@@ -86,16 +88,24 @@ fn compose(in: Screen) -> @location(0) vec4<f32> {
     let zoomed_center = center_of(pixel, shown.zoomed_half_step);
     let tile = shr2(center, vec2(16u + shown.tile_bits));
     let list = patch_row(tile.y * shown.columns + tile.x);
-    var color = 0u;
+    var color = shown.background;
     var entry = list.x;
-    // No list is empty, because the lowest plane covers the canvas.
+    if entry >= list.y {
+        return for_target(to_unorm(color));
+    }
     loop {
         // Its start, then its size with how it is laid on, then its corner with its page.
         let row = patch_row(entry);
         let zoomed = has(row.z, 1u << 31u);
         let from_start = vec2(pick(zoomed, zoomed_center.x, center.x), pick(zoomed, zoomed_center.y, center.y)) - row.xy;
         let at = shr2(from_start, vec2(16u));
-        let within = (at.x < field(row.z, 0u, 12u)) & (at.y < field(row.z, 12u, 12u));
+        var within = (at.x < field(row.z, 0u, 12u)) & (at.y < field(row.z, 12u, 12u));
+        if MODES {
+            entry += 1u;
+            let clip = patch_row(entry);
+            let in_clip = shr2(center, vec2(16u)) - clip.xy;
+            within = within & (in_clip.x < clip.z) & (in_clip.y < clip.w);
+        }
         let texel = vec2(field(row.w, 0u, 12u) + pick(within, at.x, 0u), field(row.w, 12u, 12u) + pick(within, at.y, 0u));
         let above = from_unorm(textureLoad(pages, vec2<i32>(texel), i32(shr(row.w, 24u)), 0));
         color = pick(within, overlay(color, above, field(row.z, 24u, 5u)), color);

@@ -89,7 +89,7 @@ pub use art::{Live, Update};
 
 // Recording a frame.
 pub use draw::pass::Pick;
-pub use scene::{Batch, Camera, DrawList, Layer, Scene, Stencils, Surface};
+pub use scene::{Batch, Camera, DrawList, Layer, Refreshed, Scene, Stencils, Surface};
 pub use scene::{Blend, Part, Rotation, Sprite, SpriteSettings};
 
 // Projectiles, particles, and what they hit.

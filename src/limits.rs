@@ -35,6 +35,9 @@ pub const PALETTE: usize = 1024;
 pub const PLANE_PIXELS: u64 = 1 << 26;
 /// Planes over one spot of the canvas. A frame with more is drawn as under an ordinary camera.
 pub const PLANE_DEPTH: usize = 30_000;
+/// World pixels along each side of a gliding camera's zoomed view, so that Q16 coordinates fit 31
+/// bits. A wider view is drawn as under an ordinary camera.
+pub const GLIDING_VIEW_SIDE: u32 = 32_000;
 /// The least and the greatest zoom.
 pub const ZOOM: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=256.0;
 /// World pixels along each side of a zoomed view.

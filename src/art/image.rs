@@ -5,6 +5,7 @@ use std::fmt;
 
 use glam::{IVec2, UVec2};
 
+use crate::draw::compose::Composition;
 use crate::{Color, Error, Rect, Result, limits};
 
 /// A picture, stored row by row.
@@ -45,9 +46,11 @@ impl Image {
         Ok(Self { size, pixels, premultiplied: false })
     }
 
-    /// An image of a canvas's premultiplied words, whose bytes lie in memory as R, G, B and A.
-    pub(crate) fn premultiplied(size: UVec2, words: Vec<u32>) -> Result<Self> {
-        Ok(Self { premultiplied: true, ..Self::new(size, bytemuck::cast_vec(words))? })
+    /// What presenting a frame, whose pages are in `words`, puts on a transparent screen of `size`.
+    pub(crate) fn presented(frame: &Composition, words: &[u32], size: UVec2) -> Result<Self> {
+        let mut screen = vec![0; Self::checked_area(size)?];
+        frame.present(words, size, &mut screen, u32::to_le);
+        Ok(Self { size, pixels: bytemuck::cast_vec(screen), premultiplied: true })
     }
 
     /// The number of pixels, for a size within the limit.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use foldhash::HashMap;
 use glam::UVec2;
 
-use super::store::Stored;
+use super::store::{Stored, Texels};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::*;
 use crate::draw::tables::Entry;
@@ -115,7 +115,11 @@ impl Atlas {
             flags,
             ..FrameEntry::default()
         };
-        Ok(Arc::new(Stored { entry: Entry::new(frame, Some(block)), facing, changing: false }))
+        Ok(Arc::new(Stored {
+            entry: Entry::new(frame, Some(block)),
+            facing,
+            texels: Texels::Shared,
+        }))
     }
 
     /// A frame's visible texels with any indices after them, their box in its image, and their flags.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::packing::{opacity_flags, texel_of};
-use super::store::{Slot, Stored};
+use super::store::{Slot, Stored, Texels};
 use crate::cpu::Cpu;
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::*;
@@ -23,7 +23,8 @@ const RETIRED: usize = 2;
 
 impl Atlas {
     /// Replaces the texels of a frame from `corner` on with those of `image`, transparent ones too.
-    /// A GPU uploads only what has changed, and draws that are already recorded keep the old texels.
+    /// A GPU uploads only what has changed, and a scene that has already drawn the frame keeps the
+    /// old texels until it is cleared.
     ///
     /// The frame stops sharing its texels with others, and loses any palette indices.
     ///
@@ -66,21 +67,25 @@ impl Atlas {
                 return Ok(());
             }
             let free = slot.retired.iter().position(|block| Arc::strong_count(block) == 1);
-            let retired = free.map(|index| slot.retired.swap_remove(index));
+            let retired = free.map(|index| slot.retired.remove(index));
             let old = store.get(frame.0)?.clone();
             drop(store);
 
             let (mut entry, mut block) = self.copy_to_paint(&old, retired)?;
             write(&mut entry, &mut block);
             let entry = Entry::new(entry, Some(self.counted(block)));
-            let new = Arc::new(Stored { entry, facing: old.facing, changing: true });
+            let kind = if old.texels == Texels::Shared { Texels::Own } else { old.texels };
+            let new = Arc::new(Stored { entry, facing: old.facing, texels: kind });
             let mut store = self.store();
             let slot = store.slot(frame.0)?;
             if slot.art.as_ref().is_some_and(|art| Arc::ptr_eq(art, &old)) {
                 slot.art = Some(new);
                 let painted = old.entry.texels.clone().filter(|block| !block.stretches.is_empty());
-                slot.retired.extend(painted.filter(|_| slot.retired.len() < RETIRED));
+                slot.retired.extend(painted);
+                // The oldest is the likeliest to be held for long, as by a surface that is seldom drawn.
+                let oldest = (slot.retired.len() > RETIRED).then(|| slot.retired.remove(0));
                 self.note_replacement();
+                drop((store, oldest));
                 return Ok(());
             }
         }
@@ -99,7 +104,7 @@ impl Atlas {
             flags: entry.flags & (SOLID | SHEER),
             ..entry
         };
-        let own = old.entry.texels.as_deref().filter(|_| old.changing);
+        let own = old.entry.texels.as_deref().filter(|_| old.texels != Texels::Shared);
         if let Some((mut block, newer)) = retired.and_then(Arc::into_inner).zip(own)
             && !newer.stretches.is_empty()
         {

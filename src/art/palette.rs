@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::store::{Key, Stored};
+use super::store::{Key, Stored, Texels};
 use crate::draw::blend::ALPHA;
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH};
@@ -59,7 +59,7 @@ impl Atlas {
         let frame = FrameEntry { address: kind << 28, ..FrameEntry::default() };
         let texels = Some(self.counted(Block::new(Arc::default(), table)));
         let entry = Entry { frame, texels, ..Entry::default() };
-        let stored = Arc::new(Stored { entry, facing: 0.0, changing: false });
+        let stored = Arc::new(Stored { entry, facing: 0.0, texels: Texels::Shared });
         let sheer = swaps.values().any(|to| (1..255).contains(&(to >> 24)));
         Ok(Palette { key: self.store().insert(stored, false)?, sheer })
     }

@@ -23,8 +23,18 @@ pub(crate) struct Stored {
     pub entry: Entry,
     /// Radians.
     pub facing: f64,
-    /// Whether it is a surface or has been painted on. Its texels are then untrimmed and its own.
-    pub changing: bool,
+    pub texels: Texels,
+}
+
+/// Whose a frame's texels are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Texels {
+    /// They are trimmed, and other frames may have them too.
+    Shared,
+    /// A rectangle has been replaced, so they are untrimmed and its own.
+    Own,
+    /// As `Own`, and each draw shows them as they are at that moment.
+    Surface,
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::hints::hints;
-use super::store::Stored;
+use super::store::{Stored, Texels};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::{FrameEntry, SOLID, pair, signed_pair};
 use crate::draw::tables::Entry;
@@ -46,5 +46,5 @@ fn white_texel() -> Arc<Stored> {
         ..FrameEntry::default()
     };
     let entry = Entry::new(frame, Some(Arc::new(block)));
-    Arc::new(Stored { entry, facing: 0.0, changing: false })
+    Arc::new(Stored { entry, facing: 0.0, texels: Texels::Shared })
 }

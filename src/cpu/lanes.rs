@@ -7,7 +7,7 @@ use fearless_simd::{u8x32, u16x16, u32x8};
 
 use crate::draw::blend::{ALPHA, WHITE, each, unpremultiply};
 use crate::draw::clean::*;
-use crate::draw::modes::{ERASE, EXCLUSION, INSIDE, REPLACE, mix_channel};
+use crate::draw::modes::{ERASE, EXCLUSION, INSIDE, REPLACE, SCREEN_SHADE, mix_channel};
 use crate::draw::records::{ADD, MULTIPLY};
 
 /// Red with blue, and green with alpha, each channel in 16 bits.
@@ -68,6 +68,7 @@ pub(super) fn blend_in_mode<S: Simd>(
     let (alpha, coverage) = (source >> 24, canvas >> 24);
     let color = match mode {
         REPLACE => return alpha.simd_eq(0).select(canvas, source),
+        SCREEN_SHADE => return blend(simd, canvas, source ^ !ALPHA, MULTIPLY),
         ERASE => u32x8::splat(simd, 0),
         INSIDE => modulate(source | ALPHA, coverage * 0x0101_0101),
         _ => {

@@ -105,10 +105,9 @@ async fn examine_shader(clinic: &mut Clinic<impl Examiner>, shader: Shader) {
 /// The question that each variant of a shader is asked.
 pub(super) fn whole(shader: Shader) -> Question {
     match shader {
-        Shader::Present => Question::Present {
-            what: Presenting::ModalPlanes,
-            target: Target::new(Bgra8Unorm, [0, 0]),
-        },
+        Shader::Present => {
+            Question::Present { what: Presenting::Further, target: Target::new(Bgra8Unorm, [0, 0]) }
+        }
         _ => Question::Draw(shader, Probes::every_feature(shader)),
     }
 }

@@ -21,7 +21,7 @@ use crate::gpu::canvas::{FORMAT, Textures, begin_pass, picture, read_rows};
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::present::{self, Presenting};
 use crate::gpu::{Painter, Program};
-use crate::{Color, Image, Result, Scene, Spelling, Target};
+use crate::{Color, Image, Rect, Result, Scene, Spelling, Target};
 
 /// Asks a device in this process.
 #[derive(Clone)]
@@ -174,9 +174,9 @@ impl Bench {
         for (page, (size, start)) in layout.pages(&drawn).zip(frame.page_starts()) {
             reference::draw(&page, &mut words[start..][..stride(size) * size.y as usize]);
         }
-        let want = frame.image(&words, size).map_err(Outcome::refused)?;
+        let want = Image::presented(frame, &words, size).map_err(Outcome::refused)?;
         self.wait(textures.read(frame, &mut words, Some(self.patience))).await?;
-        Ok(Pictures { got: frame.image(&words, size).map_err(Outcome::refused)?, want })
+        Ok(Pictures { got: Image::presented(frame, &words, size).map_err(Outcome::refused)?, want })
     }
 
     /// Presents a frame, enlarged, on a target like `like`.
@@ -196,7 +196,10 @@ impl Bench {
             Ok(screen)
         };
         let got = self.read(&self.submit(record).await?).await?;
-        Ok(Pictures { got, want: frame.image(&words, target.size).map_err(Outcome::refused)? })
+        Ok(Pictures {
+            got,
+            want: Image::presented(&frame, &words, target.size).map_err(Outcome::refused)?,
+        })
     }
 }
 
@@ -211,12 +214,13 @@ fn frame_of_every_byte(what: Presenting) -> (Composition, Vec<u32>) {
         frame.patches.push(Patch { start, size: size + 2, how: PATCH_COVER, ..Patch::default() });
         // Erasing is left out, because an sRGB target keeps only opaque pixels exactly.
         let modes = (1..=INSIDE).filter(|&mode| mode != crate::draw::modes::ERASE);
-        let modes = modes.filter(|_| what == Presenting::ModalPlanes);
+        let modes = modes.filter(|_| what == Presenting::Further);
         for how in modes.chain((PATCH_COVER..=PATCH_CEILING).cycle().take(8)) {
             frame.patches.push(Patch {
                 start: IVec2::new(rng.i32(-2 << 16..28 << 16), rng.i32(-2 << 16..9 << 16)),
                 size: UVec2::new(rng.u32(6..20), rng.u32(4..10)),
                 zoomed: rng.bool(),
+                clip: (what == Presenting::Further && rng.bool()).then_some(Rect::new(7, 3, 21, 9)),
                 page: if how == PATCH_SHADE || how == PATCH_CEILING { 1 } else { 2 },
                 corner: UVec2::new(rng.u32(..20), rng.u32(..9)),
                 how,

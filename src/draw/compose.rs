@@ -9,8 +9,8 @@ use super::blend::{ALPHA, brighten, each, modulate};
 use super::fit::Fit;
 use super::modes::blend_in_mode;
 use super::records::shared_constants;
+use crate::Rect;
 use crate::math::fixed::Ratio;
-use crate::{Image, Rect, Result};
 
 // How a patch meets what is below it. The numbers below 16 are the modes of `modes`.
 shared_constants! { CONSTANTS:
@@ -33,6 +33,8 @@ pub(crate) struct Patch {
     pub start: IVec2,
     pub size: UVec2,
     pub zoomed: bool,
+    /// Canvas pixels outside this do not show it.
+    pub clip: Option<Rect>,
     pub page: u32,
     pub corner: UVec2,
     pub how: u32,
@@ -46,6 +48,8 @@ pub(crate) struct Composition {
     pub zoom: f64,
     /// The pixels of each page that are used.
     pub pages: Vec<UVec2>,
+    /// What lies under the patches, premultiplied.
+    pub background: u32,
     /// From the back to the front. With none, the one page is the picture.
     pub patches: Vec<Patch>,
     /// See [`Pass::shown_at`](super::pass::Pass::shown_at).
@@ -98,6 +102,7 @@ impl Composition {
     /// Like `clone_from`, but it keeps its memory.
     pub fn copy_from(&mut self, other: &Self) {
         (self.size, self.glide, self.zoom) = (other.size, other.glide, other.zoom);
+        self.background = other.background;
         self.pages.clone_from(&other.pages);
         self.patches.clone_from(&other.patches);
         self.shown_at.clone_from(&other.shown_at);
@@ -119,13 +124,6 @@ impl Composition {
         let fit = Fit::new(self.size, screen);
         self.shown_at.store(fit.scale(), Ordering::Relaxed);
         fit
-    }
-
-    /// What presenting the pages in `words` puts on a transparent screen of `size` pixels.
-    pub fn image(&self, words: &[u32], size: UVec2) -> Result<Image> {
-        let mut screen = vec![0; Image::checked_area(size)?];
-        self.present(words, size, &mut screen, u32::to_le);
-        Image::premultiplied(size, screen)
     }
 
     /// Enlarges the pages in `words` into the part of `screen` that the canvas covers.
@@ -171,7 +169,7 @@ impl Composition {
                     continue;
                 }
                 let row = &mut screen[start..][..width];
-                row.fill(0);
+                row.fill(self.background);
                 near.iter().for_each(|&index| shown[index].draw_row(words, row, area.min.x));
                 row.iter_mut().for_each(|pixel| *pixel = finish(*pixel));
             }
@@ -185,6 +183,10 @@ impl Composition {
         area: Rect,
         pages: &[(UVec2, usize)],
     ) -> Shown<'a> {
+        let on_screen = |clip: Rect| {
+            let Rect { min, max } = clip.intersection(Rect::new(0, 0, self.size.x, self.size.y));
+            Rect { min: min * scale as i32, max: max * scale as i32 }
+        };
         let enlargement = f64::from(scale) * if patch.zoomed { self.zoom } else { 1.0 };
         let half_step = half_step(enlargement);
         // The first screen pixel that shows this pixel of the patch, or a later one.
@@ -196,9 +198,10 @@ impl Composition {
         };
         let min = IVec2::new(first(0, 0), first(1, 0));
         let max = IVec2::new(first(0, patch.size.x), first(1, patch.size.y));
+        let bounds = Rect { min, max }.intersection(patch.clip.map_or(area, on_screen));
         let (page, start) = pages[patch.page as usize];
         let first = start + patch.corner.y as usize * stride(page) + patch.corner.x as usize;
-        Shown { patch, half_step, bounds: Rect { min, max }, first, stride: stride(page), row: -1 }
+        Shown { patch, half_step, bounds, first, stride: stride(page), row: -1 }
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{IVec2, UVec2};
+use glam::UVec2;
 
 use super::blend::WHITE;
 use super::compose::*;
 use super::page::Page;
 use super::pass::{Pass, Run, Setting};
 use super::place::Ink;
-use super::planes::{Plane, Planes, gliding_area};
+use super::planes::{Motion, Plane, Planes, gliding_area};
 use crate::{Rect, limits};
 
 /// The most pixels along a side of a page of planes, and the most pages: what every device offers.
@@ -17,8 +17,6 @@ pub(crate) const PAGE_SIDE: u32 = 2048;
 const PAGES: usize = 256;
 /// Pages are as small as their largest patch, unless that takes more of them than this.
 const SMALL_PAGES: usize = 16;
-/// The widest view whose Q16 coordinates fit 31 bits, in pixels of a layer.
-const WIDEST_VIEW: i32 = 32_000;
 
 /// What patches must have in common to share a page.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,9 +52,13 @@ impl Layout {
         (composition.size, composition.zoom) = (pass.size, pass.zoom.factor);
         composition.glide = pass.glide && !flat;
         composition.shown_at.clone_from(&pass.shown_at);
-        let moves = |setting: &Setting| setting.offset != IVec2::ZERO || setting.zoomed;
-        let glides = composition.glide && pass.settings.iter().any(moves);
-        if !(glides && self.arrange_planes(pass)) {
+        let glides = composition.glide && pass.settings.iter().any(Setting::moves);
+        let has_planes = glides && self.arrange_planes(pass);
+        if !flat {
+            _ = pass.has_planes.set(has_planes);
+        }
+        if !has_planes {
+            self.composition.background = 0;
             self.composition.patches.clear();
             self.composition.pages.clear();
             self.composition.pages.push(pass.size);
@@ -75,9 +77,9 @@ impl Layout {
         })
     }
 
-    /// Says whether the planes are within [`limits::PLANE_PIXELS`] and [`limits::PLANE_DEPTH`].
+    /// Says whether there are planes, and they are within their [`limits`].
     fn arrange_planes(&mut self, pass: &Pass) -> bool {
-        if pass.zoom.extent(pass.size).max.max_element() > WIDEST_VIEW {
+        if pass.zoom.extent(pass.size).max.max_element() > limits::GLIDING_VIEW_SIDE as i32 {
             return false;
         }
         self.planes.split(pass);
@@ -97,17 +99,20 @@ impl Layout {
     }
 
     fn cut_patches(&mut self, pass: &Pass) {
-        let patches = &mut self.composition.patches;
+        let Composition { patches, background, .. } = &mut self.composition;
+        let grounded = self.planes.grounded;
+        *background = if grounded { 0 } else { pass.background };
         patches.clear();
         self.loose.clear();
         for (index, plane) in self.planes.planes.iter().enumerate() {
-            let Plane { mode, covers, adds, multiplies, dims_light, .. } = *plane;
-            let blended = adds || multiplies;
+            let Plane { motion, mode, darkens, lightens, dims_light, .. } = *plane;
+            let blends = plane.blends && mode == 0;
+            let ground = if grounded && index == 0 { pass.background } else { 0 };
             let ways = [
-                (mode == 0 && !blended, PATCH_COVER, if index == 0 { pass.background } else { 0 }),
+                (mode == 0 && !blends, PATCH_COVER, ground),
                 (mode != 0, mode, 0),
-                (multiplies || covers && adds, PATCH_SHADE, WHITE),
-                (adds || covers && multiplies, PATCH_LIGHT, 0),
+                (blends && darkens, PATCH_SHADE, WHITE),
+                (blends && lightens, PATCH_LIGHT, 0),
                 (dims_light, PATCH_CEILING, WHITE),
             ];
             for (_, how, background) in ways.into_iter().filter(|way| way.0) {
@@ -119,14 +124,9 @@ impl Layout {
                 for bounds in plane.bounds.pieces(UVec2::splat(PAGE_SIDE)) {
                     let ground = Ground { background, ink };
                     self.loose.push(Loose { ground, patch: patches.len(), plane: index, bounds });
-                    let (start, size) = (bounds.min * 65536 + plane.offset, bounds.size());
-                    patches.push(Patch {
-                        start,
-                        size,
-                        zoomed: plane.zoomed,
-                        how,
-                        ..Patch::default()
-                    });
+                    let (start, size) = (bounds.min * 65536 + motion.offset, bounds.size());
+                    let Motion { zoomed, clip, .. } = motion;
+                    patches.push(Patch { start, size, zoomed, clip, how, ..Patch::default() });
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The blend modes beyond normal, add and multiply. The twin of `shaders/modes.wgsl`.
 
-use super::blend::{ALPHA, each, mingle, modulate, over_255, unpremultiply};
-use super::records::shared_constants;
+use super::blend::{ALPHA, blend, each, mingle, modulate, over_255, unpremultiply};
+use super::records::{MULTIPLY, shared_constants};
 
 shared_constants! { CONSTANTS:
     SCREEN = 1;
@@ -19,6 +19,8 @@ shared_constants! { CONSTANTS:
     INSIDE = 12;
     /// Writes the straight texel itself, to be blended when its plane is presented.
     REPLACE = 13;
+    /// What screen lets through of the planes below: it multiplies by the inverted colour.
+    SCREEN_SHADE = 14;
 }
 
 /// 255 times `part` over `whole`, to the nearest, and at most 255. Nothing over nothing is nothing.
@@ -73,6 +75,7 @@ pub(crate) fn blend_in_mode(canvas: u32, source: u32, mode: u32) -> u32 {
     let (alpha, coverage) = (source >> 24, canvas >> 24);
     let color = match mode {
         REPLACE => return if alpha == 0 { canvas } else { source },
+        SCREEN_SHADE => return blend(canvas, source ^ !ALPHA, MULTIPLY),
         ERASE => 0,
         INSIDE => modulate(source | ALPHA, coverage * 0x0101_0101),
         _ => {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, UVec2};
 
@@ -111,6 +111,11 @@ impl Setting {
     /// A clip rectangle that holds every canvas, and whose corners fit signed pairs.
     pub const UNCLIPPED: Rect = Rect { min: IVec2::splat(-0x8000), max: IVec2::splat(0x7fff) };
 
+    /// Whether a gliding camera shows its pixels anywhere but on the canvas's own.
+    pub fn moves(&self) -> bool {
+        self.offset != IVec2::ZERO || self.zoomed
+    }
+
     /// Its index in `settings`. It is added unless it is among the latest few.
     #[inline]
     pub fn index_in(self, settings: &mut Vec<Self>) -> u32 {
@@ -167,6 +172,8 @@ pub(crate) struct Pass {
     pub depth: u32,
     /// The enlargement at which its scene was last shown, or 0. Picking reads it.
     pub shown_at: Arc<AtomicU32>,
+    /// Under a gliding camera, whether it is drawn as planes, once that has been worked out.
+    pub has_planes: OnceLock<bool>,
 }
 
 /// What a draw asks of a renderer. `flags` includes the frame's. Here [`SHEER`] means that the draw
@@ -246,5 +253,6 @@ impl Pass {
         self.art.clear();
         self.residents.clear();
         self.surfaces.clear();
+        self.has_planes.take();
     }
 }

@@ -4,7 +4,7 @@
 
 use glam::{IVec2, UVec2};
 
-use super::modes::REPLACE;
+use super::modes::{REPLACE, SCREEN_SHADE};
 use super::records::*;
 use super::tables::{Details, Tables};
 use super::zoom::Zoom;
@@ -221,11 +221,15 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, ink: Ink) -> Placed {
 
     let mut flags = pose.flags & !if aligned { CLEAN } else { 0 } | entry.flags;
     let mut tint = pose.tint;
-    if ink == Ink::Shade && flags & MULTIPLY == 0 {
+    if ink == Ink::Shade && flags & (MULTIPLY | MODAL) == 0 {
         tint &= if flags & ADD == 0 { 0xff00_0000 } else { 0 };
     }
     if flags & MODAL != 0 {
-        flags |= if ink == Ink::Raw { REPLACE } else { shape.mode() } << MODE_SHIFT;
+        flags |= match ink {
+            Ink::Color => shape.mode(),
+            Ink::Shade => SCREEN_SHADE,
+            Ink::Raw => REPLACE,
+        } << MODE_SHIFT;
     }
     if flags & (ADD | MULTIPLY | MODAL) != 0 || tint >> 24 != 255 {
         flags = flags & !SOLID | SHEER;

@@ -6,53 +6,84 @@ use std::ops::Range;
 
 use glam::IVec2;
 
+use super::modes::SCREEN;
 use super::pass::{Pass, Run, Setting, needs_of};
 use super::place::{Ink, place};
-use super::records::{ADD, MODAL, MULTIPLY, SHEER, SOLID};
+use super::records::{ADD, MODAL, MULTIPLY, NONLINEAR, SHEER, SOLID};
 use crate::Rect;
 
-/// This many planes may be as sparse as they like. An ordinary frame has no more.
+/// This many planes may each be as large as all that the pass draws. An ordinary frame has no more.
 const ROOMY_PLANES: usize = 8;
-/// A later plane's box may be this many times the area of its sprites' boxes.
+/// A plane's box may be this many times the area of the sprites that it is measured against.
 const SPARSENESS: u64 = 4;
-/// A longer run of a pool or a batch is taken to cover the canvas, and its items are not looked at.
+/// A longer run of a pool or a batch is taken to cover the view, and its items are not looked at.
 const LONG_RUN: usize = 256;
 /// Pixels. Up to this reach, the square round a sprite's pivot is close enough to its box.
 const SMALL_REACH: i32 = 16;
 
+/// What the draws of one plane have in common.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Motion {
+    /// See [`Setting::offset`].
+    pub offset: IVec2,
+    pub zoomed: bool,
+    /// A clip rectangle stands still on the canvas. So that of a plane that moves can only be
+    /// applied when it is presented.
+    pub clip: Option<Rect>,
+}
+
+impl Motion {
+    pub fn of(setting: &Setting) -> Self {
+        let clipped = setting.moves() && setting.clip != Setting::UNCLIPPED;
+        Self {
+            offset: setting.offset,
+            zoomed: setting.zoomed,
+            clip: clipped.then_some(setting.clip),
+        }
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Plane {
     /// Indices into [`Planes::runs`].
     pub runs: Range<usize>,
     /// Pixels of its own layer.
     pub bounds: Rect,
-    /// See [`Setting::offset`].
-    pub offset: IVec2,
-    pub zoomed: bool,
+    pub motion: Motion,
     /// A blend mode that no sum or product can stand for, or 0. Such a plane holds one sprite.
     pub mode: u32,
-    /// Whether it has normal, additive and multiplying draws.
-    pub covers: bool,
-    pub adds: bool,
-    pub multiplies: bool,
+    /// Whether any of its draws darkens what is below, adds to it, or does either in another way
+    /// than normal blending does.
+    pub darkens: bool,
+    pub lightens: bool,
+    pub blends: bool,
     /// Whether anything translucent is drawn over an additive draw.
     pub dims_light: bool,
+    adds: bool,
     /// The area of its sprites' boxes.
     drawn: u64,
 }
 
-/// The lowest plane holds the background, and covers the canvas.
 #[derive(Default)]
 pub(super) struct Planes {
     pub planes: Vec<Plane>,
     /// The pass's runs, cut where planes begin.
     pub runs: Vec<Run>,
+    /// Whether the first plane covers the canvas and holds the background. Its draws are then
+    /// blended as under an ordinary camera.
+    pub grounded: bool,
+    /// The pixels that a roomy plane may have.
+    room: u64,
 }
 
 /// The pixels of a setting's layer that gliding can bring into view.
-pub(crate) fn gliding_area(pass: &Pass, setting: &Setting) -> Rect {
-    match setting.zoomed {
-        true => pass.zoom.extent(pass.size).grown(1).intersection(pass.zoom.behind(setting.clip)),
-        false => pass.area().grown(1).intersection(setting.clip),
+pub(super) fn gliding_area(pass: &Pass, setting: &Setting) -> Rect {
+    if !setting.moves() || setting.clip.is_empty() {
+        pass.area().intersection(setting.clip)
+    } else if setting.zoomed {
+        pass.zoom.extent(pass.size).intersection(pass.zoom.behind(setting.clip)).grown(1)
+    } else {
+        pass.area().intersection(setting.clip).grown(1)
     }
 }
 
@@ -60,27 +91,38 @@ impl Planes {
     pub fn split(&mut self, pass: &Pass) {
         self.planes.clear();
         self.runs.clear();
+        self.room = 2 * pass.area().grown(1).area() + SPARSENESS * pass.touched;
         let setting = |run: &Run| &pass.settings[run.setting as usize];
         let Some(first) = pass.runs.first().map(setting) else { return };
-        let moves_with_first =
-            |run: &&Run| (setting(run).offset, setting(run).zoomed) == (first.offset, first.zoomed);
-        self.runs.extend(pass.runs.iter().take_while(moves_with_first).cloned());
-        let bounds = gliding_area(pass, &Setting { clip: Setting::UNCLIPPED, ..*first });
-        self.planes.push(Plane { runs: 0..self.runs.len(), bounds, ..Plane::new(first, 0, 0) });
+        let whole = Setting { clip: Setting::UNCLIPPED, ..*first };
+        let (motion, bounds) = (Motion::of(&whole), gliding_area(pass, &whole));
+        // A camera that is zoomed far out may see a world that is mostly empty.
+        self.grounded = bounds.area() <= self.room;
+        if self.grounded {
+            let lowest = pass.runs.iter().take_while(|run| Motion::of(setting(run)) == motion);
+            self.runs.extend(lowest.cloned());
+            self.planes.push(Plane {
+                runs: 0..self.runs.len(),
+                bounds,
+                motion,
+                ..Plane::default()
+            });
+        }
         for run in &pass.runs[self.runs.len()..] {
             self.add_run(pass, run, setting(run));
         }
     }
 
     fn add_run(&mut self, pass: &Pass, run: &Run, setting: &Setting) {
-        let area = gliding_area(pass, setting);
-        let needs = pass.needs_of_source(setting.source);
-        if setting.source != 0 && run.items.len() > LONG_RUN && needs & MODAL == 0 {
-            if let Some(plane) = self.add(run.clone(), setting, area, 0) {
-                // Its items may come in any order, so its light may be dimmed by any of them.
+        let (area, motion) = (gliding_area(pass, setting), Motion::of(setting));
+        let (needs, is_long) = (pass.needs_of_source(setting.source), run.items.len() > LONG_RUN);
+        if setting.source != 0 && is_long && needs & NONLINEAR == 0 && area.area() <= self.room {
+            if let Some(plane) = self.add(run.clone(), motion, area, 0) {
+                // Its items may be of any of its kinds, in any order.
                 plane.adds |= needs & ADD != 0;
                 plane.note(needs);
-                plane.covers |= needs & (SOLID | SHEER) != 0;
+                plane.darkens |= needs & (SOLID | SHEER) != 0;
+                plane.lightens = true;
             }
             return;
         }
@@ -95,8 +137,8 @@ impl Planes {
                 _ => place(&pose, &source.tables, Ink::Color).bounds,
             };
             let run = Run { setting: run.setting, items: item..item + 1 };
-            let bounds = bounds.intersection(area);
-            if let Some(plane) = self.add(run, setting, bounds, details.shape.mode()) {
+            let mode = if details.shape.mode() == SCREEN { 0 } else { details.shape.mode() };
+            if let Some(plane) = self.add(run, motion, bounds.intersection(area), mode) {
                 plane.note(needs_of(pose.flags | details.entry.frame.flags, pose.tint));
             }
         }
@@ -104,21 +146,23 @@ impl Planes {
 
     /// Puts a run on the top plane or on a new one, unless it cannot be seen.
     #[inline]
-    fn add(&mut self, run: Run, setting: &Setting, bounds: Rect, mode: u32) -> Option<&mut Plane> {
+    fn add(&mut self, run: Run, motion: Motion, bounds: Rect, mode: u32) -> Option<&mut Plane> {
         if bounds.is_empty() {
             return None;
         }
-        let (count, top) = (self.planes.len(), self.planes.last()?);
         // A lone small sprite is not worth a plane of its own.
-        let allowed = SPARSENESS * (top.drawn + bounds.area()) + 32 * 32;
-        let joins = (top.offset, top.zoomed, top.mode | mode)
-            == (setting.offset, setting.zoomed, 0)
-            && count > 1
-            && (count <= ROOMY_PLANES || top.bounds.union(bounds).area() <= allowed);
-        if joins {
+        let slack = if self.planes.len() <= ROOMY_PLANES { self.room } else { 32 * 32 };
+        let joins = |top: &Plane| {
+            let allowed = SPARSENESS * (top.drawn + bounds.area()) + slack;
+            top.motion == motion
+                && top.mode | mode == 0
+                && top.bounds.union(bounds).area() <= allowed
+        };
+        if self.planes[usize::from(self.grounded)..].last().is_some_and(joins) {
             run.append_to(&mut self.runs);
         } else {
-            self.planes.push(Plane::new(setting, self.runs.len(), mode));
+            let runs = self.runs.len()..self.runs.len();
+            self.planes.push(Plane { runs, motion, mode, ..Plane::default() });
             self.runs.push(run);
         }
         let top = self.planes.last_mut()?;
@@ -129,26 +173,12 @@ impl Planes {
 }
 
 impl Plane {
-    fn new(setting: &Setting, first_run: usize, mode: u32) -> Self {
-        Self {
-            runs: first_run..first_run,
-            bounds: Rect::default(),
-            offset: setting.offset,
-            zoomed: setting.zoomed,
-            mode,
-            covers: false,
-            adds: false,
-            multiplies: false,
-            dims_light: false,
-            drawn: 0,
-        }
-    }
-
     /// Takes note of the needs of its next draw.
     fn note(&mut self, needs: u32) {
         self.dims_light |= self.adds && needs & SHEER != 0;
-        self.covers |= needs & (ADD | MULTIPLY) == 0;
         self.adds |= needs & ADD != 0;
-        self.multiplies |= needs & MULTIPLY != 0;
+        self.darkens |= needs & ADD == 0;
+        self.lightens |= needs & MULTIPLY == 0;
+        self.blends |= needs & (ADD | MULTIPLY | MODAL) != 0;
     }
 }

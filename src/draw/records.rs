@@ -55,6 +55,8 @@ shared_constants! { CONSTANTS:
     MODE_SHIFT = 17;
     /// Only among a pass's needs: some draw erases.
     ERASING = 1 << 21;
+    /// Only among a pass's needs: some draw is [`MODAL`], in another mode than screen.
+    NONLINEAR = 1 << 22;
     /// Where a placed sprite's flags hold the five bits of each map's shift, on a GPU.
     U_SHIFT = 22;
     V_SHIFT = 27;

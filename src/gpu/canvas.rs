@@ -9,11 +9,13 @@ use glam::UVec2;
 use wgpu::{CommandEncoder, Device, TextureUsages};
 
 use super::pipelines::Pipelines;
+use super::present::Presenting;
 use super::staging::Upload;
 use super::table::Table;
 use super::views::buffer;
 use crate::draw::compose::{Composition, Patch, stride};
 use crate::draw::layout::PAGE_SIDE;
+use crate::draw::pass::Setting;
 use crate::draw::records::Row;
 use crate::{Error, Rect, Result};
 
@@ -147,14 +149,18 @@ impl Planes {
 }
 
 /// A patch as `compose` in `shaders/present.wgsl` reads it.
-fn row_of(patch: &Patch) -> Row {
-    let Patch { start, size, zoomed, page, corner, how } = *patch;
+fn rows_of(patch: &Patch) -> [Row; 2] {
+    let Patch { start, size, zoomed, clip, page, corner, how } = *patch;
     let kind = how << 24 | u32::from(zoomed) << 31;
+    let clip = clip.unwrap_or(Setting::UNCLIPPED);
     [
-        start.x as u32,
-        start.y as u32,
-        size.x | size.y << 12 | kind,
-        corner.x | corner.y << 12 | page << 24,
+        [
+            start.x as u32,
+            start.y as u32,
+            size.x | size.y << 12 | kind,
+            corner.x | corner.y << 12 | page << 24,
+        ],
+        [clip.min.x as u32, clip.min.y as u32, clip.size().x, clip.size().y],
     ]
 }
 
@@ -224,13 +230,14 @@ impl Textures {
         else {
             return;
         };
+        let each = if Presenting::of(frame) == Presenting::Further { 2 } else { 1 };
         rows.clear();
         rows.resize(frame.tile_grid().element_product() as usize, Row::default());
         frame
             .patches
             .iter()
             .flat_map(|patch| frame.tiles_under(patch))
-            .for_each(|tile| rows[tile][1] += 1);
+            .for_each(|tile| rows[tile][1] += each as u32);
         let mut next = rows.len() as u32;
         for [start, end, ..] in rows.iter_mut() {
             (*start, *end, next) = (next, next, next + *end);
@@ -239,7 +246,8 @@ impl Textures {
         for patch in &frame.patches {
             for tile in frame.tiles_under(patch) {
                 let entry = rows[tile][1] as usize;
-                (rows[entry], rows[tile][1]) = (row_of(patch), entry as u32 + 1);
+                rows[entry..][..each].copy_from_slice(&rows_of(patch)[..each]);
+                rows[tile][1] += each as u32;
             }
         }
         if patches.grow(upload, rows.len()) {

@@ -50,7 +50,7 @@ pub(crate) struct Showing {
     pub half_step: Ratio,
     pub zoomed_half_step: Ratio,
     pub inverse: u32,
-    pub unused: u32,
+    pub background: u32,
     pub tile_bits: u32,
     pub columns: u32,
 }
@@ -60,16 +60,16 @@ pub(crate) struct Showing {
 pub(crate) enum Presenting {
     Flat,
     Planes,
-    /// Planes of which some have further blend modes.
-    ModalPlanes,
+    /// Planes of which some have further blend modes or clip rectangles.
+    Further,
 }
 
 impl Presenting {
     pub fn of(frame: &Composition) -> Self {
-        match frame.patches.iter().map(|patch| patch.how).min() {
-            None => Self::Flat,
-            Some(..PATCH_COVER) => Self::ModalPlanes,
-            Some(_) => Self::Planes,
+        match &frame.patches[..] {
+            [] => Self::Flat,
+            all if all.iter().any(|it| it.how < PATCH_COVER || it.clip.is_some()) => Self::Further,
+            _ => Self::Planes,
         }
     }
 }
@@ -106,7 +106,7 @@ pub(crate) fn present(
                 half_step: half_step(scale.into()),
                 zoomed_half_step: half_step(f64::from(scale) * frame.zoom),
                 inverse: (1_u32 << 31).div_ceil(scale),
-                unused: 0,
+                background: frame.background,
                 tile_bits: frame.tile_bits(),
                 columns: frame.tile_grid().x,
             };

@@ -103,7 +103,7 @@ impl Stage {
     pub fn overrides(self, features: Features) -> Vec<(&'static str, f64)> {
         let mut values = match self {
             Self::Present { what, target } => {
-                vec![("MODES", what == Presenting::ModalPlanes), ("ENCODES", target.encodes())]
+                vec![("MODES", what == Presenting::Further), ("ENCODES", target.encodes())]
             }
             _ => vec![
                 ("STYLES", features.styles),

@@ -92,7 +92,7 @@ impl Table {
     pub fn grow(&mut self, upload: &mut Upload<'_>, entries: usize) -> bool {
         let (device, lines) = (&upload.pipelines.device, entries.div_ceil(SIDE));
         let most = device.limits().max_texture_array_layers;
-        if entries.min(most as usize * SIDE * SIDE) <= self.capacity() {
+        if entries.min((most as usize).saturating_mul(SIDE * SIDE)) <= self.capacity() {
             return false;
         }
         let (height, pages) =

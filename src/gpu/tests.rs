@@ -53,7 +53,7 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
         Kind { flags, steps, segments, least_growth }
         View { corner, size, first, count, slot, depth, background, flags, columns, rows, first_run, run_count, forward, backward, zoom, unused }
     }
-    assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, unused, tile_bits, columns } }
+    assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
     assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 64));
 }

@@ -52,7 +52,7 @@ impl Canvas {
     /// A browser cannot wait, so there a frame that a GPU drew needs [`screenshot`](Self::screenshot).
     pub fn read(&mut self) -> Result<Image> {
         waiting::finish(self.fetch())?;
-        self.composition.image(&self.words, self.size())
+        Image::presented(&self.composition, &self.words, self.size())
     }
 
     /// What presenting puts on a transparent screen of `size` pixels, still premultiplied. At the
@@ -61,7 +61,7 @@ impl Canvas {
         self.fetch().await?;
         let size = size.into();
         self.composition.show_on(size);
-        self.composition.image(&self.words, size)
+        Image::presented(&self.composition, &self.words, size)
     }
 
     /// Enlarges the frame into a window's pixels, converting each premultiplied word with `finish`.

@@ -30,7 +30,9 @@ type Pending = std::pin::Pin<Box<dyn Future<Output = (Key, Verdict, Clinic<Bench
 pub(super) struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub pipelines: Pipelines,
-    pub painter: Painter,
+    /// One for the caller's encoders, and one for the renderer's own. Its own may run before one of
+    /// the caller's that was recorded earlier, so the two cannot share what they have uploaded.
+    painters: [Option<Painter>; 2],
     /// Kept only as long as the device, so no verdict outlives its driver, its shaders or this build.
     verdicts: HashMap<Key, Verdict>,
     clinic: Clinic<Bench>,
@@ -50,13 +52,18 @@ impl Gpu {
         let pipelines = Pipelines::new(device, queue);
         Self {
             info: device.adapter_info(),
-            painter: Painter::new(&pipelines),
+            painters: [None, None],
             clinic: Clinic::new(Bench::new(&pipelines, Doctor::PATIENCE), device.adapter_info()),
             pipelines,
             verdicts: HashMap::new(),
             #[cfg(target_family = "wasm")]
             pending: None,
         }
+    }
+
+    /// The painter for the caller's encoders or, with `own`, for the renderer's.
+    pub fn painter(&mut self, own: bool) -> &mut Painter {
+        self.painters[usize::from(own)].get_or_insert_with(|| Painter::new(&self.pipelines))
     }
 
     /// The first time that it is asked, this runs the self-check. On the web, which cannot block,
@@ -130,7 +137,7 @@ impl Gpu {
             }
             _ => (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw"),
         };
-        let held = self.painter.texels_held();
+        let held = self.painters.iter().flatten().map(Painter::texels_held).max().unwrap_or(0);
         let question =
             |shader| Question::Draw(shader, Probes::for_frame(shader, pass, layout, held));
         let mut failures = None;

@@ -170,7 +170,7 @@ impl Renderer {
         if let (Ok(gpu), Some(encoder)) = (&mut self.devices.gpu, encoder) {
             let Canvas { composition, words, textures, on_device, .. } = canvas;
             let textures = Textures::fit(textures, &gpu.pipelines, composition);
-            let cost = gpu.painter.copy(composition, words, textures, encoder);
+            let cost = gpu.painter(false).copy(composition, words, textures, encoder);
             (self.stats.uploaded_bytes, *on_device) = (cost.uploaded_bytes, true);
         }
         Ok(())
@@ -183,7 +183,8 @@ impl Renderer {
         canvas: &mut Canvas,
         encoder: Option<&mut wgpu::CommandEncoder>,
     ) -> Result {
-        let Gpu { pipelines, painter, .. } = self.devices.gpu.as_mut().map_err(Error::device)?;
+        let gpu = self.devices.gpu.as_mut().map_err(Error::device)?;
+        let (pipelines, painter) = (&gpu.pipelines.clone(), gpu.painter(encoder.is_none()));
         canvas.begin(&self.layout.composition);
         let textures = Textures::fit(&mut canvas.textures, pipelines, &canvas.composition);
         let mut draw =

@@ -55,9 +55,12 @@ pub struct Batch {
 #[derive(Default)]
 struct Order {
     family: Arc<Family>,
-    /// The stamp of the art's geometry that the rest was made for.
-    made_for: Option<u64>,
-    sprites: Arc<Sprites>,
+    /// `None` if sprites have been added since they were sorted.
+    sprites: Option<Arc<Sprites>>,
+    /// The index among the batch's poses of each.
+    sorted: Vec<u32>,
+    /// The stamp of the art's geometry that the rest was measured for.
+    measured_for: Option<u64>,
     spans: Vec<Span>,
     /// The bounds of each group of spans, and of them all.
     groups: Vec<Rect>,
@@ -120,28 +123,47 @@ impl Batch {
             let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
             self.poses.push((pose, spot.sort_key));
             let orders = self.orders.get_mut().unwrap_or_else(PoisonError::into_inner);
-            orders.iter_mut().for_each(|order| order.made_for = None);
+            orders.iter_mut().for_each(|order| (order.sprites, order.measured_for) = (None, None));
         }
         Ok(())
     }
 }
 
 impl Order {
-    fn make(&mut self, batch: &Batch, art: &ArtTable, y_sort: bool) -> Result {
+    fn sort(&mut self, batch: &Batch, y_sort: bool) -> Arc<Sprites> {
+        let Self { sprites, sorted, .. } = self;
+        let sort = || {
+            *sorted = (0..batch.poses.len() as u32).collect();
+            if y_sort {
+                sorted.sort_by_key(|&index| batch.poses[index as usize].1);
+            }
+            Arc::new(Sprites {
+                stamp: fresh_stamp(),
+                instances: sorted
+                    .iter()
+                    .map(|&it| Instance::new(batch.poses[it as usize].0))
+                    .collect(),
+                details: batch.details.clone(),
+                names: batch.names.clone(),
+                submitted: if batch.names.is_empty() { Vec::new() } else { sorted.clone() },
+            })
+        };
+        sprites.get_or_insert_with(sort).clone()
+    }
+
+    /// Works out the sorted sprites' spans and needs.
+    fn measure(&mut self, batch: &Batch, art: &ArtTable, y_sort: bool) -> Result {
         let key = |index: u32| if y_sort { batch.poses[index as usize].1 } else { 0 };
-        let mut submitted: Vec<u32> = (0..batch.poses.len() as u32).collect();
-        submitted.sort_by_key(|&index| key(index));
-        let (tables, mut instances) = (art.tables(&batch.details), Vec::new());
+        let tables = art.tables(&batch.details);
         self.spans.clear();
         self.needs = 0;
-        for (&index, item) in submitted.iter().zip(0..) {
+        for (&index, item) in self.sorted.iter().zip(0..) {
             let (pose, key) = (&batch.poses[index as usize].0, key(index));
             let Details { shape, style, entry } = tables.details_of(pose);
             // The art may have been replaced since the sprite was added.
             check_span(&entry.frame, &shape)?;
             self.needs |=
                 needs(&Appearance { flags: pose.flags, shape, style }, &entry.frame, pose.tint);
-            instances.push(Instance::new(*pose));
 
             let bounds = Rect { min: pose.position, max: pose.position };
             let bounds = bounds.grown(tables.reach_of(pose) as i32);
@@ -161,10 +183,6 @@ impl Order {
             |spans: &[Span]| spans.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
         (self.groups, self.bounds) =
             (self.spans.chunks(SPAN).map(union).collect(), union(&self.spans));
-        submitted.retain(|_| !batch.names.is_empty());
-        let (details, names) = (batch.details.clone(), batch.names.clone());
-        self.sprites =
-            Arc::new(Sprites { stamp: fresh_stamp(), instances, details, names, submitted });
         Ok(())
     }
 
@@ -204,15 +222,15 @@ impl Scene {
         let y_sort = self.layer(layer).y_sort;
         let mut orders = batch.orders.lock().unwrap_or_else(PoisonError::into_inner);
         let order = &mut orders[usize::from(y_sort)];
-        if order.made_for.take() != Some(geometry) {
-            order.make(batch, &art, y_sort)?;
+        let sprites = order.sort(batch, y_sort);
+        if order.measured_for.take() != Some(geometry) {
+            order.measure(batch, &art, y_sort)?;
         }
-        order.made_for = Some(geometry);
+        order.measured_for = Some(geometry);
 
         let current = self.enter_layer(layer, false)?;
         let (family, needs) = (order.family.clone(), order.needs);
-        let resident =
-            Resident { family, items: ResidentItems::Batch(order.sprites.clone()), art, needs };
+        let resident = Resident { family, items: ResidentItems::Batch(sprites), art, needs };
         let mut spans = order.cull(current.area.shifted(current.camera)).peekable();
         if spans.peek().is_some() {
             let recording = &mut self.recording;

@@ -14,12 +14,14 @@ use crate::math::quantize;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// The world position of the canvas's top-left corner.
+    /// The world position of the canvas's top-left corner, before any zoom about a `focus`.
     pub position: DVec2,
     /// Whether an enlarged canvas scrolls by screen pixels. Art stays on its own grid either way.
     pub glide: bool,
     /// Canvas pixels for each world pixel. Layers with a camera factor of 0 are not zoomed.
     pub zoom: f64,
+    /// The point on the canvas that zooming holds still, on every layer.
+    pub focus: DVec2,
 }
 
 impl Default for Camera {
@@ -31,7 +33,7 @@ impl Default for Camera {
 impl Camera {
     /// A camera that moves by whole canvas pixels.
     pub fn at(position: impl Into<DVec2>) -> Self {
-        Self { position: position.into(), glide: false, zoom: 1.0 }
+        Self { position: position.into(), glide: false, zoom: 1.0, focus: DVec2::ZERO }
     }
 
     /// A camera that moves by screen pixels. Mark its hero with [`followed`](crate::Sprite::followed).
@@ -39,16 +41,25 @@ impl Camera {
         Self { glide: true, ..Self::at(position) }
     }
 
-    /// The same camera, enlarging the world by any factor or, below 1, shrinking it. Its position
-    /// stays the top-left corner.
+    /// The same camera, enlarging the world by any factor or, below 1, shrinking it. It zooms
+    /// about the top-left corner unless it is [`centered`](Self::centered).
     pub fn with_zoom(self, zoom: f64) -> Self {
         Self { zoom, ..self }
     }
 
     /// The camera moved so that a canvas of `size` has in its middle what it had at its top-left
-    /// corner. Set the zoom first: `Camera::gliding(hero).with_zoom(2.0).centered(scene.size())`.
+    /// corner, and zooms about that: `Camera::gliding(hero).centered(scene.size())`.
     pub fn centered(self, size: impl Into<UVec2>) -> Self {
-        Self { position: self.position - size.into().as_dvec2() / (2.0 * self.zoom), ..self }
+        let focus = size.into().as_dvec2() / 2.0;
+        Self { position: self.position - focus, focus, ..self }
+    }
+
+    /// The position at the canvas's top-left corner, on a layer with this camera factor.
+    pub fn corner(self, camera_factor: DVec2) -> DVec2 {
+        if camera_factor == DVec2::ZERO {
+            return DVec2::ZERO;
+        }
+        self.position * camera_factor + self.focus * (1.0 - 1.0 / self.zoom)
     }
 
     /// The world position that is shown at a point on the canvas.
@@ -62,7 +73,8 @@ impl Camera {
     }
 
     fn shown(self) -> DVec2 {
-        if self.glide { self.position } else { self.position.map(|x| quantize::half_up(x).into()) }
+        let corner = self.corner(DVec2::ONE);
+        if self.glide { corner } else { corner.map(|x| quantize::half_up(x).into()) }
     }
 
     /// Whether it zooms this layer.
@@ -72,7 +84,7 @@ impl Camera {
 
     /// The whole pixels that are subtracted from positions on `layer`, and the fraction left over.
     pub(crate) fn split(self, layer: Layer) -> Result<(IVec2, DVec2)> {
-        let position = self.position * layer.camera_factor;
+        let position = self.corner(layer.camera_factor);
         let whole = quantize::pixel("the camera's position times its layer's factor", position)?;
         Ok((whole, position - whole.as_dvec2()))
     }

@@ -168,8 +168,7 @@ impl Scene {
         (pass.size, pass.background) = (self.size, premultiply(self.background.word()));
         (pass.zoom, pass.glide) = (self.zoom, self.camera.glide);
         (pass.needs, pass.touched) = (recording.totals.needs, recording.totals.touched);
-        pass.art.entries.extend_from_slice(&self.gallery.table.entries);
-        pass.art.parts.extend_from_slice(&self.gallery.table.parts);
+        self.gallery.copy_shown(&mut pass.art);
         pass.residents.extend_from_slice(&recording.residents);
         pass.settings.clone_from(&recording.settings);
         if pass.runs.iter().any(|run| pass.settings[run.setting as usize].zoomed) {

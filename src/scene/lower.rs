@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::recording::{Depth, check_room};
 use super::sprite::{Appearance, Spot};
+use crate::draw::modes::{ERASE, SCREEN};
 use crate::draw::pass::needs_of;
 use crate::draw::records::*;
 use crate::math::fixed::SCALE_ONE;
@@ -40,7 +41,7 @@ impl Scene {
 
     #[inline(never)]
     fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
-        self.atomically(|scene| scene.lower_or_fail(sprite, parts))
+        self.or_undo(|scene| scene.lower_or_fail(sprite, parts))
     }
 
     #[inline(always)]
@@ -66,7 +67,10 @@ impl Scene {
             None => {}
         }
         // A clean sprite may have given its frame hints since that was learnt.
-        if (known.is_none() || sprite.flags & CLEAN != 0) && self.gallery.is_settled(frame) {
+        if (known.is_none() || sprite.flags & CLEAN != 0)
+            && self.gallery.is_settled(frame)
+            && !self.gallery.is_costly(frame)
+        {
             self.known.learn(sprite.frame.0, frame, self.gallery.entry(frame));
         }
         Ok(())
@@ -89,6 +93,7 @@ impl Scene {
         setting: u32,
         name: Option<Pick>,
     ) -> Result {
+        self.gallery.show(appearance.shape.entry());
         let (recording, frame) =
             (&mut self.recording, &self.gallery.entry(appearance.shape.entry()).frame);
         let sprites = &mut recording.sprites;
@@ -107,8 +112,12 @@ impl Scene {
 /// What a draw adds to its pass's needs.
 #[inline(always)]
 pub(super) fn needs(appearance: &Appearance, frame: &FrameEntry, tint: u32) -> u32 {
-    let erases = appearance.shape.mode() == crate::draw::modes::ERASE;
-    needs_of(appearance.flags | frame.flags, tint) | if erases { ERASING } else { 0 }
+    let of_mode = match appearance.shape.mode() {
+        0 | SCREEN => 0,
+        ERASE => ERASING | NONLINEAR,
+        _ => NONLINEAR,
+    };
+    needs_of(appearance.flags | frame.flags, tint) | of_mode
 }
 
 #[inline(always)]

@@ -15,7 +15,7 @@ mod stencils;
 mod surface;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, UVec2};
 
@@ -23,7 +23,7 @@ pub use batch::Batch;
 pub use camera::{Camera, Layer};
 pub use drawables::SpriteSettings;
 use gallery::Gallery;
-pub use gallery::Part;
+pub use gallery::{Part, Refreshed};
 pub use list::DrawList;
 use list::Lists;
 use plain::KnownFrames;
@@ -59,7 +59,8 @@ pub struct Scene {
     camera: Camera,
     /// The camera's.
     zoom: Zoom,
-    layers: BTreeMap<i32, Layer>,
+    /// Shared, so that it is cheap to keep for undoing.
+    layers: Arc<BTreeMap<i32, Layer>>,
     clip: Option<Rect>,
     /// Whether there has been a draw since the scene was cleared, seen or not.
     begun: bool,
@@ -95,7 +96,7 @@ impl Scene {
             background: Color::TRANSPARENT,
             camera: Camera::default(),
             zoom: Zoom::default(),
-            layers: BTreeMap::new(),
+            layers: Arc::default(),
             clip: None,
             begun: false,
             generation: 0,
@@ -121,12 +122,22 @@ impl Scene {
     }
 
     /// Runs several draws as one. If they fail, those that had succeeded are taken back, and so is
-    /// any change of the clip rectangle.
-    #[inline]
+    /// any change of the size, the background, the camera, the layers or the clip rectangle.
     pub fn atomically<T, E>(
         &mut self,
         draws: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
+        let settings = (self.size, self.background, self.camera, self.zoom);
+        let layers = self.layers.clone();
+        self.or_undo(draws).inspect_err(|_| {
+            (self.size, self.background, self.camera, self.zoom) = settings;
+            self.layers = layers;
+        })
+    }
+
+    /// [`atomically`](Self::atomically), for draws that change no setting but the clip rectangle.
+    #[inline]
+    fn or_undo<T, E>(&mut self, draws: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         let (recording, gallery) = (self.recording.mark(), self.gallery.mark());
         let (clip, begun, generation) = (self.clip, self.begun, self.generation);
         let outcome = draws(self);
@@ -192,6 +203,7 @@ impl Scene {
         self.check_blank("camera")?;
         check_view(self.size, camera.zoom)?;
         quantize::pixel("the camera's position", camera.position)?;
+        quantize::pixel("the camera's focus", camera.focus)?;
         (self.camera, self.zoom) = (camera, Zoom::new(camera.zoom));
         self.outdate_list();
         Ok(())
@@ -207,7 +219,7 @@ impl Scene {
         if layer != self.layer(number) {
             self.check_blank("layers")?;
             quantize::both_within("a camera factor", layer.camera_factor, limits::WORLD)?;
-            self.layers.insert(number, layer);
+            Arc::make_mut(&mut self.layers).insert(number, layer);
         }
         Ok(())
     }
@@ -239,7 +251,8 @@ impl Scene {
         if zoomed {
             (canvas, clip) = (self.zoom.extent(self.size), self.zoom.behind(clip));
         }
-        canvas.grown(self.camera.glide.into()).intersection(clip)
+        let shown = canvas.intersection(clip);
+        if shown.is_empty() { shown } else { shown.grown(self.camera.glide.into()) }
     }
 
     fn clip_bounds(&self) -> Rect {

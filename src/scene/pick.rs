@@ -1,18 +1,22 @@
 //! What a recorded scene shows under the mouse or a finger.
 
-use std::ops::Range;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
+use foldhash::HashMap;
 use glam::{DVec2, IVec2};
 
-use crate::cpu::Cpu;
-use crate::draw::compose::{half_step, patch_pixel};
+use super::gallery::fill_surfaces;
+use crate::cpu::{Below, Cpu};
+use crate::draw::compose::{half_step, patch_pixel, stride};
+use crate::draw::layout::Layout;
 use crate::draw::modes::{ERASE, INSIDE};
-use crate::draw::pass::{Items, Pass, Setting, Source};
+use crate::draw::page::Page;
+use crate::draw::pass::{Items, Pass, Run, Setting, Source};
 use crate::draw::place::{Ink, Placed, place};
-use crate::draw::planes::gliding_area;
-use crate::draw::records::{LAYERED, SOLID};
-use crate::draw::sample::{sample_sprite, texel_shown};
+use crate::draw::records::{ADDRESS_MASK, ERASING, LAYERED, SOLID};
+use crate::draw::sample::{parts_of, sample_sprite, texel_shown};
 use crate::math::quantize::both_within;
 use crate::{Error, Pick, Rect, Result, Scene, limits};
 
@@ -54,9 +58,12 @@ impl Scene {
         }
         let (pass, center) = (self.pass(), at.floor().as_ivec2());
         let square = Rect::new(center.x, center.y, 1, 1).grown(radius as i32);
-        let mut survey = Survey::new(&pass, square.intersection(pass.area()));
+        if pass.glide && pass.has_planes.get().is_none() {
+            Layout::default().arrange(&pass, false);
+        }
+        let mut survey = Survey::new(&pass, square.intersection(pass.area()), Rc::default());
         survey.finger = Some(Finger { center, farthest: (radius * radius) as i32, picked: None });
-        survey.within_pixel = pass.glide.then(|| at - at.floor());
+        survey.within_pixel = (pass.has_planes.get() == Some(&true)).then(|| at - at.floor());
         survey.run();
         Ok(survey.finger.and_then(|finger| finger.picked))
     }
@@ -93,19 +100,40 @@ struct Survey<'a> {
     within_pixel: Option<DVec2>,
     /// For each column and each row of the area, that of the present run's layer.
     layer: [Vec<i32>; 2],
+    met: Rc<RefCell<Met>>,
+}
+
+/// The surfaces that have been looked into, by their stamps. One that is met a second time is
+/// surveyed whole and kept, or nested surfaces would be surveyed once for each way down to them.
+type Met = HashMap<u64, Option<Rc<Findings>>>;
+
+/// What a survey has found.
+struct Findings {
+    area: Rect,
+    found: Vec<Found>,
+    names: Vec<Pick>,
+}
+
+impl Findings {
+    fn name_at(&self, pixel: IVec2) -> Option<Pick> {
+        match self.found[index_in(self.area, pixel)] {
+            Found::Named(index) => Some(self.names[index as usize]),
+            _ => None,
+        }
+    }
+}
+
+fn index_in(area: Rect, pixel: IVec2) -> usize {
+    let at = (pixel - area.min).as_uvec2();
+    (at.y * area.size().x + at.x) as usize
 }
 
 impl<'a> Survey<'a> {
-    fn new(pass: &'a Pass, area: Rect) -> Self {
+    fn new(pass: &'a Pass, area: Rect, met: Rc<RefCell<Met>>) -> Self {
         let open = area.size().element_product() as usize;
         let (found, (names, finger, within_pixel, layer)) =
             (vec![Found::Nothing; open], Default::default());
-        Self { pass, area, found, names, open, finger, within_pixel, layer }
-    }
-
-    fn index(&self, pixel: IVec2) -> usize {
-        let at = (pixel - self.area.min).as_uvec2();
-        (at.y * self.area.size().x + at.x) as usize
+        Self { pass, area, found, names, open, finger, within_pixel, layer, met }
     }
 
     /// The pixels that still matter.
@@ -122,7 +150,7 @@ impl<'a> Survey<'a> {
 
     fn run(&mut self) {
         let mut entered = None;
-        for run in self.pass.runs.iter().rev() {
+        for (index, run) in self.pass.runs.iter().enumerate().rev() {
             if self.wanted().is_empty() {
                 return;
             }
@@ -132,7 +160,7 @@ impl<'a> Survey<'a> {
             {
                 self.enter(setting);
             }
-            self.meet_run(setting, run.items.clone());
+            self.meet_run(setting, index);
         }
     }
 
@@ -174,15 +202,11 @@ impl<'a> Survey<'a> {
         Rect { min: corner(layer.min), max: corner(layer.max) }
     }
 
-    fn meet_run(&mut self, setting: &Setting, items: Range<u32>) {
+    fn meet_run(&mut self, setting: &Setting, run: usize) {
         let source = self.pass.source(setting.source);
-        let clip = match self.within_pixel {
-            Some(_) => self.showing(gliding_area(self.pass, setting)),
-            None => setting.clip,
-        };
-        let mut items = items.rev();
+        let mut items = self.pass.runs[run].items.clone().rev();
         loop {
-            let wanted = self.wanted().intersection(clip);
+            let wanted = self.wanted().intersection(setting.clip);
             if wanted.is_empty() {
                 return;
             }
@@ -195,51 +219,98 @@ impl<'a> Survey<'a> {
             let Some((item, pose)) = items.find_map(near) else { return };
             let sprite = place(&pose, &source.tables, Ink::Color);
             let pixels = self.showing(sprite.bounds).intersection(wanted);
-            self.meet(&sprite, &source, source.name_of(item), pixels);
+            self.meet(&sprite, &source, (run, item), pixels);
         }
     }
 
-    fn meet(&mut self, sprite: &Placed, source: &Source<'_>, name: Option<Pick>, pixels: Rect) {
-        let entry = &source.tables.entries[sprite.entry as usize];
-        let surface = entry.texels.as_ref().and_then(|block| block.pass.as_deref());
-        let inner = surface.filter(|pass| has_names(pass));
+    /// The sprite is this `item` of the run at the index `run`.
+    fn meet(
+        &mut self,
+        sprite: &Placed,
+        source: &Source<'_>,
+        (run, item): (usize, u32),
+        pixels: Rect,
+    ) {
+        let (tables, name) = (&source.tables, source.name_of(item));
+        let entry = &tables.entries[sprite.entry as usize];
+        let surface = entry.texels.as_ref().and_then(|it| Some((it.stamp, it.pass.as_deref()?)));
+        let surface = surface.filter(|(_, pass)| has_names(pass));
         let hides = sprite.flags & SOLID != 0 || matches!(sprite.mode(), ERASE | INSIDE);
-        if pixels.is_empty() || name.is_none() && inner.is_none() && !hides {
+        if pixels.is_empty() || name.is_none() && surface.is_none() && !hides {
             return;
         }
-        if surface.is_some() || sprite.flags & LAYERED != 0 {
-            Cpu::default().fill_surfaces(self.pass);
-        }
+        let parts = if sprite.flags & LAYERED != 0 { parts_of(&entry.frame, tables) } else { &[] };
+        let parts =
+            parts.iter().map(|part| &tables.entries[(part.address & ADDRESS_MASK) as usize]);
+        fill_surfaces(parts.chain([entry]));
 
         // The texel of the surface that a pixel shows.
-        let texel = |survey: &Self, pass: &Pass, pixel: IVec2| {
-            let at = texel_shown(sprite, &source.tables, survey.layer_pixel(pixel))?;
+        let texel = |survey: &Self, pixel: IVec2| {
+            let (at, width) =
+                (texel_shown(sprite, tables, survey.layer_pixel(pixel))?, surface?.1.size.x);
             let index = entry.frame.address + at.y * entry.frame.pitch() + at.x;
-            Some(IVec2::new((index % pass.size.x) as i32, (index / pass.size.x) as i32))
+            Some(IVec2::new((index % width) as i32, (index / width) as i32))
         };
-        let inner = inner.map(|pass| {
-            let texels = pixels.pixels().filter_map(|pixel| texel(self, pass, pixel));
-            let area =
-                texels.fold(Rect::default(), |all, at| all.union(Rect::new(at.x, at.y, 1, 1)));
-            let mut inner = Survey::new(pass, area);
-            inner.run();
-            inner
+        let inner = surface.map(|(stamp, pass)| {
+            self.look_into(stamp, pass, pixels.pixels().filter_map(|pixel| texel(self, pixel)))
         });
+        let is_masked = sprite.mode() == INSIDE
+            && (self.pass.background >> 24 == 0 || self.pass.needs & ERASING != 0);
+        let below = is_masked.then(|| self.drawn_before(run, item, pixels));
 
         for pixel in pixels.pixels() {
-            let index = self.index(pixel);
-            if self.found[index] != Found::Nothing {
+            let (index, at) = (index_in(self.area, pixel), (pixel - pixels.min).as_uvec2());
+            let is_void = |below: &Vec<u32>| {
+                below[at.y as usize * stride(pixels.size()) + at.x as usize] >> 24 == 0
+            };
+            if self.found[index] != Found::Nothing || below.as_ref().is_some_and(is_void) {
                 continue;
             }
-            let alpha = sample_sprite(sprite, &source.tables, self.layer_pixel(pixel)) >> 24;
-            let inside = |inner: &Survey<'_>| inner.name_at(texel(self, inner.pass, pixel)?);
-            self.found[index] = match inner.as_ref().and_then(inside).or(name) {
+            let alpha = sample_sprite(sprite, tables, self.layer_pixel(pixel)) >> 24;
+            let inside = inner.as_ref().and_then(|inner| inner.name_at(texel(self, pixel)?));
+            self.found[index] = match inside.or(name) {
                 Some(name) if alpha != 0 => self.name(pixel, name),
                 _ if hides && alpha == 255 => Found::Hidden,
                 _ => continue,
             };
             self.open -= 1;
         }
+    }
+
+    /// What a surface shows at some of its texels.
+    fn look_into(
+        &self,
+        stamp: u64,
+        pass: &Pass,
+        texels: impl Iterator<Item = IVec2>,
+    ) -> Rc<Findings> {
+        let before = self.met.borrow().get(&stamp).cloned();
+        if let Some(Some(whole)) = before {
+            return whole;
+        }
+        let around = |all: Rect, at: IVec2| all.union(Rect::new(at.x, at.y, 1, 1));
+        let area =
+            if before.is_some() { pass.area() } else { texels.fold(Rect::default(), around) };
+        let mut survey = Survey::new(pass, area, self.met.clone());
+        survey.run();
+        let findings = Rc::new(Findings { area, found: survey.found, names: survey.names });
+        self.met.borrow_mut().insert(stamp, before.map(|_| findings.clone()));
+        findings
+    }
+
+    /// Some pixels of the canvas as they are before an item is drawn.
+    fn drawn_before(&self, run: usize, item: u32, area: Rect) -> Vec<u32> {
+        let mut runs: Vec<Run> = self.pass.runs[..=run].to_vec();
+        runs[run].items.end = item;
+        let (mut cpu, mut pixels) =
+            (Cpu::default(), vec![0; stride(area.size()) * area.size().y as usize]);
+        cpu.fill_surfaces(self.pass);
+        cpu.draw(
+            &Page { runs: &runs, area, ..Page::flat(self.pass) },
+            &mut pixels,
+            Below::Background,
+        );
+        pixels
     }
 
     fn name(&mut self, pixel: IVec2, name: Pick) -> Found {
@@ -253,13 +324,6 @@ impl<'a> Survey<'a> {
             self.names.push(name);
         }
         Found::Named(self.names.len() as u32 - 1)
-    }
-
-    fn name_at(&self, pixel: IVec2) -> Option<Pick> {
-        match self.found[self.index(pixel)] {
-            Found::Named(index) => Some(self.names[index as usize]),
-            _ => None,
-        }
     }
 }
 

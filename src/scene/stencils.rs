@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::gallery::{Gallery, fill_surfaces};
+use super::gallery::{Gallery, Refreshed, fill_surfaces};
 use super::recording::check_room;
 use super::sprite::{Appearance, check_span};
 use crate::draw::place::{Ink, Placed, place};
@@ -89,16 +89,19 @@ impl Stencils {
         self.placed(stencil).is_some_and(|placed| sample_sprite(placed, &tables, pixel) >> 24 != 0)
     }
 
-    /// Follows art that has been replaced or painted on, and says whether there was any.
+    /// Follows art that has been replaced or painted on, and says what that has changed.
     /// It costs next to nothing otherwise.
     ///
     /// A stencil whose new art is too large for its scale covers nothing, and is reported once.
-    pub fn refresh(&mut self) -> Result<bool> {
-        if !self.gallery.refresh()? {
-            return Ok(false);
+    pub fn refresh(&mut self) -> Result<Refreshed> {
+        let refreshed = self.gallery.refresh()?;
+        if refreshed != Refreshed::Nothing {
+            fill_surfaces(&self.gallery.table.entries);
         }
-        fill_surfaces(&self.gallery.table.entries);
-        let (tables, mut outcome) = (self.gallery.table.tables(&self.details), Ok(true));
+        if refreshed != Refreshed::Bounds {
+            return Ok(refreshed);
+        }
+        let (tables, mut outcome) = (self.gallery.table.tables(&self.details), Ok(refreshed));
         for (pose, placed) in self.stencils.iter_mut().flatten() {
             let details = tables.details_of(pose);
             match check_span(&details.entry.frame, &details.shape) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use crate::art::packing::check_frame_size;
-use crate::art::store::Stored;
+use crate::art::store::{Stored, Texels};
 use crate::cpu::{Below, Cpu};
 use crate::draw::blend::{premultiply, unpremultiply};
 use crate::draw::block::{Block, Family};
@@ -91,22 +91,23 @@ impl Surface {
     /// Draws that were recorded earlier keep the earlier picture, and so does a draw of the surface
     /// in its own scene, as for a fading trail. The CPU draws such a scene, in this call.
     pub fn draw(&mut self, record: impl FnOnce(&mut Scene) -> Result) -> Result {
-        let pass = self.record(record)?;
-        let atlas = self.scene.atlas();
-        check_frame_size("a surface's size", pass.size)?;
-        let family = match pass.size == self.size {
-            true => self.family.clone(),
-            false => atlas
-                .new_family(pass.size.element_product() as usize, self.family.texels.amount())?,
-        };
-        let mut block = Block::drawn(family.clone(), pass.clone());
-        // Otherwise each picture would hold the one before it, without end.
-        if pass.depth >= DEEPEST || draws_family(&pass, &self.family) {
-            self.painter.cpu.fill(&block);
-            block.pass = None;
-        }
-        atlas.put(self.frame, stored(atlas, block, &pass))?;
-        (self.size, self.family) = (pass.size, family);
+        let Self { scene, frame, size, family, painter } = self;
+        (*size, *family) = record_afresh(scene, *size, |scene| {
+            record(scene)?;
+            let (pass, atlas) = (scene.pass(), scene.atlas());
+            check_frame_size("a surface's size", pass.size)?;
+            let next = match pass.size == *size {
+                true => family.clone(),
+                false => atlas.new_family(pass.area().area() as usize, family.texels.amount())?,
+            };
+            let mut block = Block::drawn(next.clone(), pass.clone());
+            // Otherwise each picture would hold the one before it, without end.
+            if pass.depth >= DEEPEST || draws_family(&pass, family) {
+                painter.cpu.fill(&block);
+                block.pass = None;
+            }
+            atlas.put(*frame, stored(atlas, block, &pass)).map(|()| (pass.size, next))
+        })?;
         Ok(())
     }
 
@@ -116,20 +117,26 @@ impl Surface {
     /// The scene is as for [`draw`](Self::draw), but its background is not used. The CPU paints, in
     /// this call, at a cost that follows the area painted. A GPU then uploads only what changed.
     pub fn paint(&mut self, record: impl FnOnce(&mut Scene) -> Result) -> Result {
-        let pass = self.record(record)?;
-        let page = Page { area: Rect::new(0, 0, self.size.x, self.size.y), ..Page::flat(&pass) };
-        let painted = self.painter.paint(self.scene.atlas(), self.frame, page);
-        drop(pass);
-        self.scene.clear();
-        painted
+        let Self { scene, frame, size, painter, .. } = self;
+        record_afresh(scene, *size, |scene| {
+            record(scene)?;
+            let (pass, area) = (scene.pass(), Rect::new(0, 0, size.x, size.y));
+            painter.paint(scene.atlas(), *frame, Page { area, ..Page::flat(&pass) })
+        })?;
+        // It has no further use for the art.
+        scene.clear();
+        Ok(())
     }
+}
 
-    fn record(&mut self, record: impl FnOnce(&mut Scene) -> Result) -> Result<Arc<Pass>> {
-        self.scene.clear();
-        self.scene.set_size(self.size)?;
-        record(&mut self.scene)?;
-        Ok(self.scene.pass())
-    }
+/// Runs `record` on a scene that is emptied first, and whose settings an error does not change.
+fn record_afresh<T>(
+    scene: &mut Scene,
+    size: UVec2,
+    record: impl FnOnce(&mut Scene) -> Result<T>,
+) -> Result<T> {
+    scene.clear();
+    scene.atomically(|scene| scene.set_size(size).and_then(|()| record(scene)))
 }
 
 fn stored(atlas: &Atlas, block: Block, pass: &Pass) -> Arc<Stored> {
@@ -143,7 +150,7 @@ fn stored(atlas: &Atlas, block: Block, pass: &Pass) -> Arc<Stored> {
         ..FrameEntry::default()
     };
     let entry = Entry::new(frame, Some(atlas.counted(block)));
-    Arc::new(Stored { entry, facing: 0.0, changing: true })
+    Arc::new(Stored { entry, facing: 0.0, texels: Texels::Surface })
 }
 
 /// Whether the pass, or any surface in it, draws some version of this family.

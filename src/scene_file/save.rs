@@ -88,7 +88,8 @@ fn palette_entry<'a>(palette: u32, tables: &Tables<'a>) -> Option<&'a Entry> {
 fn art_of(sprite: &Placed, tables: &Tables<'_>) -> Vec<u64> {
     let entry = &tables.entries[sprite.entry as usize];
     if sprite.flags & LAYERED == 0 {
-        return vec![stamp(entry), entry.frame.address.into(), entry.frame.size.into()];
+        let FrameEntry { address, size, flags, .. } = entry.frame;
+        return vec![stamp(entry), address.into(), size.into(), (flags & INDEXED).into()];
     }
     let of_part = |part: &Part| {
         let art = stamp(&tables.entries[(part.address & ADDRESS_MASK) as usize]);

@@ -119,7 +119,7 @@ fn screen_canvas_and_world_convert_both_ways() -> Result {
     for round in 0..80 {
         let position = DVec2::new(rng.f64(), rng.f64()) * 200.0 - 100.0;
         let zoom = [1.0, 1.0, 2.0, 1.37, 0.61][round % 5];
-        let camera = Camera { position, glide: round % 2 == 0, zoom };
+        let camera = Camera { position, glide: round % 2 == 0, zoom, ..Camera::default() };
         let screen = UVec2::new(rng.u32(5..150), rng.u32(5..100));
         let mut scene = stage(&atlas, camera)?;
         draw_ground(&mut scene, -1)?;

@@ -33,6 +33,13 @@ fn party(seed: u64, count: u32, blends: &[(Blend, u8)], enlarged: bool) -> Resul
             + fraction * f64::from(followed);
         let sprite =
             art[rng.usize(..3)].layer(layer).blend(blend).tint(Color::WHITE.with_alpha(alpha));
+        let clip = Rect::new(rng.i32(0..20), rng.i32(0..20), 30, 15);
+        let clip = if enlarged {
+            Rect { min: clip.min * SCALE as i32, max: clip.max * SCALE as i32 }
+        } else {
+            clip
+        };
+        scene.set_clip((rng.u8(..4) == 0).then_some(clip));
         scene.draw(match enlarged {
             true => sprite.at((at - camera * factor(layer)) * SCALE).scale([SCALE; 2]),
             false => sprite.at(at).followed(followed),
@@ -63,7 +70,7 @@ fn thousands_of_planes_are_exact_with_opaque_art_light_and_the_further_modes() -
 #[test]
 fn glows_and_shadows_on_any_number_of_planes_differ_only_by_rounding() -> Result {
     use Blend::*;
-    let blends = [(Normal, 255), (Normal, 130), (Add, 255), (Multiply, 200)];
+    let blends = [(Normal, 255), (Normal, 130), (Add, 255), (Multiply, 200), (Screen, 160)];
     for (seed, count) in (0..).zip([30, 200, 200, 3000]) {
         assert!(worst_difference(seed, count, &blends)? <= 3, "seed {seed}");
     }
@@ -84,6 +91,7 @@ fn picking_gives_what_each_screen_pixel_shows_from_any_point_in_it() -> Result {
         for id in 1..12 {
             let sprite =
                 dot.at([rng.f64() * 14.0, rng.f64() * 10.0]).tint(Color::hex(id)).id(id.into());
+            scene.set_clip((id % 3 == 0).then_some(Rect::new(3, 2, 9, 7)));
             scene.draw(sprite.layer(rng.i32(0..2)).followed(rng.bool()))?;
         }
         let (got, fit) = (
@@ -128,9 +136,13 @@ fn a_frame_past_the_limits_on_planes_is_drawn_as_under_an_ordinary_camera() -> R
     let mut scene = Scene::new(&atlas, [8, 8])?;
     scene.set_camera(Camera::gliding([0.4, 0.4]))?;
     for index in 0..=limits::PLANE_DEPTH as u32 + 1 {
-        scene.draw(dot.at([4.25, 4.0]).tint(Color::hex(index)).followed(index % 2 == 0))?;
+        scene.draw(
+            dot.at([4.25, 4.0]).tint(Color::hex(index)).followed(index % 2 == 0).id(index.into()),
+        )?;
     }
     let flat = Renderer::new(Mode::Cpu)?.render(&scene)?;
+    let top = Some(Pick::Sprite(limits::PLANE_DEPTH as u64 + 1));
+    assert_eq!([scene.pick([3.9, 3.9])?, scene.pick([4.9, 4.9])?], [None, top]);
     assert_eq!(
         screenshot(&scene, UVec2::splat(24))?,
         Image::from_fn([24, 24], |at| flat.get(at / 3).unwrap())?
@@ -154,5 +166,22 @@ fn the_window_golden_sees_a_fraction_of_a_pixel() -> Result {
         .save(&path)?;
         assert!(check_window_golden(&scene, screen, &path).is_err());
     }
+    Ok(())
+}
+
+#[test]
+fn a_world_that_is_mostly_empty_takes_no_room_when_zoomed_far_out() -> Result {
+    let atlas = Atlas::new();
+    let block = frame(&atlas, [32, 32], |_| Color::WHITE)?;
+    let mut scene = Scene::new(&atlas, [320, 180])?;
+    scene.set_background(Color::BLACK);
+    scene.set_camera(Camera::gliding([16.0, 0.0]).with_zoom(1.0 / 64.0))?;
+    for at in [[64.0, 64.0], [20_000.0, 11_008.0]] {
+        scene.draw(block.at(at))?;
+    }
+    // Were all 236 million pixels in view drawn, they would pass the limit and not glide.
+    let white = crate::find(&screenshot(&scene, scene.size() * 4)?, Color::WHITE);
+    let blocks = [Rect::new(3, 4, 2, 2), Rect::new(1249, 688, 2, 2)];
+    assert_eq!(white, blocks.into_iter().flat_map(Rect::pixels).collect::<Vec<_>>());
     Ok(())
 }

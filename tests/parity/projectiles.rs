@@ -182,7 +182,12 @@ fn random_particles(adapter: &Adapter) -> Outcome {
                 scene.clear();
                 let zoom = [1.0, 1.5, 0.7][frame % 3];
                 let position = DVec2::new(-64.3, -48.6);
-                scene.set_camera(Camera { position, zoom, glide: frame % 2 == 1 })?;
+                scene.set_camera(Camera {
+                    position,
+                    zoom,
+                    glide: frame % 2 == 1,
+                    ..Camera::default()
+                })?;
                 scene.draw_pool(&pool, now, 0)?;
                 assert!(paths.check(&scene)? || round % 2 == 1, "quads refuse only what fades");
                 // A few go on, with gaps between them, and some for many hours.

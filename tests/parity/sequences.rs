@@ -19,6 +19,7 @@ pub fn add(suite: &mut Suite) {
     });
     suite.on_each_adapter("a long play of every feature", long_play);
     suite.on_each_adapter("a play goes on over lost devices, and is presented", lost_devices);
+    suite.on_each_adapter("a picture taken between recording and submitting", own_submission);
     suite.on_each_adapter("what stands still is not uploaded", still_uploads);
     suite.on_each_adapter("surfaces and planes larger than a texture", large_pictures);
 }
@@ -157,6 +158,7 @@ impl Play {
             position: DVec2::new(rng.f64(), rng.f64()) * 9.0,
             glide: rng.bool(),
             zoom,
+            ..Camera::default()
         })?;
         scene.set_background(Color::hex(0x283848));
         for (number, layer) in
@@ -258,11 +260,13 @@ fn still_uploads(adapter: &Adapter) -> Outcome {
         (Scene::new(&atlas, [160, 90])?, Scene::new(&Atlas::new(), [160, 90])?);
     hud.draw(Sprite::new(hud.atlas().add_frame(&noise(rng, 99, false)?.into(), 0.0)?))?;
     world.set_layer(1, Layer::Y_SORTED)?;
+    let mut unseen = Surface::new(&atlas, [64, 64])?;
 
     Paths::with(adapter, |paths| {
         // Checks the picture, and gives the most bytes that quads or tiles uploaded.
         let mut uploaded = |scene: &Scene| -> Result<u64, libtest_mimic::Failed> {
             assert!(paths.check(scene)?);
+            assert_eq!(paths.quads.stats().draw_calls, 1);
             Ok(paths.quads.stats().uploaded_bytes.max(paths.tiles.stats().uploaded_bytes))
         };
         for step in 0..8 {
@@ -277,6 +281,9 @@ fn still_uploads(adapter: &Adapter) -> Outcome {
             world.clear();
             world.set_camera(Camera::at(at))?;
             world.draw(Sprite::new(ground.frame()).pivot([0.0, 0.0]))?;
+            // Art and surfaces that are off the canvas cost nothing.
+            unseen.draw(|view| view.draw_batch(&forest, 0))?;
+            world.draw(Sprite::new(unseen.frame()).at(at - 900.0))?;
             world.draw_batch(&forest, 1)?;
             world.draw(tree.at(at + 40.0).layer(1))?;
             let bytes = uploaded(&world)?;
@@ -312,4 +319,25 @@ fn large_pictures(adapter: &Adapter) -> Outcome {
     scene.draw(Sprite::new(wide.frame()).pivot([0.0, 0.0]).scale([0.51, 0.0625]))?;
     scatter(&mut scene, rng)?;
     Paths::with(adapter, |paths| paths.check(&scene).map(|quads_drew| assert!(quads_drew)))
+}
+
+fn own_submission(adapter: &Adapter) -> Outcome {
+    let (device, queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+    let (mut renderer, mut canvas) =
+        (Renderer::on_device(&device, &queue, Mode::Quads), Canvas::new());
+    let atlas = Atlas::new();
+    let flat = |color: Color| Image::from_fn([2, 2], |_| color);
+    let frame = atlas.add_frame(&flat(Color::BLACK)?.into(), 0.0)?;
+    let show = |color: Color| {
+        atlas.replace_rect(frame, [0, 0], &flat(color)?)?;
+        let mut scene = Scene::new(&atlas, [2, 2])?;
+        scene.draw(Sprite::new(frame).at([1.0, 1.0])).map(|()| scene)
+    };
+    let (earlier, later) = (show(Color::WHITE)?, show(Color::MAGENTA)?);
+    let mut encoder = device.create_command_encoder(&Default::default());
+    renderer.record(&earlier, &mut canvas, &mut encoder)?;
+    same("the thumbnail", &renderer.render(&later)?, &flat(Color::MAGENTA)?)?;
+    queue.submit([encoder.finish()]);
+    same("the recorded frame", &canvas.read()?, &flat(Color::WHITE)?)?;
+    same("the next frame", &renderer.render(&later)?, &flat(Color::MAGENTA)?)
 }

@@ -39,6 +39,8 @@ fn a_rectangle_draws_as_its_cut_out_in_every_style() -> Result {
         scene.draw(sprite.frame(whole).source(source))?;
         assert_same(&render(&scene), &picture(&atlas, SIZE, |it| it.draw(sprite)), (round, source));
         if round % 20 == 0 {
+            scene.draw(Sprite::new(whole).source(Rect::new(0, 0, 40, 30)).at([20.0, 20.0]))?;
+            scene.draw(Sprite::new(whole).palette(palettes[1]).at([70.0, 40.0]))?;
             assert_saves(&scene);
         }
     }

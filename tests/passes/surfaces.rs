@@ -259,3 +259,59 @@ fn a_scene_file_draws_surfaces_in_any_order_and_names_a_circle() -> Result {
     assert!(unknown.contains(r#""c" in "surfaces": unknown key "time""#), "{unknown}");
     Ok(())
 }
+
+#[test]
+fn a_failed_drawing_changes_no_setting_of_the_next() -> Result {
+    let mut surface = Surface::new(&Atlas::new(), [4, 4])?;
+    let failing = |view: &mut Scene| {
+        view.set_background(Color::WHITE);
+        view.set_layer(3, Layer::SCREEN)?;
+        view.set_camera(Camera::at([9.0, 9.0]))?;
+        view.set_size([0, 0])
+    };
+    assert!(surface.draw(failing).is_err() && surface.paint(failing).is_err());
+    surface.draw(|view| {
+        let settings = (view.background(), view.layer(3), view.camera());
+        assert_eq!(settings, Default::default());
+        Ok(())
+    })
+}
+
+#[test]
+fn picking_deep_nests_ends_and_a_masked_sprite_is_picked_only_where_it_shows() -> Result {
+    let atlas = Atlas::new();
+    let dot = add(&atlas, flat([2, 2], Color::WHITE));
+    let mut surface = Surface::new(&atlas, [8, 8])?;
+    surface.draw(|view| view.draw(dot.at([1.0, 1.0]).id(1)))?;
+    let mut nest = vec![surface];
+    // There are 6^14 ways down to the dot.
+    for depth in 0..14 {
+        let (mut outer, inner) = (Surface::new(&atlas, [8, 8])?, at_corner(nest[depth].frame()));
+        outer.draw(|view| draw_all(view, &[inner; 6]))?;
+        nest.push(outer);
+    }
+    let mut scene = Scene::new(&atlas, [8, 8])?;
+    scene.draw(at_corner(nest[14].frame()))?;
+    assert_eq!([scene.pick([1.0, 1.0])?, scene.pick([5.0, 5.0])?], [Some(Pick::Sprite(1)), None]);
+    scene.draw(dot.scale([9.0, 9.0]).blend(Blend::Inside).id(2))?;
+    assert_eq!([scene.pick([1.0, 1.0])?, scene.pick([5.0, 5.0])?], [Some(Pick::Sprite(2)), None]);
+    Ok(())
+}
+
+#[test]
+fn copies_of_a_changing_surface_do_not_pile_up() -> Result {
+    let atlas = Atlas::new();
+    let (mut surface, mut scene) = (Surface::new(&atlas, [32, 32])?, Scene::new(&atlas, SIZE)?);
+    let turned = Sprite::new(surface.frame()).angle(0.5).rotation(Rotation::Clean);
+    for shade in 0..100 {
+        scene.clear();
+        surface.draw(|view| {
+            view.set_background(Color::hex(shade));
+            Ok(())
+        })?;
+        scene.draw(turned.source(Rect::new(1, 1, 30, 30)))?;
+        scene.draw_figure(turned, &[surface.frame().into()])?;
+        assert!(atlas.resident_bytes() < 16 * 32 * 32 * 4, "{} bytes", atlas.resident_bytes());
+    }
+    Ok(())
+}

@@ -96,3 +96,19 @@ fn a_centred_camera_has_its_target_in_the_middle_and_bad_zooms_are_refused() -> 
     assert_eq!(scene.camera(), Camera::default());
     Ok(())
 }
+
+#[test]
+fn a_centred_camera_zooms_every_parallax_layer_about_the_middle() -> Result {
+    let (atlas, hero) = (Atlas::new(), DVec2::new(400.0, -200.0));
+    let (dot, middle) = (add(&atlas, flat([8, 8], Color::WHITE)), SIZE.as_dvec2() / 2.0);
+    for (factor, zoom) in [(0.25, 1.0), (0.25, 2.0), (0.5, 4.0), (2.0, 0.5), (1.0, 2.0)] {
+        let got = picture(&atlas, SIZE, |scene| {
+            scene.set_layer(0, Layer::parallax(factor))?;
+            scene.set_camera(Camera::at(hero).centered(SIZE).with_zoom(zoom))?;
+            scene.draw(dot.at((hero - middle) * factor + middle))
+        });
+        let Rect { min, max } = got.visible_bounds();
+        assert_eq!((min + max, (max - min).x), (SIZE.as_ivec2(), (8.0 * zoom) as i32));
+    }
+    Ok(())
+}

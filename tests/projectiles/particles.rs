@@ -188,7 +188,14 @@ fn particles_are_drawn_sorted_picked_and_saved_as_the_sprites_that_their_states_
         let blank = || {
             let mut scene = Scene::new(&atlas, [64, 48]).unwrap();
             let (zoom, glide) = ([1.0, 1.5, 0.75, 1.0][round as usize % 4], round % 8 > 3);
-            scene.set_camera(Camera { position: DVec2::new(-30.3, -20.6), zoom, glide }).unwrap();
+            scene
+                .set_camera(Camera {
+                    position: DVec2::new(-30.3, -20.6),
+                    zoom,
+                    glide,
+                    ..Camera::default()
+                })
+                .unwrap();
             scene.set_layer(0, Layer { y_sort: round >= 24, ..Layer::WORLD }).unwrap();
             scene
         };

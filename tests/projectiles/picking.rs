@@ -9,7 +9,14 @@ use crate::*;
 fn crowd(rng: &mut Rng, glide: bool) -> (Scene, HashMap<Color, Pick>) {
     let atlas = Atlas::new();
     let (mut scene, mut names) = (Scene::new(&atlas, [48, 40]).unwrap(), HashMap::new());
-    scene.set_camera(Camera { position: point(rng, 6.0) - 22.0, glide, zoom: 1.0 }).unwrap();
+    scene
+        .set_camera(Camera {
+            position: point(rng, 6.0) - 22.0,
+            glide,
+            zoom: 1.0,
+            ..Camera::default()
+        })
+        .unwrap();
     scene.set_layer(1, Layer::Y_SORTED).unwrap();
     scene.set_layer(2, Layer::parallax(0.8)).unwrap();
     for id in 0..24 {

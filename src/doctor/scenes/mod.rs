@@ -140,7 +140,12 @@ impl Maker {
         scene.set_background(Color::hex(0x465a6e));
         let (zoom, glide) =
             (if probes.has(Probe::Zoom) { 1.3 } else { 1.0 }, probes.has(Probe::Planes));
-        scene.set_camera(Camera { position: DVec2::new(-5_000_003.3, 70_001.2), glide, zoom })?;
+        scene.set_camera(Camera {
+            position: DVec2::new(-5_000_003.3, 70_001.2),
+            glide,
+            zoom,
+            ..Camera::default()
+        })?;
         // Layer 0 is never zoomed, so that the other probes stay as hard as they are.
         scene.set_layer(0, if probes.has(Probe::Zoom) { Layer::SCREEN } else { Layer::WORLD })?;
         scene.set_layer(SORTED, Layer { y_sort: true, ..scene.layer(0) })?;

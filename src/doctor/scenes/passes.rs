@@ -67,7 +67,7 @@ impl Maker {
         let blend = match round % 4 {
             1 if self.probes.has(Probe::Normal) => Blend::Add,
             2 if self.probes.has(Probe::Multiply) => Blend::Multiply,
-            3 if self.probes.has(Probe::Modes) => MODES[round],
+            3 if self.probes.has(Probe::Modes) => [Blend::Screen, Blend::ColorDodge][round / 4 % 2],
             _ => Blend::Normal,
         };
         let sprite = if blend == Blend::Normal { sprite } else { sprite.frame(self.sheer) };

@@ -11,7 +11,7 @@ use super::repeats::Repeats;
 use super::search::{Memo, Search};
 use super::trace::Scratch;
 use super::{checked_point, checked_up_to};
-use crate::{Atlas, Error, Hit, Part, Rect, Result, Sprite, Stencils, limits};
+use crate::{Atlas, Error, Hit, Part, Rect, Refreshed, Result, Sprite, Stencils, limits};
 
 /// Where a target is touched.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,14 +27,16 @@ pub struct Contact {
 /// The targets' sprites.
 struct Sprites {
     stencils: Stencils,
-    /// Whether art has been replaced since the targets were indexed.
-    replaced: bool,
+    /// What replaced art has changed since the targets were indexed.
+    replaced: Refreshed,
 }
 
 impl Sprites {
     fn refresh(&mut self) -> Result {
-        self.replaced |= self.stencils.refresh()?;
-        Ok(())
+        // An error too may have changed some bounds.
+        let refreshed = self.stencils.refresh();
+        self.replaced = self.replaced.max(*refreshed.as_ref().unwrap_or(&Refreshed::Bounds));
+        refreshed.map(drop)
     }
 }
 
@@ -89,7 +91,8 @@ impl Targets {
 
     /// No targets yet. Sprites will come from `atlas`.
     pub fn new(atlas: &Atlas) -> Result<Self> {
-        let sprites = Mutex::new(Sprites { stencils: Stencils::new(atlas), replaced: false });
+        let sprites =
+            Mutex::new(Sprites { stencils: Stencils::new(atlas), replaced: Refreshed::Nothing });
         let (bodies, index, memo, scratch, repeats, hits) = Default::default();
         Ok(Self { sprites, bodies, index, indexed: 0, memo, scratch, repeats, hits })
     }
@@ -176,7 +179,8 @@ impl Targets {
     pub(super) fn prepare(&mut self) -> Result<Prepared<'_>> {
         let sprites = self.sprites.get_mut().unwrap_or_else(PoisonError::into_inner);
         sprites.refresh()?;
-        if std::mem::take(&mut sprites.replaced) || self.indexed == 0 {
+        let replaced = std::mem::take(&mut sprites.replaced);
+        if replaced == Refreshed::Bounds || self.indexed == 0 {
             self.index.clear();
             self.indexed = 0;
         }
@@ -187,7 +191,7 @@ impl Targets {
             let (bounds, is_sprite) = (body.swept_bounds(stencils)?, body.is_still_sprite());
             Some(Leaf { bounds, target: target as u32, is_sprite })
         });
-        if index.extend(leaves) {
+        if index.extend(leaves) || replaced != Refreshed::Nothing {
             memo.forget();
         }
         *indexed = bodies.len();

@@ -101,19 +101,22 @@ impl Scene {
             return Ok(IVec2::ZERO);
         }
         let (camera, factor) = (self.camera(), self.layer(layer).camera_factor);
-        let (mut corner, mut lining_up) = (camera.position, DVec2::ZERO);
+        let (mut wanted, mut lining_up) = (camera.corner(parallax), DVec2::ZERO);
+        if factor == DVec2::ZERO {
+            wanted = camera.position * parallax;
+        }
         if let Some(origin) = map.settings.parallax_origin {
             let half = self.size().as_dvec2() / 2.0;
-            let mut middle = half / camera.zoom;
+            let (mut corner, mut middle) = (camera.corner(DVec2::ONE), half / camera.zoom);
             if factor == DVec2::ZERO {
                 // The layer is not zoomed, so it takes the unzoomed view that has the same middle.
                 (corner, middle) = (corner + (middle - half), half);
             }
-            lining_up = (origin + at.as_dvec2() - middle) * (parallax - 1.0);
+            (wanted, lining_up) =
+                (corner * parallax, (origin + at.as_dvec2() - middle) * (parallax - 1.0));
         }
-        let moved = |what, by: DVec2| checked::pixel(what, corner * by);
-        Ok(moved("the camera's position times its layer's factor", factor)?
-            - moved("the camera's position times a map layer's parallax", parallax)?
+        Ok(checked::pixel("the camera's position times its layer's factor", camera.corner(factor))?
+            - checked::pixel("the camera's position times a map layer's parallax", wanted)?
             + checked::pixel("the parallax origin's effect", lining_up)?)
     }
 

@@ -45,6 +45,7 @@ impl Gallery {
     /// It reads the whole frame's texels where they lie, unless it is `copied`: hints and palette
     /// indices are found from a texel's place in its block, so they need a block of their own.
     pub(super) fn cut_entry(&mut self, (whole, source, copied): Cut) -> Result<Entry> {
+        let changing = Self::is_changing(&self.origins, whole);
         let whole = &self.table.entries[whole as usize];
         let (held, pitch) = (whole.frame.visible(), whole.frame.pitch() as usize);
         let mut area = source.intersection(held);
@@ -89,7 +90,7 @@ impl Gallery {
             Block::new(Arc::default(), copy)
         };
         let look = [block.stamp, index(area.min) as u64, frame.size.into()];
-        Ok(Entry::new(frame, Some(self.derived.block(look, copy)?)))
+        Ok(Entry::new(frame, Some(self.derived.block(look, changing, copy)?)))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::art::store::{Key, Stored};
+use crate::art::store::{Key, Stored, Texels};
 use crate::draw::block::Block;
 use crate::draw::tables::Entry;
 use crate::{Atlas, Result};
@@ -19,8 +19,9 @@ struct Known {
     key: Key,
     /// Held while the present recording uses it, which tells a streamer to leave it.
     in_use: Option<Arc<Stored>>,
-    /// Recordings since it was used.
+    /// Recordings since it was used, and how many of those it outlives.
     age: u32,
+    kept: u32,
 }
 
 pub(super) struct Derived {
@@ -35,26 +36,29 @@ impl Derived {
         Self { atlas: atlas.clone(), known: HashMap::default(), look: Vec::new() }
     }
 
-    /// The block for this look, from `make` if there is none.
+    /// The block for this look, from `make` if there is none. If its art is `changing`, the look
+    /// will not come round again, so the block goes as soon as it is unused.
     pub fn block(
         &mut self,
         look: impl IntoIterator<Item = u64>,
+        changing: bool,
         make: impl FnOnce() -> Block,
     ) -> Result<Arc<Block>> {
         self.look.clear();
         self.look.extend(look);
-        if let Some(Known { key, in_use, age }) = self.known.get_mut(&self.look) {
+        if let Some(Known { key, in_use, age, .. }) = self.known.get_mut(&self.look) {
             *in_use = in_use.take().or_else(|| self.atlas.store().fetch(*key).ok());
             if let Some(block) = in_use.as_ref().and_then(|stored| stored.entry.texels.clone()) {
                 *age = 0;
                 return Ok(block);
             }
         }
+        let kept = if changing { 1 } else { KEPT };
         let block = self.atlas.counted(make());
         let entry = Entry { texels: Some(block.clone()), ..Entry::default() };
-        let stored = Arc::new(Stored { entry, facing: 0.0, changing: false });
+        let stored = Arc::new(Stored { entry, facing: 0.0, texels: Texels::Shared });
         let key = self.atlas.store().insert(stored.clone(), true)?;
-        self.known.insert(self.look.clone(), Known { key, in_use: Some(stored), age: 0 });
+        self.known.insert(self.look.clone(), Known { key, in_use: Some(stored), age: 0, kept });
         Ok(block)
     }
 
@@ -66,6 +70,7 @@ impl Derived {
     fn drop_older_than(&mut self, most: u32) {
         self.known.retain(|_, known| {
             (known.in_use, known.age) = (None, known.age + 1);
+            let most = most.min(known.kept);
             if known.age > most {
                 // A streamer may have removed it already.
                 _ = self.atlas.store().remove(known.key);

@@ -36,7 +36,7 @@ impl From<Frame> for Part {
 }
 
 /// A [`Part`] whose frame and palette are in the gallery.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Layer {
     entry: u32,
     offset: IVec2,
@@ -76,8 +76,15 @@ impl Gallery {
             self.layers.push(Layer { entry, offset, mirrored, palette, sheer_palette });
         }
         let (source, layers) = (sprite.source, first..self.layers.len());
+        let look = self.followed.map(|_| (frame, source, self.layers[layers.clone()].to_vec()));
+        if let Some(&index) = look.as_ref().and_then(|look| self.by_figure.get(look)) {
+            self.layers.truncate(first);
+            return Ok(index);
+        }
         let entry = self.figure_entry(frame, source, layers.clone())?;
-        self.push(entry, Origin::Figure { frame, source, layers })
+        let index = self.push(entry, Origin::Figure { frame, source, layers })?;
+        self.by_figure.extend(look.map(|look| (look, index)));
+        Ok(index)
     }
 
     /// Takes back the last entry, which is a figure that turned out not to be seen. Its frames stay.
@@ -85,6 +92,7 @@ impl Gallery {
         if let Some((Origin::Figure { layers, .. }, figure)) =
             self.origins.pop().zip(self.table.entries.pop())
         {
+            self.shown.pop();
             self.layers.truncate(layers.start);
             self.table.parts.truncate(self.table.parts.len() - figure.frame.parts as usize);
         }
@@ -147,11 +155,18 @@ impl Gallery {
             let place = u64::from(part.offset) << 32 | u64::from(part.address & PART_MIRRORED);
             [stamp(art_of(part)), place, palette.map_or(0, stamp)]
         };
-        self.derived.block(parts.iter().flat_map(look_of).chain([figure.size.into()]), || {
-            fill_surfaces(parts.iter().map(art_of));
-            let texel = |at: IVec2| stacked(parts, &tables, at.as_uvec2());
-            let texels: Vec<u32> = Rect::new(0, 0, size.x, size.y).pixels().map(texel).collect();
-            Block::new(Arc::default(), hints(&texels, size))
-        })
+        let changing =
+            parts.iter().any(|it| Self::is_changing(&self.origins, it.address & ADDRESS_MASK));
+        self.derived.block(
+            parts.iter().flat_map(look_of).chain([figure.size.into()]),
+            changing,
+            || {
+                fill_surfaces(parts.iter().map(art_of));
+                let texel = |at: IVec2| stacked(parts, &tables, at.as_uvec2());
+                let texels: Vec<u32> =
+                    Rect::new(0, 0, size.x, size.y).pixels().map(texel).collect();
+                Block::new(Arc::default(), hints(&texels, size))
+            },
+        )
     }
 }

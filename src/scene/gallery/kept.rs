@@ -51,7 +51,7 @@ impl KeptArt {
     /// The table as the atlas has it now, and a stamp of its frames' boxes, pivots and flags.
     pub fn table(&self) -> Result<(Arc<ArtTable>, u64)> {
         let Kept { gallery, table, geometry } = &mut *self.lock();
-        if gallery.refresh()? {
+        if gallery.refresh()? != super::Refreshed::Nothing {
             let frames =
                 |table: &ArtTable| table.entries.iter().map(|it| it.frame).collect::<Vec<_>>();
             if table.take().is_none_or(|old| frames(&old) != frames(&gallery.table)) {

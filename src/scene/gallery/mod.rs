@@ -16,16 +16,33 @@ use foldhash::HashMap;
 
 use super::sprite::{Appearance, check_palette, check_span};
 use crate::art::hints::hints;
-use crate::art::store::{Key, Stored};
+use crate::art::store::{Key, Stored, Texels};
 use crate::cpu::Cpu;
 use crate::draw::block::Block;
-use crate::draw::records::{CLEAN, LAYERED, PALETTE_BY_INDEX, unpair};
+use crate::draw::records::{
+    ADDRESS_MASK, CLEAN, FrameEntry, LAYERED, PALETTE_BY_INDEX, SHEER, SOLID, unpair,
+};
 use crate::draw::tables::{ArtTable, Entry};
 use crate::{Atlas, Error, Frame, Palette, Rect, Result, Sprite, limits};
 use derived::Derived;
 use figures::Layer;
 pub use figures::Part;
 pub(super) use kept::KeptArt;
+
+/// Up to this many texels, uploading art that no draw shows costs less than keeping track would.
+const CHEAP_TEXELS: usize = 128 * 128;
+
+/// What following the atlas has changed, the least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Refreshed {
+    /// No art had been replaced.
+    #[default]
+    Nothing,
+    /// Some texels, and no frame's box or pivot.
+    Texels,
+    /// Some frame's box or pivot, and so the bounds of what draws it.
+    Bounds,
+}
 
 /// How an entry was made. It refers only to entries before it.
 #[derive(Clone)]
@@ -51,7 +68,11 @@ pub(super) struct Gallery {
     origins: Vec<Origin>,
     by_key: HashMap<Key, u32>,
     by_cut: HashMap<Cut, u32>,
+    /// In a gallery that lasts, equal figures share an entry.
+    by_figure: HashMap<(u32, Option<Rect>, Vec<Layer>), u32>,
     layers: Vec<Layer>,
+    /// For each entry, whether any draw that can be seen uses it.
+    shown: Vec<bool>,
     derived: Derived,
     /// The atlas's count of replacements when the gallery last followed it. A scene's has none: it
     /// lasts for one frame, and keeps each frame as it first saw it.
@@ -64,9 +85,20 @@ pub(super) struct Mark([usize; 3]);
 
 impl Gallery {
     pub fn for_one_frame(atlas: &Atlas) -> Self {
-        let (table, origins, by_key, by_cut, layers) = Default::default();
+        let (table, origins, by_key, by_cut, by_figure, layers, shown) = Default::default();
         let (atlas, derived) = (atlas.clone(), Derived::new(atlas));
-        Self { atlas, table, origins, by_key, by_cut, layers, derived, followed: None }
+        Self {
+            atlas,
+            table,
+            origins,
+            by_key,
+            by_cut,
+            by_figure,
+            layers,
+            shown,
+            derived,
+            followed: None,
+        }
     }
 
     pub fn lasting(atlas: &Atlas) -> Self {
@@ -87,7 +119,9 @@ impl Gallery {
         self.origins.clear();
         self.by_key.clear();
         self.by_cut.clear();
+        self.by_figure.clear();
         self.layers.clear();
+        self.shown.clear();
         self.derived.age();
     }
 
@@ -110,9 +144,13 @@ impl Gallery {
             match origin {
                 Origin::Atlas(key, _) => self.by_key.remove(&key),
                 Origin::Cut(cut) => self.by_cut.remove(&cut),
+                Origin::Figure { frame, source, layers } if !self.by_figure.is_empty() => {
+                    self.by_figure.remove(&(frame, source, self.layers[layers].to_vec()))
+                }
                 _ => None,
             };
         }
+        self.shown.truncate(entries);
         self.table.entries.truncate(entries);
         self.table.parts.truncate(parts);
         self.layers.truncate(layers);
@@ -137,8 +175,41 @@ impl Gallery {
     /// not, so that each draw shows what the game had put on it by then.
     #[inline]
     pub fn is_settled(&self, index: u32) -> bool {
-        let still = matches!(&self.origins[index as usize], Origin::Atlas(_, art) if !art.changing);
+        let still = matches!(&self.origins[index as usize], Origin::Atlas(_, art) if art.texels != Texels::Surface);
         still && self.followed.is_none()
+    }
+
+    /// Whether a renderer should hear of the entry only if it is [shown](Self::show), since it
+    /// would have to draw a surface or upload many texels for it.
+    #[inline]
+    pub fn is_costly(&self, index: u32) -> bool {
+        let Entry { frame, texels, .. } = self.entry(index);
+        let costly = |block: &Arc<Block>| block.pass.is_some() || block.len() > CHEAP_TEXELS;
+        frame.size != 0 && texels.as_ref().is_some_and(costly)
+    }
+
+    /// Notes that a draw that can be seen uses the entry.
+    #[inline]
+    pub fn show(&mut self, index: u32) {
+        self.shown[index as usize] = true;
+        let FrameEntry { address, parts, .. } = self.entry(index).frame;
+        for part in (address..address + parts).map(|part| self.table.parts[part as usize]) {
+            self.shown[(part.address & ADDRESS_MASK) as usize] = true;
+        }
+    }
+
+    /// Copies the table, without the blocks of costly entries that nothing shows.
+    pub fn copy_shown(&self, table: &mut ArtTable) {
+        table.entries.extend((0..).zip(&self.table.entries).map(|(index, entry)| {
+            let is_wanted = self.shown[index as usize] || !self.is_costly(index);
+            if is_wanted { entry.clone() } else { Entry::default() }
+        }));
+        table.parts.extend_from_slice(&self.table.parts);
+    }
+
+    /// Whether the art of an entry that came from the atlas is being painted or drawn on.
+    fn is_changing(origins: &[Origin], index: u32) -> bool {
+        matches!(&origins[index as usize], Origin::Atlas(_, art) if art.texels != Texels::Shared)
     }
 
     fn fetch(&mut self, key: Key, known: Option<u32>) -> Result<u32> {
@@ -171,6 +242,7 @@ impl Gallery {
         }
         self.table.entries.push(entry);
         self.origins.push(origin);
+        self.shown.push(false);
         Ok(self.origins.len() as u32 - 1)
     }
 
@@ -255,11 +327,11 @@ impl Gallery {
     }
 
     /// Takes the new art of every frame that has been replaced, and keeps that of any that has been
-    /// removed. Entries keep their places. It says whether anything changed.
-    pub fn refresh(&mut self) -> Result<bool> {
+    /// removed. Entries keep their places.
+    pub fn refresh(&mut self) -> Result<Refreshed> {
         let replacements = Some(self.atlas.replacements());
         if self.followed == replacements {
-            return Ok(false);
+            return Ok(Refreshed::Nothing);
         }
         let store = self.atlas.store();
         let newer = |(index, origin): (usize, &Origin)| match origin {
@@ -271,13 +343,20 @@ impl Gallery {
         };
         let changes: Vec<_> = self.origins.iter().enumerate().filter_map(newer).collect();
         drop(store);
-        let changed = !changes.is_empty();
-        if changed {
+        let mut changed = Refreshed::Nothing;
+        if !changes.is_empty() {
             let mut origins = self.origins.clone();
             changes.into_iter().for_each(|(index, origin)| origins[index] = origin);
             self.derived.age();
             let old = std::mem::take(&mut self.table);
-            self.rebuild(&origins, &old).inspect_err(|_| self.table = old)?;
+            if let Err(error) = self.rebuild(&origins, &old) {
+                self.table = old;
+                return Err(error);
+            }
+            let outline =
+                |it: &Entry| FrameEntry { flags: it.frame.flags & !(SOLID | SHEER), ..it.frame };
+            let same = old.entries.iter().map(outline).eq(self.table.entries.iter().map(outline));
+            changed = if same { Refreshed::Texels } else { Refreshed::Bounds };
             self.origins = origins;
         }
         self.followed = replacements;

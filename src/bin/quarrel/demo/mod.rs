@@ -11,7 +11,6 @@ mod variants;
 
 use std::path::{Path, PathBuf};
 
-use quarrel::tools::FileBatch;
 use quarrel::*;
 use shell::Shell;
 
@@ -125,7 +124,7 @@ pub fn run(options: &Options) -> Result {
                 .clone()
                 .or_else(|| (1..).map(numbered).find(|path| !path.exists()))
                 .unwrap_or_default();
-            let mut files = FileBatch::new();
+            let mut files = quarrel::tools::FileBatch::new();
             files.add_image(&path, &play_offscreen(options)?.read()?.unpremultiplied())?;
             files.commit_then(|| {
                 crate::say(format_args!(
