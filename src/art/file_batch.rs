@@ -96,11 +96,11 @@ impl FileBatch {
     }
 
     fn stage(&mut self, path: &Path, bytes: &[u8], may_replace: bool) -> io::Result<()> {
-        let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let earlier = place.metadata().ok();
+        let (place, earlier) = (follow_links(path)?, path.metadata().ok());
         match &earlier {
             Some(earlier) if earlier.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(earlier) if !earlier.is_file() => {
+            // A file that is open but has no name, as /dev/stdout may be, cannot be renamed over.
+            Some(earlier) if !earlier.is_file() || !place.exists() => {
                 self.streams.push((path.to_owned(), bytes.to_vec()));
                 return Ok(());
             }
@@ -146,6 +146,18 @@ impl FileBatch {
             }
         })
     }
+}
+
+/// The path that a link leads to, whether or not anything is there yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    /// As on Linux.
+    const MOST_LINKS: usize = 40;
+    let mut place = std::path::absolute(path)?;
+    for _ in 0..=MOST_LINKS {
+        let Ok(target) = place.read_link() else { return Ok(place) };
+        place = folder_of(&place).join(target);
+    }
+    Err(io::Error::other("its links go round in a loop"))
 }
 
 /// A second name for the file, or a copy on a file system without hard links.

@@ -154,6 +154,32 @@ fn a_full_or_closed_stream_causes_no_panic_and_no_half_done_work() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_is_written_through_and_never_replaced() {
+    use std::io::Read;
+    use std::os::unix::fs::symlink;
+
+    let folder = folder_with_a_scene();
+    let path = |name: &str| folder.path().join(name);
+    symlink("later.png", path("dangling.png")).unwrap();
+    succeeds(folder.path(), "render scene.json -o dangling.png --renderer cpu");
+    let png = std::fs::read(path("later.png")).unwrap();
+
+    // This stands for /dev/stdout, when the output goes to a file that has no name.
+    symlink("/proc/self/fd/1", path("stdout")).unwrap();
+    let (mut output, mut written) = (tempfile::tempfile().unwrap(), Vec::new());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
+    command.current_dir(&folder).args("render scene.json -o stdout --renderer cpu".split(' '));
+    assert!(command.stdout(output.try_clone().unwrap()).status().unwrap().success());
+    output.read_to_end(&mut written).unwrap();
+    assert_eq!(written, png);
+
+    symlink("loop.png", path("loop.png")).unwrap();
+    refuses(folder.path(), "render scene.json -o loop.png --renderer cpu", "loop.png");
+    assert!(["dangling.png", "stdout", "loop.png"].iter().all(|name| path(name).is_symlink()));
+}
+
 #[test]
 fn a_batch_that_fails_halfway_puts_the_earlier_files_back() {
     let folder = folder_with_a_scene();
