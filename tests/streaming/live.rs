@@ -154,3 +154,38 @@ fn a_game_s_own_data_can_be_edited_retried_and_made_with_the_streamer() -> Resul
     assert_eq!((settle(&streamer), *speed.get()), ((0, 1), 9));
     Ok(())
 }
+
+#[test]
+fn a_map_s_set_up_sees_and_paints_on_the_new_art() -> Result {
+    let (mut rng, folder) = (Rng::with_seed(1), tempfile::tempdir()?);
+    let (folder, path) = (folder.path(), folder.path().join("town.tmx"));
+    FILES[0].iter().try_for_each(|name| save(folder, name, &mut rng))?;
+    let first_tile = |map: &Tilemap| map.kind(0).unwrap().animation.at(0.0);
+    // It paints a tile with its own mirror image.
+    let mirror = move |atlas: &Atlas, map: &Tilemap| {
+        let tile = atlas.image(first_tile(map))?;
+        let right = tile.size().x as i32 - 1;
+        let mirrored = Image::from_fn(tile.size(), |at| tile.get([right - at.x, at.y]).unwrap())?;
+        atlas.replace_rect(first_tile(map), [0, 0], &mirrored)
+    };
+    let (atlas, other) = (Atlas::new(), Atlas::new());
+    let (streamer, own_atlas) = (Streamer::new(&atlas, 0), atlas.clone());
+    let map = Tilemap::live(&streamer, &path, move |map| {
+        mirror(&own_atlas, map).and_then(|()| set_up(map))
+    })?;
+    let mut want = Image::default();
+    for step in 0..20 {
+        FILES[0].iter().try_for_each(|name| save(folder, name, &mut rng))?;
+        let is_good = step % 3 != 2;
+        if is_good {
+            let fresh = Tilemap::open(&other, &path)?;
+            want = mirror(&other, &fresh).and_then(|()| other.image(first_tile(&fresh)))?;
+        } else {
+            fs::write(&path, fs::read_to_string(&path)?.replace("Trees", "Bushes"))?;
+        }
+        streamer.reload_file(&path);
+        assert_eq!(settle(&streamer), if is_good { (0, 1) } else { (1, 0) });
+        assert!(atlas.image(first_tile(&map.get()))? == want, "step {step}");
+    }
+    Ok(())
+}

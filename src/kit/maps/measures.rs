@@ -19,13 +19,13 @@ pub(super) struct Measures {
 /// The pixels that one layer's contents may cover.
 #[derive(Clone, Default)]
 pub(super) struct Extent {
-    /// Any of its tiles, from the bottom-left corner of its cell.
+    /// What any one of its tiles may cover, from the bottom-left corner of that tile's cell.
     pub reach: Rect,
-    /// Each [`RUN`] of its objects.
+    /// What each [`RUN`] of its objects may cover.
     pub runs: Arc<[Rect]>,
 }
 
-/// Measures that were taken again while the map could not be changed.
+/// Measures that were taken again while drawing, which has only a shared reference to the map.
 #[derive(Default)]
 pub(super) struct Newer(Mutex<Option<Arc<Measures>>>);
 
@@ -61,7 +61,7 @@ impl Measures {
 }
 
 impl Tilemap {
-    /// Its measures as its frames are now, unless its own are still right.
+    /// New measures if some frame has changed since the map's own were taken, or else `None`.
     pub(super) fn newer_measures(&self) -> Result<Option<Arc<Measures>>> {
         let version = self.atlas.geometry_version();
         if version == self.measures.version {

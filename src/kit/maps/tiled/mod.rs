@@ -90,8 +90,7 @@ impl Tilemap {
         streamer.open(path, move |_, path| {
             let ((mut map, art), _) =
                 linked::on_disk(&path, |bytes, path, fetch| read(&own, bytes, path, fetch))?;
-            set_up(&mut map)?;
-            own.commit(art).map(|()| map)
+            own.commit_then(art, || set_up(&mut map)).map(|()| map)
         })
     }
 
@@ -109,7 +108,7 @@ impl Tilemap {
 fn read_once(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Tilemap> {
     let mut own = OwnArt::new(atlas);
     let (map, art) = read(&own, bytes, path, fetch)?;
-    own.commit(art).map(|()| map)
+    own.commit_then(art, || Ok(())).map(|()| map)
 }
 
 fn read(own: &OwnArt, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<(Tilemap, NewArt)> {

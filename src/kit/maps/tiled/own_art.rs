@@ -17,10 +17,11 @@ pub(super) struct OwnArt {
     frames: HashMap<Label, Vec<Frame>>,
 }
 
-/// One reading's art. It changes no frame that is in use until it is [committed](OwnArt::commit).
+/// One reading's art. It changes no frame that is in use before [`OwnArt::commit_then`].
 pub(super) struct NewArt {
-    /// Holds all of it meanwhile, which proves that it fits.
+    /// Holds all of the new art in frames of its own until then, which proves that it fits.
     trial: FrameOwner,
+    /// How often each name has been used so far.
     namesakes: HashMap<String, u32>,
     frames: HashMap<Label, Vec<Frame>>,
     added: Vec<Frame>,
@@ -38,10 +39,17 @@ impl OwnArt {
         NewArt { trial: FrameOwner::new(&self.atlas), namesakes, frames, added, replaced }
     }
 
-    pub fn commit(&mut self, new: NewArt) -> Result {
-        for (&frame, (art, _)) in &new.replaced {
-            self.atlas.replace(frame, art, 0.0)?;
-        }
+    /// Puts the new art in its frames and then runs `finish`. If that fails, the old art is put back.
+    pub fn commit_then(&mut self, new: NewArt, finish: impl FnOnce() -> Result) -> Result {
+        let (atlas, mut old_art) = (&self.atlas, Vec::new());
+        let replaced = new.replaced.iter().try_for_each(|(&frame, (art, _))| {
+            let pivot = Some(atlas.pivot(frame)?);
+            old_art.push((frame, ArtFrame { pivot, ..atlas.image(frame)?.into() }));
+            atlas.replace(frame, art, 0.0)
+        });
+        replaced.and_then(|()| finish()).inspect_err(|_| {
+            old_art.iter().for_each(|(frame, art)| _ = atlas.replace(*frame, art, 0.0));
+        })?;
         self.owner.adopt(&new.added)?;
         new.trial.disown();
         self.frames.extend(new.frames);
