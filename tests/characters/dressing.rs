@@ -95,13 +95,21 @@ fn new_clothes_appear_all_at_once_whatever_the_order_of_the_loads() -> Result {
 
 #[test]
 fn on_threads_and_with_no_budget_no_frame_is_half_dressed_or_empty() -> Result {
+    // Only a sheet's first load is on a thread, so each round has a new streamer.
+    let evictions = (0..15).map(|_| change_clothes_on_threads()).sum::<Result<u64>>()?;
+    assert!(evictions > 100);
+    Ok(())
+}
+
+/// Gives the number of evictions.
+fn change_clothes_on_threads() -> Result<u64> {
     let (mut scene, streamer) = stage([3, 1], 0);
     let wardrobe = Wardrobe::in_memory(&streamer, manifest(), |path| Some(sheet(path)))?;
     let mut character = Character::new(wardrobe.outfit("1-1-1")?);
     streamer.set_loading(Loading::Background);
     assert_eq!(draw(&mut scene, &mut character), (Dressing::Loading, "...".into()));
     let (mut time, mut appeared) = (0.0, false);
-    for code in ["1-1-1", "2-2-2"].repeat(15) {
+    for code in ["1-1-1", "2-2-2"].repeat(2) {
         character.dress(wardrobe.outfit(code)?)?;
         let mut done = 0;
         eventually(|| {
@@ -120,8 +128,7 @@ fn on_threads_and_with_no_budget_no_frame_is_half_dressed_or_empty() -> Result {
             assert_eq!(scene.draw_character(character.sprite(), &mut character)?, Dressing::Done);
         }
     }
-    assert!(streamer.stats().evictions > 100);
-    Ok(())
+    Ok(streamer.stats().evictions)
 }
 
 #[test]

@@ -148,3 +148,70 @@ fn holding_preloading_or_asking_for_a_missing_frame_again_decodes_nothing() -> R
     assert_eq!((streamer.stats().loads, streamer.stats().decoded_bytes), (1, 0));
     Ok(())
 }
+
+#[test]
+fn a_slow_animation_of_preloaded_files_never_blinks_in_a_full_atlas() -> Result {
+    for loading in MODES {
+        let (mut rng, atlas) = (Rng::with_seed(1), Atlas::new());
+        let (streamer, mut scene) = (Streamer::new(&atlas, 0), Scene::new(&atlas, [4, 4])?);
+        streamer.set_loading(loading);
+        let mut strips =
+            Vec::from_iter((0..8).map(|_| Strip::new(&streamer, 1, &mut rng).unwrap()));
+        strips.iter().try_for_each(|strip| streamer.preload(strip.sheet))?;
+        settle(&streamer);
+        strips.iter_mut().for_each(|strip| strip.has_shown = true);
+        // One file a second, at 144 Hz.
+        for step in 0..3 * 8 * 144 {
+            scene.clear();
+            assert!(streamer.update().is_empty());
+            strips[step / 144 % 8].show(&streamer, 0, &mut scene)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_large_sheet_that_was_evicted_is_waited_for_only_if_it_keeps_coming_back() -> Result {
+    let streamer = Streamer::new(&Atlas::new(), 0);
+    streamer.set_loading(Loading::InUpdate);
+    let png = Image::from_fn([1025, 1024], |_| Color::WHITE)?.encode()?;
+    let sky = streamer.register(ArtSource::bytes("sky", png));
+    for (pause, is_there) in [(0, false), (900, false), (930, true), (5000, false), (50, true)] {
+        (0..pause).for_each(|_| assert!(streamer.update().is_empty()));
+        assert_eq!(streamer.stats().resident_bytes, 0);
+        assert_eq!(streamer.frame(sky, 0)?.is_some(), is_there, "after {pause} updates");
+        assert!(streamer.update().is_empty() && streamer.frame(sky, 0)?.is_some());
+    }
+    Ok(())
+}
+
+#[test]
+fn paint_on_a_streamed_frame_stays_until_its_sheet_is_released() -> Result {
+    let atlas = Atlas::new();
+    let streamer = Streamer::new(&atlas, 0);
+    let Strip { sheet, .. } = Strip::new(&streamer, 3, &mut Rng::with_seed(1))?;
+    let ground = streamer.frame(sheet, 1)?.unwrap();
+    atlas.replace_rect(ground, [1, 1], &Image::from_fn([2, 2], |_| Color::WHITE)?)?;
+    let painted = atlas.image(ground)?;
+    (0..700).for_each(|_| assert!(streamer.update().is_empty()));
+    assert!(atlas.image(streamer.frame(sheet, 1)?.unwrap())? == painted);
+    streamer.release(sheet)?;
+    (0..3).for_each(|_| assert!(streamer.update().is_empty()));
+    assert_eq!(streamer.stats().resident_bytes, 0);
+    Ok(())
+}
+
+#[test]
+fn frames_that_the_game_has_removed_are_loaded_again() -> Result {
+    let atlas = Atlas::new();
+    let streamer = Streamer::new(&atlas, 0);
+    let mut strip = Strip::new(&streamer, 3, &mut Rng::with_seed(1))?;
+    for _ in 0..3 {
+        let level = FrameOwner::new(&atlas);
+        level.adopt(streamer.hold(strip.sheet)?.frames())?;
+        drop(level);
+        strip.show(&streamer, 2, &mut Scene::new(&atlas, [1, 1])?)?;
+    }
+    assert_eq!(streamer.hold(strip.sheet).map(|_| streamer.stats().frames)?, 3);
+    Ok(())
+}

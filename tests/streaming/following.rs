@@ -161,3 +161,30 @@ fn a_target_that_is_seldom_asked_follows_art_that_is_not_held() -> Result {
     assert_eq!(streamer.stats().resident_bytes, 0);
     Ok(())
 }
+
+#[test]
+fn a_cell_keeps_its_frame_when_an_evicted_sheet_is_found_to_have_other_columns() -> Result {
+    let (mut rng, folder, atlas) = (Rng::with_seed(1), tempfile::tempdir()?, Atlas::new());
+    let (path, streamer) = (folder.path().join("walk.png"), Streamer::new(&atlas, 0));
+    let sheet = streamer.register(ArtSource::path(&path).grid(Grid::new([4, 4])));
+    let cell = |place: IVec2| {
+        let mut frames = [atlas.white()?];
+        assert_eq!(streamer.cells(&[sheet], place.as_uvec2(), &mut frames)?, Availability::Ready);
+        Ok::<_, Error>(frames[0])
+    };
+    let (mut batch, mut kept) = (Batch::new(&atlas), None);
+    for _ in 0..60 {
+        let image = noise([4 * rng.u32(2..6), 8], &mut rng);
+        write_png(&path, &image)?;
+        for place in [IVec2::new(1, 1), IVec2::new(0, 1)] {
+            let corner = place * 4;
+            assert!(atlas.image(cell(place)?)? == image.crop(Rect::new(corner.x, corner.y, 4, 4)));
+        }
+        let frame = cell(IVec2::Y)?;
+        assert_eq!(frame, *kept.get_or_insert(frame));
+        batch.add(frame.into())?;
+        (0..=600).for_each(|_| assert!(streamer.update().is_empty()));
+        assert_eq!((streamer.stats().frames, streamer.stats().decoded_bytes), (1, 0));
+    }
+    Ok(())
+}

@@ -148,3 +148,72 @@ fn a_character_outlasts_its_animation_and_a_manifest_that_names_a_missing_sheet(
     assert_eq!(hero.play("walk", 0.0).unwrap_err().kind(), ErrorKind::NotFound);
     hero.play("run", 0.0)
 }
+
+/// Saves a wardrobe of one sheet, which has this many columns and a row for each of two directions.
+fn save_walk(folder: &Path, columns: u32, rng: &mut Rng) -> Result {
+    let manifest = format!(
+        r#"{{"version": 1, "cell": [4, 4], "directions": ["right", "down"],
+            "animations": [{{"name": "walk", "columns": {:?}}}],
+            "slots": [{{"number": 1, "name": "body",
+                "options": [{{"number": 1, "name": "a", "sheets": [{{"path": "a.png"}}]}}]}}]}}"#,
+        Vec::from_iter(0..columns)
+    );
+    fs::write(folder.join("wardrobe.json"), manifest)?;
+    write_png(folder.join("a.png"), &noise([4 * columns, 8], rng))
+}
+
+#[test]
+fn a_kept_figure_keeps_its_pose_when_its_sheet_gains_columns() -> Result {
+    let (mut rng, folder, atlas) = (Rng::with_seed(1), tempfile::tempdir()?, Atlas::new());
+    let (folder, streamer) = (folder.path(), Streamer::new(&atlas, 0));
+    save_walk(folder, 2, &mut rng)?;
+    let wardrobe = Wardrobe::open(&streamer, folder.join("wardrobe.json"))?;
+    let (mut hero, mut statues) = (Character::new(wardrobe.outfit("1")?), Batch::new(&atlas));
+    hero.play("walk", 0.15)?;
+    hero.with_figure(hero.sprite().at([6.0, 4.0]), |sprite, parts| {
+        statues.add_figure(sprite, parts).map(drop)
+    })?;
+    for _ in 0..30 {
+        save_walk(folder, rng.u32(2..7), &mut rng)?;
+        streamer.reload_file(folder.join("a.png"));
+        streamer.reload_file(folder.join("wardrobe.json"));
+        settle(&streamer);
+        let statue = picture(&atlas, [12, 8], |scene| scene.draw_batch(&statues, 0));
+        assert!(drawn(&atlas, &mut hero) == (Dressing::Done, statue));
+    }
+    Ok(())
+}
+
+#[test]
+fn what_an_earlier_manifest_asked_of_a_sheet_is_no_longer_reported() -> Result {
+    let (mut rng, folder, atlas) = (Rng::with_seed(1), tempfile::tempdir()?, Atlas::new());
+    let (folder, streamer) = (folder.path(), Streamer::new(&atlas, 1 << 20));
+    let (manifest, sheet) = (folder.join("wardrobe.json"), folder.join("a.png"));
+    save_walk(folder, 4, &mut rng)?;
+    let mut hero = Character::new(Wardrobe::open(&streamer, &manifest)?.outfit("1")?);
+    for columns in [4, 3, 2, 2, 5, 4, 3] {
+        save_walk(folder, columns, &mut rng)?;
+        (0..3).for_each(|_| _ = streamer.update());
+        streamer.reload_file(&manifest);
+        streamer.reload_file(&sheet);
+        settle(&streamer);
+        assert_eq!(drawn(&atlas, &mut hero).0, Dressing::Done);
+
+        write_png(&sheet, &noise([4 * columns, 8], &mut rng))?;
+        streamer.reload_file(&sheet);
+        assert_eq!(settle(&streamer), (0, 1), "{columns} columns");
+    }
+    streamer.set_budget(0);
+    (0..=600).for_each(|_| assert!(streamer.update().is_empty()));
+    assert_eq!((streamer.stats().frames, streamer.stats().decoded_bytes), (0, 0));
+
+    // A failure that was held back is reported once that sheet is wanted again.
+    let narrow = fs::read(&sheet)?;
+    save_walk(folder, 5, &mut rng)?;
+    fs::write(&sheet, narrow)?;
+    streamer.reload_file(&manifest);
+    assert_eq!(settle(&streamer), (0, 1));
+    assert_eq!(drawn(&atlas, &mut hero).0, Dressing::Failed);
+    assert_eq!(settle(&streamer), (1, 0));
+    Ok(())
+}

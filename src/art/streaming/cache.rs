@@ -1,6 +1,7 @@
 //! What a streamer knows of each sheet, and the way from a sheet to a frame in the atlas.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::eviction::Victims;
@@ -22,6 +23,8 @@ pub(crate) struct Cache {
     pub(super) loading: Loading,
     pub(super) sheets: Vec<Entry>,
     by_source: HashMap<Arc<ArtSource>, u32>,
+    /// The sheet that was registered last for each file.
+    by_file: HashMap<PathBuf, usize>,
     pub(super) opened: BTreeMap<u64, Opened>,
     /// The length at which `opened` is next cleared of values that have been dropped.
     pub(super) sweep_at: usize,
@@ -29,13 +32,13 @@ pub(crate) struct Cache {
     pub(super) updates: u64,
     /// The atlas's clock at the last update. Other streamers advance it too.
     pub(super) now: u64,
-    /// Its time at the update before. Nothing that has been drawn since is evicted.
+    /// That clock at the update before. Nothing that has been drawn since is evicted.
     pub(super) recent: u64,
     pub(super) loader: Loader,
     pub(super) victims: Victims,
     /// What to read again at the next update.
     pub(super) changed: BTreeSet<Reader>,
-    /// What that update will tell.
+    /// The failures and reloads that the next update will return.
     pub(super) news: Update,
     pub(super) progress: Progress,
     pub(super) stats: StreamStats,
@@ -47,7 +50,7 @@ pub(super) struct Entry {
     pub source: Arc<ArtSource>,
     pub load: Load,
     pub decoded: Option<Box<Decoded>>,
-    /// What outlives the decoded art.
+    /// What is still known once the decoded art has been evicted.
     pub summary: Option<Summary>,
     /// By index. It is only as long as it has needed to be.
     pub frames: Vec<Option<Resident>>,
@@ -57,6 +60,14 @@ pub(super) struct Entry {
     pub touched: u64,
     pub usage: Usage,
     pub held: bool,
+    /// Whether the game has released it, and not asked for it since.
+    pub released: bool,
+    /// Whether its frames are asked for by column and row, rather than by index.
+    pub by_cell: bool,
+    /// Whether its file has since been registered with other settings, as by a changed manifest.
+    pub superseded: bool,
+    /// The failure of a superseded sheet's reload. It is reported if the sheet is wanted again.
+    pub unreported: Option<Box<Error>>,
 }
 
 impl Entry {
@@ -71,6 +82,7 @@ impl Entry {
 pub(super) struct Summary {
     pub contents: Sheet<usize>,
     pub columns: u32,
+    pub texels: usize,
     pub fingerprint: u64,
 }
 
@@ -90,6 +102,7 @@ impl Cache {
             loading: Loading::default(),
             sheets: Vec::new(),
             by_source: HashMap::new(),
+            by_file: HashMap::new(),
             opened: BTreeMap::new(),
             sweep_at: 0,
             updates: 0,
@@ -118,10 +131,21 @@ impl Cache {
                 touched: 0,
                 usage: Usage::default(),
                 held: false,
+                released: false,
+                by_cell: false,
+                superseded: false,
+                unreported: None,
             });
             self.sheets.len() as u32 - 1
         });
-        self.handle(index as usize)
+        let sheet = index as usize;
+        if let Some(file) = self.sheets[sheet].source.file()
+            && let Some(earlier) = self.by_file.insert(file.to_owned(), sheet)
+        {
+            self.sheets[earlier].superseded = true;
+            self.sheets[sheet].superseded = false;
+        }
+        self.handle(sheet)
     }
 
     pub(super) fn handle(&self, sheet: usize) -> StreamedSheet {
@@ -167,7 +191,9 @@ impl Cache {
             return Err(no_such_frame(index, count).in_file(source.name()));
         }
         self.need(sheet)?;
-        self.copy_to_atlas(sheet, index)
+        // If the file has changed, loading it may have moved a frame to this index.
+        self.resident(sheet, index)
+            .map_or_else(|| self.copy_to_atlas(sheet, index), |it| Ok(Some(it)))
     }
 
     pub(super) fn contents(&mut self, sheet: usize) -> Result<Option<Sheet<usize>>> {
@@ -176,6 +202,7 @@ impl Cache {
 
     pub(super) fn hold(&mut self, sheet: usize) -> Result<Sheet> {
         self.note_use(sheet);
+        (0..self.sheets[sheet].frames.len()).for_each(|index| self.forget_if_removed(sheet, index));
         if self.sheets[sheet].decoded.is_none() && !self.sheets[sheet].is_complete() {
             self.load_now(sheet)?;
         }
@@ -204,8 +231,20 @@ impl Cache {
     }
 
     fn note_use(&mut self, sheet: usize) {
-        self.sheets[sheet].touched = self.now;
-        self.sheets[sheet].usage.note(self.updates);
+        let entry = &mut self.sheets[sheet];
+        (entry.touched, entry.released) = (self.now, false);
+        entry.usage.note(self.updates);
+        if let Some(failure) = entry.unreported.take() {
+            self.news.failures.push(*failure);
+        }
+    }
+
+    /// A frame that the game has removed from the atlas counts as evicted.
+    pub(super) fn forget_if_removed(&mut self, sheet: usize, index: usize) {
+        let Some(place) = self.sheets[sheet].frames.get_mut(index) else { return };
+        if place.take_if(|resident| self.atlas.store().find(resident.frame.0).is_none()).is_some() {
+            self.stats.frames -= 1;
+        }
     }
 
     /// Hands out a frame, if it is in the atlas.

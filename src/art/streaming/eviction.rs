@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::cache::Cache;
+use super::cache::{Cache, Entry};
 use super::loads::Load;
-use crate::art::store::{Key, Store};
+use crate::art::store::{Key, Store, Texels};
 
 #[derive(Clone, Copy)]
 enum Victim {
@@ -31,6 +31,18 @@ impl Victims {
     pub fn add_newest(&mut self, sheet: usize) {
         if self.listed {
             self.queue.push_back((u64::MAX, Victim::Decoded { sheet }));
+        }
+    }
+}
+
+impl Entry {
+    /// Whether its file is being read again, or cannot be, so that evicted art might not come back.
+    /// That does not matter once the sheet has been superseded.
+    fn is_the_only_copy(&self) -> bool {
+        match self.load {
+            Load::Idle => false,
+            Load::Failed => !self.superseded,
+            _ => true,
         }
     }
 }
@@ -73,12 +85,11 @@ impl Cache {
 
     /// When it was last used, or `None` if it is gone or has to stay.
     fn idle_since(&self, victim: Victim, store: &Store) -> Option<u64> {
-        // While a file is being read again, or cannot be, its art in memory is the only copy.
         let used = match victim {
             Victim::Decoded { sheet } => {
                 let entry = &self.sheets[sheet];
                 let is_spare = entry.decoded.is_some()
-                    && entry.load == Load::Idle
+                    && !entry.is_the_only_copy()
                     && (!entry.usage.is_in_use(self.updates) || entry.is_complete());
                 return is_spare.then_some(entry.touched);
             }
@@ -86,8 +97,13 @@ impl Cache {
                 let entry = &self.sheets[sheet];
                 let stays = entry.held
                     || entry.usage.is_in_use(self.updates)
-                    || entry.load != Load::Idle && entry.decoded.is_none();
+                    || entry.is_the_only_copy() && entry.decoded.is_none();
                 let resident = entry.frames[index].filter(|_| !stays)?;
+                // Paint cannot be read from the file again.
+                let art = store.find(resident.frame.0);
+                if !entry.released && art.is_some_and(|art| art.texels != Texels::Shared) {
+                    return None;
+                }
                 resident.asked.max(store.last_drawn(resident.frame.0.slot))
             }
             Victim::Hints(key) => store.find(key).map(|_| store.last_drawn(key.slot))?,

@@ -22,6 +22,7 @@ impl Streamer {
     /// which is as long as `sheets`. Draw them only if the answer is [`Availability::Ready`].
     ///
     /// While some are loading, the others are not evicted, so any budget lets the set complete.
+    /// If a reload changes the number of columns, each frame stays with its column and row.
     pub fn cells(
         &self,
         sheets: &[StreamedSheet],
@@ -60,6 +61,7 @@ impl Streamer {
 
 impl Cache {
     fn cell(&mut self, sheet: usize, place: UVec2) -> Result<Option<Frame>> {
+        self.sheets[sheet].by_cell = true;
         let Some(columns) = self.summary(sheet)?.map(|it| it.columns) else { return Ok(None) };
         if place.x >= columns {
             return Err(Error::not_found(format!(
@@ -68,9 +70,9 @@ impl Cache {
             )));
         }
         let index = place.y.saturating_mul(columns).saturating_add(place.x);
-        let frame = self.frame(sheet, index as usize)?;
+        let frame = self.frame(sheet, index as usize);
         // If it had been evicted and was decoded just now, its file may have changed meanwhile.
         let is_same = self.sheets[sheet].summary.as_ref().is_some_and(|it| it.columns == columns);
-        if is_same { Ok(frame) } else { self.cell(sheet, place) }
+        if is_same { frame } else { self.cell(sheet, place) }
     }
 }

@@ -21,7 +21,7 @@ struct Shared<T> {
 pub(super) struct Opened {
     path: PathBuf,
     value: Weak<dyn Remake>,
-    /// Those of the last attempt to make it.
+    /// The files that were read in the last attempt to make it.
     pub reads: Vec<FileRead>,
     pub failed: bool,
 }

@@ -17,7 +17,7 @@ const MOST_RUNNING: usize = 64;
 /// How many of those may be preloads, which a sheet that is being drawn has to wait behind.
 const MOST_PRELOADING: usize = 16;
 const MOST_THREADS: usize = 4;
-/// The game's thread starts on no sheet that can wait once it has decoded this many in one frame.
+/// Texels that the game's thread decodes in one frame before it leaves further sheets for later.
 const TEXELS_PER_UPDATE: usize = 1 << 20;
 /// What a small or failed sheet counts as, in texels.
 const LEAST_COST: usize = 1 << 14;
@@ -76,12 +76,15 @@ impl Cache {
     /// Asks for the decoded art of a sheet that is wanted now.
     pub(super) fn need(&mut self, sheet: usize) -> Result {
         let entry = &self.sheets[sheet];
-        let was_evicted = entry.summary.is_some() && entry.decoded.is_none();
-        // If it was evicted too soon, waiting for it now is better than a gap in the picture.
-        let cannot_wait = entry.usage.on_show
-            || entry.usage.has_come_back() && self.loader.texels < TEXELS_PER_UPDATE;
-        if was_evicted && cannot_wait && entry.load != Load::Failed && self.loading != Loading::Wait
-        {
+        let evicted = entry.summary.as_ref().filter(|_| entry.decoded.is_none());
+        // A short wait for art that was evicted is better than a gap in the picture.
+        let spare_texels = TEXELS_PER_UPDATE.saturating_sub(self.loader.texels);
+        let is_worth_a_wait = evicted.is_some_and(|summary| {
+            entry.usage.on_show
+                || spare_texels != 0
+                    && (summary.texels <= spare_texels || entry.usage.has_come_back())
+        });
+        if is_worth_a_wait && entry.load != Load::Failed && self.loading != Loading::Wait {
             let loaded = self.load_now(sheet);
             self.news.failures.extend(loaded.err());
         }
@@ -201,8 +204,18 @@ impl Cache {
         self.progress.done += 1;
         let outcome = decoded.and_then(|decoded| self.take_in(sheet, decoded));
         let entry = &mut self.sheets[sheet];
-        (entry.load, entry.reads) =
-            (if outcome.is_ok() { Load::Idle } else { Load::Failed }, reads);
+        let is_reload = !std::mem::replace(&mut entry.reads, reads).is_empty();
+        let is_wanted = entry.held || entry.usage.is_in_use(self.updates);
+        entry.load = if outcome.is_ok() { Load::Idle } else { Load::Failed };
+        entry.unreported = None;
+        let outcome = match outcome {
+            // The file may well suit its newer settings, and no longer the old ones.
+            Err(failure) if is_reload && entry.superseded && !is_wanted => {
+                entry.unreported = Some(Box::new(failure));
+                Ok(())
+            }
+            outcome => outcome,
+        };
         self.watch_files_of(Reader::Sheet(sheet));
         outcome
     }
@@ -210,14 +223,14 @@ impl Cache {
     fn take_in(&mut self, sheet: usize, decoded: Decoded) -> Result {
         let entry = &self.sheets[sheet];
         if entry.summary.as_ref().is_some_and(|old| old.fingerprint != decoded.fingerprint) {
-            let name = entry.source.name();
-            self.replace_frames(sheet, &decoded).map_err(|error| error.in_file(name))?;
-            self.news.reloaded.push(name.to_owned());
+            let name = entry.source.name().to_owned();
+            self.replace_frames(sheet, &decoded).map_err(|error| error.in_file(&name))?;
+            self.news.reloaded.push(name);
             self.news.sheets.push(self.handle(sheet));
         }
         let entry = &mut self.sheets[sheet];
-        let Decoded { ref contents, columns, fingerprint, .. } = decoded;
-        entry.summary = Some(Summary { contents: contents.clone(), columns, fingerprint });
+        let Decoded { ref contents, columns, texels, fingerprint, .. } = decoded;
+        entry.summary = Some(Summary { contents: contents.clone(), columns, texels, fingerprint });
         entry.touched = self.now;
         self.stats.loads += 1;
         self.stats.decoded_bytes += decoded.bytes;

@@ -141,7 +141,7 @@ impl Streamer {
         changed_values.into_iter().for_each(|number| self.remake(number));
         let mut cache = self.lock();
         cache.make_room();
-        std::mem::take(&mut cache.news)
+        std::mem::take(&mut cache.news).without_repeats()
     }
 
     /// A frame of the sheet, or `None` while it is loading or after it has failed.
@@ -151,6 +151,7 @@ impl Streamer {
     pub fn frame(&self, sheet: StreamedSheet, index: usize) -> Result<Option<Frame>> {
         let mut cache = self.lock();
         let sheet = cache.find(sheet)?;
+        cache.forget_if_removed(sheet, index);
         cache.frame(sheet, index)
     }
 
@@ -170,11 +171,12 @@ impl Streamer {
         cache.hold(sheet)
     }
 
-    /// Lets a sheet that was held be evicted again.
+    /// Lets a sheet that was held be evicted again, and any of its frames that were painted on.
     pub fn release(&self, sheet: StreamedSheet) -> Result {
         let mut cache = self.lock();
         let sheet = cache.find(sheet)?;
-        cache.sheets[sheet].held = false;
+        let entry = &mut cache.sheets[sheet];
+        (entry.held, entry.released) = (false, true);
         Ok(())
     }
 

@@ -68,7 +68,7 @@ impl Cache {
         Ok(())
     }
 
-    /// If files are being watched, brings the reader's up to date.
+    /// If watching is on, watches the files that the reader read last.
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
     pub(super) fn watch_files_of(&mut self, reader: Reader) {
         if let Some(mut watcher) = self.watcher.take() {
@@ -84,17 +84,43 @@ impl Cache {
 
     /// Gives the sheet's frames in the atlas their new art: all of them, or after an error, none.
     /// One that the file no longer has keeps its art, so that its handle stays valid.
-    pub(super) fn replace_frames(&self, sheet: usize, Decoded { art, .. }: &Decoded) -> Result {
+    pub(super) fn replace_frames(&mut self, sheet: usize, decoded: &Decoded) -> Result {
+        let (art, entry) = (&decoded.art, &mut self.sheets[sheet]);
         art.frames.iter().try_for_each(|frame| check_frame_size("a frame's size", frame.size))?;
         let (mut packed, mut freed) = (Vec::new(), 0);
-        for (resident, new) in self.sheets[sheet].frames.iter().zip(&art.frames) {
-            if let Some(resident) = resident {
+        for (index, resident) in entry.frames.iter().enumerate() {
+            let new = entry.index_after_reload(index, decoded).and_then(|at| art.frames.get(at));
+            if let Some((resident, new)) = resident.zip(new) {
                 freed += self.atlas.store().find(resident.frame.0).map_or(0, |it| it.texel_count());
                 packed.push((resident.frame, self.atlas.pack(new, art.facing, true, freed)?));
             }
         }
         // The game may have removed some of them itself.
         packed.into_iter().for_each(|(frame, art)| _ = self.atlas.put(frame, art));
+
+        for (index, resident) in std::mem::take(&mut entry.frames).into_iter().enumerate() {
+            let Some(resident) = resident else { continue };
+            if let Some(index) = entry.index_after_reload(index, decoded) {
+                entry.frames.resize(entry.frames.len().max(index + 1), None);
+                entry.frames[index] = Some(resident);
+            } else {
+                // Its column has gone. A batch or a target that shows it keeps its art.
+                _ = self.atlas.remove(resident.frame);
+                self.stats.frames -= 1;
+            }
+        }
         Ok(())
+    }
+}
+
+impl Entry {
+    /// Where a frame is in the new art. A cell keeps its column and row, so a figure keeps its pose.
+    fn index_after_reload(&self, index: usize, new: &Decoded) -> Option<usize> {
+        let Some(old) = self.summary.as_ref().filter(|_| self.by_cell && !self.held) else {
+            return Some(index);
+        };
+        let (old_columns, new_columns) = (old.columns as usize, new.columns as usize);
+        let (column, row) = (index % old_columns, index / old_columns);
+        (column < new_columns).then_some(row * new_columns + column)
     }
 }

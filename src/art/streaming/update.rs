@@ -1,5 +1,6 @@
 //! What a streamer's update has to tell.
 
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,13 @@ impl Update {
     /// The sheets whose art, names, tags, timing or slices have changed.
     pub fn reloaded_sheets(&self) -> &[StreamedSheet] {
         &self.sheets
+    }
+
+    /// Lists each path once, though several sheets may have been made from it.
+    pub(super) fn without_repeats(mut self) -> Self {
+        let mut seen = HashSet::new();
+        self.reloaded.retain(|path| seen.insert(path.clone()));
+        self
     }
 }
 

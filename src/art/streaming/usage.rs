@@ -10,7 +10,7 @@ const LONGEST_PAUSE: u64 = 600;
 pub(super) struct Usage {
     /// The first and the last update of its latest unbroken run of use.
     run: Option<(u64, u64)>,
-    /// The pauses before that run and the one before it, or 0. A ping-pong animation has two lengths.
+    /// The last two pauses, latest first, or 0. Two are kept since a ping-pong's pauses alternate.
     pauses: [u64; 2],
     /// Whether it is expected to come back again.
     recurring: bool,
@@ -42,8 +42,9 @@ impl Usage {
         self.run.is_some_and(|(_, last)| now - last <= patience)
     }
 
-    /// Whether its latest run began soon after the one before.
+    /// Whether its latest run began soon after the one before, or after about the same pause as then.
     pub fn has_come_back(&self) -> bool {
-        (1..=LONGEST_PAUSE).contains(&self.pauses[0])
+        let [last, before] = self.pauses;
+        last != 0 && (last <= LONGEST_PAUSE || last.abs_diff(before) <= last / 8)
     }
 }
