@@ -182,9 +182,14 @@ impl Bench {
     /// Presents a frame, enlarged, on a target like `like`.
     async fn present(&self, spelling: Spelling, what: Presenting, like: Target) -> Answer {
         let (frame, words) = frame_of_every_byte(what);
-        let readable =
-            matches!(like.format.remove_srgb_suffix(), FORMAT | TextureFormat::Bgra8Unorm);
-        let target = Target::new(if readable { like.format } else { FORMAT }, frame.size * 3);
+        // OpenGL keeps BGRA as RGBA, and WebGL2 cannot read it back.
+        let opengl = self.pipelines.device.adapter_info().backend == wgpu::Backend::Gl;
+        let readable = match like.format.remove_srgb_suffix() {
+            TextureFormat::Bgra8Unorm if !opengl => like.format,
+            _ if like.format.has_srgb_suffix() => FORMAT.add_srgb_suffix(),
+            _ => FORMAT,
+        };
+        let target = Target::new(readable, frame.size * 3);
         let pipelines = &self.pipelines;
         let record = |encoder: &mut wgpu::CommandEncoder| {
             let (screen, mut textures) =

@@ -75,7 +75,9 @@ function inPage(name, address, kind, steps) {
         }
       };
       const said = (pattern, times = 1) => until(pattern, () => log.filter((line) => pattern.test(line)).length >= times);
-      await steps({ page, until, said });
+      // A panic leaves the page's promise pending for ever, so its error ends the wait.
+      const panic = new Promise((_, reject) => page.once("pageerror", reject));
+      await Promise.race([steps({ page, until, said }), panic]);
       assert.deepEqual(errors(), []);
     } catch (error) {
       console.log(log.join("\n"));
