@@ -365,6 +365,38 @@ fn a_room_that_is_shaken_keeps_its_shots() {
 }
 
 #[test]
+fn sweeps_of_two_sizes_that_take_turns_come_to_an_end() {
+    let (mut pool, dot) = dots(1);
+    let mut wall = Targets::new(pool.atlas()).unwrap();
+    wall.add_box([-8.0, -8.0], [8.0, 8.0]).unwrap();
+    pool.spawn(WEEK, dot.velocity([30.0, 0.0])).unwrap();
+    let mut round = || {
+        wall.sweep(&pool, update(0).graze(4.0)).unwrap();
+        let Some(&hit) = wall.sweep(&pool, update(0)).unwrap().first() else { return true };
+        let velocity = pool.state(hit.shot, hit.time).unwrap().velocity;
+        pool.redirect(hit.shot, hit.time, velocity.reflect(hit.normal), [0.0; 2]).unwrap();
+        false
+    };
+    assert!((0..8).any(|_| round()));
+}
+
+#[test]
+fn steady_bouncing_allocates_nothing() {
+    let (mut pool, dot) = dots(20);
+    let mut room = Room::new(&mut Rng::with_seed(27), pool.atlas(), 0);
+    let mut play = |number: u32| {
+        if number.is_multiple_of(50) {
+            pool.clear();
+            let shots = dot.at(room.middle).velocity([200.0, 0.0]).ring(20);
+            pool.emit(WEEK + f64::from(number) * STEP, shots).unwrap();
+        }
+        room.targets.bounce(&mut pool, update(number), Bounce::new(0.9)).unwrap();
+    };
+    (0..100).for_each(&mut play);
+    assert_eq!(allocation_counter::measure(|| (100..200).for_each(play)).count_total, 0);
+}
+
+#[test]
 fn a_bad_bounce_is_refused() {
     let (mut pool, _) = dots(1);
     let (mut targets, bounce) = (Targets::new(pool.atlas()).unwrap(), Bounce::new(0.5));

@@ -10,6 +10,7 @@ mod patterns;
 mod picking;
 mod pixels;
 mod pool;
+mod pushing;
 mod recipes;
 
 use std::fmt::Debug;

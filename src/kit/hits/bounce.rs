@@ -2,12 +2,13 @@
 
 use glam::DVec2;
 
+use super::checked_up_to;
+use super::escape::way_out;
 use super::geometry::{Line, Overlap};
 use super::sweep::sort;
 use super::targets::Prepared;
-use super::trace::{CLEARANCE, MARGIN, SLOW, Strike, Tracer};
-use super::{checked_point, checked_up_to};
-use crate::{Error, Hit, Pool, Result, Sweep, Targets, limits};
+use super::trace::{SLOW, Strike, Tracer};
+use crate::{Error, Hit, Pool, Result, ShotId, ShotPath, Sweep, Targets, limits};
 
 /// Pixels. A shot that slides is thrown this high, so that it has few contacts and never sinks.
 const HOP: f64 = 1.0 / 32.0;
@@ -40,12 +41,20 @@ impl Bounce {
     }
 }
 
+/// What [`Targets::bounce`] has yet to deal with. Between calls it only keeps its memory.
+#[derive(Default)]
+pub(super) struct Pending {
+    /// Resting shots that nothing holds up, with the time and their pull.
+    falling: Vec<(ShotId, f64, DVec2)>,
+    strikes: Vec<Strike>,
+}
+
 impl Targets {
     /// Bounces the pool's shots off the targets, as often as it takes to reach the sweep's end.
     /// It gives the impacts, earliest first, and leaves out the contacts of sliding and resting.
     ///
-    /// A shot that is inside a target is first put outside it. One that comes to a stop
-    /// [rests](Pool::rest) until something hits it or what held it up is gone.
+    /// A shot that is inside a target, or is crushed by one, is put outside it. One that comes to a
+    /// stop [rests](Pool::rest) until something hits it or what held it up is gone.
     ///
     /// ```
     /// # use quarrel::*;
@@ -67,12 +76,12 @@ impl Targets {
         if sweep.piercing || sweep.graze > 0.0 {
             return Err(Error::invalid("shots that bounce cannot pierce or graze: sweep for that"));
         }
-        let Prepared { search, scratch, hits, .. } = self.prepare()?;
+        let Prepared { search, scratch, hits, pending, .. } = self.prepare()?;
+        let Pending { falling, strikes } = pending;
         hits.clear();
         let mut solver =
             Solver { tracer: Tracer::new(search, scratch, &sweep), sweep, bounce, hits };
 
-        let mut falling = Vec::new();
         for path in pool.paths(sweep.from, sweep.to)? {
             if let Some(pull) = pool.resting_pull(path.id())
                 && solver.support(path.position(path.start()), pull) == Support::Nothing
@@ -80,15 +89,15 @@ impl Targets {
                 falling.push((path.id(), path.start(), pull));
             }
         }
-        for (shot, time, pull) in falling {
+        for (shot, time, pull) in falling.drain(..) {
             pool.redirect(shot, time, DVec2::ZERO, pull)?;
         }
 
         let paths = pool.paths(sweep.from, sweep.to)?;
-        let strikes: Vec<_> = paths
-            .filter_map(|path| solver.tracer.first(&path, Overlap::UnlessLeavingEdge))
-            .collect();
-        for strike in strikes {
+        strikes.extend(
+            paths.filter_map(|path| solver.tracer.first(&path, Overlap::UnlessLeavingEdge)),
+        );
+        for strike in strikes.drain(..) {
             solver.play(pool, strike)?;
         }
         sort(solver.hits);
@@ -116,17 +125,21 @@ impl Solver<'_> {
             }
             bounces += 1;
             if bounces > JAMMED.0 {
-                return pool.rest(shot, hit.time);
+                pool.rest(shot, hit.time)?;
+                return self.squeeze_out(pool, shot, hit.time);
             }
 
             let mut position = state.position;
             if embedded {
-                let Some((way, distance)) = self.way_out(position, &hit) else { return Ok(()) };
-                (position, hit.normal) = (position + way * distance, way);
+                let Some(exit) = way_out(&mut self.tracer, position, &hit) else {
+                    return pool.rest(shot, hit.time);
+                };
+                (position, hit.normal) = exit;
                 pool.relocate(shot, hit.time, position)?;
             }
             let pull = pool.resting_pull(shot).unwrap_or(state.acceleration);
-            match self.rebound(hit, position, state.velocity, pull) {
+            let least_rebound = self.least_rebound(pool, &hit, pull)?;
+            match self.rebound(hit, position, state.velocity, pull, least_rebound) {
                 Some(velocity) => pool.redirect(shot, hit.time, velocity, pull)?,
                 None => pool.rest(shot, hit.time)?,
             }
@@ -136,6 +149,39 @@ impl Solver<'_> {
         Ok(())
     }
 
+    /// Puts a shot that has lain still since `jammed` outside whatever has since closed on it.
+    fn squeeze_out(&mut self, pool: &mut Pool, shot: ShotId, jammed: f64) -> Result {
+        let Some(path) = pool.path(shot, jammed, self.sweep.to)? else { return Ok(()) };
+        let (end, position) = (path.end(), path.position(path.end()));
+        let last_moment = pool.path(shot, end, end)?;
+        let strike = last_moment.and_then(|path| self.tracer.first(&path, Overlap::Always));
+        match strike.and_then(|strike| way_out(&mut self.tracer, position, &strike.hit)) {
+            Some((exit, _)) => pool.relocate(shot, end, exit),
+            None => Ok(()),
+        }
+    }
+
+    /// The speed away from a surface that throws a shot about a [`HOP`] clear of it.
+    ///
+    /// Drag also holds a shot back against a surface that advances. That speed is found by trial,
+    /// which leaves the shot redirected.
+    fn least_rebound(&self, pool: &mut Pool, hit: &Hit, pull: DVec2) -> Result<f64> {
+        /// Pixels a second. Slower trials would only cost time.
+        const FIRST_BOOST: f64 = 0.25;
+        let (surface, normal) = (self.tracer.velocity_of(hit.target), hit.normal);
+        let mut speed = hop_speed(-pull.dot(normal)).max(2.0 * SLOW);
+        let advance = surface.dot(normal);
+        while advance > 0.0 && advance + speed < limits::SPEED / 2.0 {
+            pool.redirect(hit.shot, hit.time, normal * (advance + speed), pull)?;
+            let next_second = pool.path(hit.shot, hit.time, (hit.time + 1.0).min(limits::TIME))?;
+            if next_second.is_none_or(|path| outruns(&path, normal, advance)) {
+                break;
+            }
+            speed = FIRST_BOOST.max(2.0 * speed);
+        }
+        Ok(speed)
+    }
+
     /// Notes an impact, and gives the shot's velocity after it, or `None` if it comes to rest.
     fn rebound(
         &mut self,
@@ -143,11 +189,10 @@ impl Solver<'_> {
         position: DVec2,
         velocity: DVec2,
         pull: DVec2,
+        least_rebound: f64,
     ) -> Option<DVec2> {
         let (normal, surface) = (hit.normal, self.tracer.velocity_of(hit.target));
         let closing = (surface - velocity).dot(normal);
-        let hop_speed = |pull: f64| (2.0 * HOP * pull.max(0.0)).sqrt();
-        let least_rebound = hop_speed(-pull.dot(normal)).max(2.0 * SLOW);
         if closing > 2.0 * least_rebound {
             self.hits.push(hit);
         }
@@ -191,34 +236,25 @@ impl Solver<'_> {
         let is_still = self.tracer.velocity_of(touch.target) == DVec2::ZERO;
         is_still.then(|| touch.piece.nearest(line.at(touch.fraction)).1)
     }
+}
 
-    /// The direction and the distance to a near place where the shot is clear of everything.
-    fn way_out(&mut self, from: DVec2, hit: &Hit) -> Option<(DVec2, f64)> {
-        let (lag, reach) = (self.tracer.lag(hit.time), self.sweep.radius + MARGIN);
-        let mut is_free = |at: DVec2| {
-            checked_point("", at).is_ok()
-                && self.tracer.search.first(&Line::new(at, at, reach).lagging([lag; 2])).is_none()
-        };
-        let (up, slant) = (DVec2::NEG_Y, DVec2::ONE.normalize());
-        let turns = |way: DVec2| [way, way.perp(), -way.perp(), -way];
-        let ways = [hit.normal].into_iter().chain(turns(up)).chain(turns(-slant));
-        let (mut near, mut far) = (0.0, CLEARANCE);
-        while near < 2.0 * limits::WORLD {
-            let exits = ways.clone().filter_map(|way| {
-                let (mut blocked, mut free) = (near, is_free(from + way * far).then_some(far)?);
-                while free - blocked > CLEARANCE {
-                    let middle = blocked.midpoint(free);
-                    *if is_free(from + way * middle) { &mut free } else { &mut blocked } = middle;
-                }
-                Some((way, free))
-            });
-            if let Some(exit) = exits.min_by(|a, b| a.1.total_cmp(&b.1)) {
-                return Some(exit);
-            }
-            (near, far) = (far, 1.5 * far);
-        }
-        None
-    }
+/// The speed that throws a shot a [`HOP`] high against a pull.
+fn hop_speed(pull: f64) -> f64 {
+    (2.0 * HOP * pull.max(0.0)).sqrt()
+}
+
+/// Whether a shot gets half a [`HOP`] ahead of a surface that follows it at a speed of `advance`,
+/// or else is never caught by it.
+fn outruns(path: &ShotPath<'_>, normal: DVec2, advance: f64) -> bool {
+    let (start, origin) = (path.start(), path.position(path.start()));
+    let lead = |ticks: u32| {
+        let seconds = f64::from(ticks) * Pool::TICK;
+        (path.position(start + seconds) - origin).dot(normal) - advance * seconds
+    };
+    let ticks = ((path.end() - start) / Pool::TICK) as u32;
+    let mut halvings =
+        std::iter::successors(Some(ticks), |&ticks| (ticks > 1).then_some(ticks / 2));
+    lead(ticks) >= 0.0 || halvings.any(|ticks| lead(ticks) >= HOP / 2.0)
 }
 
 #[derive(PartialEq)]

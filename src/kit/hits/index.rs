@@ -51,6 +51,8 @@ pub(super) struct Node {
 struct Tree {
     root: u32,
     leaves: Range<usize>,
+    /// Its lowest target. Those of older trees are all lower.
+    first_target: u32,
 }
 
 #[derive(Default)]
@@ -78,7 +80,21 @@ impl Index {
         self.trees.clear();
     }
 
-    /// Adds leaves, and says whether there were any. The nodes' numbers may then have changed.
+    /// Drops the trees that may hold `target` or a later one, and gives the first target that has to
+    /// be added again. A recent target is in a small tree.
+    pub fn drop_from(&mut self, target: usize) -> usize {
+        while let Some(tree) = self.trees.pop() {
+            self.leaves.truncate(tree.leaves.start);
+            self.nodes.truncate(tree.root as usize);
+            if tree.first_target as usize <= target {
+                return tree.first_target as usize;
+            }
+        }
+        target
+    }
+
+    /// Adds leaves in the order of their targets, and says whether there were any.
+    /// The nodes' numbers may then have changed.
     pub fn extend(&mut self, leaves: impl Iterator<Item = Leaf>) -> bool {
         let mut first = self.leaves.len();
         self.leaves.extend(leaves);
@@ -86,11 +102,12 @@ impl Index {
         if first == end {
             return false;
         }
+        let mut first_target = self.leaves[first].target;
         while let Some(tree) = self.trees.pop_if(|tree| tree.leaves.len() <= 2 * (end - first)) {
-            first = tree.leaves.start;
+            (first, first_target) = (tree.leaves.start, tree.first_target);
             self.nodes.truncate(tree.root as usize);
         }
-        self.trees.push(Tree { root: self.nodes.len() as u32, leaves: first..end });
+        self.trees.push(Tree { root: self.nodes.len() as u32, leaves: first..end, first_target });
         let bounds = split(&mut self.leaves[first..], &mut self.nodes);
         if first == 0 {
             self.sieve.fill(bounds, self.leaves.iter().map(|leaf| leaf.bounds));

@@ -1,11 +1,13 @@
 //! What touches what: shots and rays against targets.
 //!
 //! `targets`, `sweep` and `bounce` are the public calls. `trace` cuts a shot's path into straight
-//! lines, `search` finds what one line touches, and the rest serve `search`.
+//! lines, and `search` finds what one line touches. `repeats` serves `sweep`, `escape` serves
+//! `bounce`, and the rest serve `search`.
 
 mod blocks;
 mod body;
 mod bounce;
+mod escape;
 mod geometry;
 mod index;
 mod repeats;

@@ -16,8 +16,10 @@ const CRUSHED: u32 = 4 * PINCHED;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    sweep: Option<Sweep>,
-    shots: HashMap<ShotId, Reported>,
+    span: [f64; 2],
+    /// The bits of the present sweep's radius and graze. Sweeps of several sizes may take turns.
+    size: [u64; 2],
+    shots: HashMap<(ShotId, [u64; 2]), Reported>,
 }
 
 struct Reported {
@@ -39,17 +41,23 @@ pub(super) enum Verdict {
 }
 
 impl Repeats {
-    /// Forgets everything, unless `sweep` is the last one again.
-    pub fn begin(&mut self, sweep: Option<Sweep>) {
-        if std::mem::replace(&mut self.sweep, sweep) != sweep {
-            empty(&mut self.shots);
+    /// Forgets everything, unless `sweep` has the same span as the last one.
+    pub fn begin(&mut self, sweep: &Sweep) {
+        let span = [sweep.from, sweep.to];
+        if std::mem::replace(&mut self.span, span) != span {
+            self.forget();
         }
+        self.size = [sweep.radius, sweep.graze].map(f64::to_bits);
+    }
+
+    pub fn forget(&mut self) {
+        empty(&mut self.shots);
     }
 
     /// Notes a hit that a shot makes without having got anywhere.
     pub fn judge(&mut self, hit: &Hit, redirections: u64) -> Verdict {
         let new = || Reported { redirections: [redirections; 2], time: hit.time, repeats: 0 };
-        let reported = self.shots.entry(hit.shot).or_insert_with(new);
+        let reported = self.shots.entry((hit.shot, self.size)).or_insert_with(new);
         let [first, latest] = reported.redirections;
         if redirections == first || redirections < latest {
             *reported = new();

@@ -79,9 +79,9 @@ impl Targets {
     pub fn sweep(&mut self, pool: &Pool, sweep: Sweep) -> Result<&[Hit]> {
         let paths = pool.paths(sweep.from, sweep.to)?;
         sweep.check()?;
-        let Prepared { search, scratch, repeats, hits } = self.prepare()?;
+        let Prepared { search, scratch, repeats, hits, .. } = self.prepare()?;
         hits.clear();
-        repeats.begin(Some(sweep));
+        repeats.begin(&sweep);
         let mut tracer = Tracer::new(search, scratch, &sweep);
         for path in paths {
             let (start, mut until) = (hits.len(), path.end());

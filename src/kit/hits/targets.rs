@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::DVec2;
 
 use super::body::{Body, Form};
+use super::bounce::Pending;
 use super::geometry::{Line, Overlap, Rounded};
 use super::index::{Index, Leaf};
 use super::repeats::Repeats;
@@ -45,6 +46,7 @@ pub(super) struct Prepared<'a> {
     pub search: Search<'a>,
     pub scratch: &'a mut Scratch,
     pub repeats: &'a mut Repeats,
+    pub pending: &'a mut Pending,
     pub hits: &'a mut Vec<Hit>,
 }
 
@@ -79,9 +81,12 @@ pub struct Targets {
     index: Index,
     /// How many of the bodies the index holds. At 0 it is built afresh.
     indexed: usize,
+    /// The first of those whose movement has changed since.
+    first_changed: Option<usize>,
     memo: Memo,
     scratch: Scratch,
     repeats: Repeats,
+    pending: Pending,
     hits: Vec<Hit>,
 }
 
@@ -93,15 +98,26 @@ impl Targets {
     pub fn new(atlas: &Atlas) -> Result<Self> {
         let sprites =
             Mutex::new(Sprites { stencils: Stencils::new(atlas), replaced: Refreshed::Nothing });
-        let (bodies, index, memo, scratch, repeats, hits) = Default::default();
-        Ok(Self { sprites, bodies, index, indexed: 0, memo, scratch, repeats, hits })
+        let (bodies, index, memo, scratch, repeats, pending, hits) = Default::default();
+        Ok(Self {
+            sprites,
+            bodies,
+            index,
+            indexed: 0,
+            first_changed: None,
+            memo,
+            scratch,
+            repeats,
+            pending,
+            hits,
+        })
     }
 
     /// Forgets every target.
     pub fn clear(&mut self) {
         self.stencils().clear();
         self.bodies.clear();
-        self.repeats.begin(None);
+        self.repeats.forget();
         self.indexed = 0;
     }
 
@@ -138,7 +154,7 @@ impl Targets {
         if self.body(target)?.movement != movement {
             self.bodies[target].movement = movement;
             if target < self.indexed {
-                self.indexed = 0;
+                self.first_changed = Some(target.min(self.first_changed.unwrap_or(target)));
             }
         }
         Ok(())
@@ -182,20 +198,30 @@ impl Targets {
         let replaced = std::mem::take(&mut sprites.replaced);
         if replaced == Refreshed::Bounds || self.indexed == 0 {
             self.index.clear();
-            self.indexed = 0;
+            (self.indexed, self.first_changed) = (0, None);
         }
-        let Self { index, bodies, indexed, memo, scratch, repeats, hits, .. } = self;
+        let Self { index, bodies, indexed, memo, scratch, repeats, pending, hits, .. } = self;
         let stencils = &sprites.stencils;
-        let leaves = (*indexed..bodies.len()).filter_map(|target| {
+        let leaf = |target: usize| {
             let body = &bodies[target];
             let (bounds, is_sprite) = (body.swept_bounds(stencils)?, body.is_still_sprite());
             Some(Leaf { bounds, target: target as u32, is_sprite })
-        });
-        if index.extend(leaves) || replaced != Refreshed::Nothing {
-            memo.forget();
+        };
+        let kept = self.first_changed.take().map_or(*indexed, |target| index.drop_from(target));
+        // The new targets get a tree of their own, which is cheap to drop if they change in turn.
+        for targets in [kept..*indexed, *indexed..bodies.len()] {
+            if index.extend(targets.filter_map(leaf)) || replaced != Refreshed::Nothing {
+                memo.forget();
+            }
         }
         *indexed = bodies.len();
-        Ok(Prepared { search: Search { index, bodies, stencils, memo }, scratch, repeats, hits })
+        Ok(Prepared {
+            search: Search { index, bodies, stencils, memo },
+            scratch,
+            repeats,
+            pending,
+            hits,
+        })
     }
 
     fn stencils(&mut self) -> &mut Stencils {

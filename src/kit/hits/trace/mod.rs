@@ -138,6 +138,19 @@ impl<'a> Tracer<'a> {
         (1..=steps as u32).map(time_at).find(|&time| !touches(time, DVec2::ZERO))
     }
 
+    /// Whether a shot that went straight between two places would run into a target that is still.
+    pub fn enters_still_target(&mut self, from: DVec2, to: DVec2) -> bool {
+        let line = Line::new(from, to, self.radius).overlapping(Overlap::IfEntering);
+        self.search.each(&line, &mut self.scratch.touches);
+        let bodies = self.search.bodies;
+        self.scratch.touches.drain(..).any(|touch| bodies[touch.target].movement == DVec2::ZERO)
+    }
+
+    /// The shots' radius in pixels.
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
     /// The share of their movement that targets still have to make at `time`.
     #[inline]
     pub fn lag(&self, time: f64) -> f64 {
