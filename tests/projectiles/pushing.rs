@@ -1,5 +1,7 @@
 //! Moving targets that push, carry and crush bouncing shots.
 
+use std::f64::consts::TAU;
+
 use crate::*;
 
 fn update(number: u32) -> Sweep {
@@ -120,7 +122,7 @@ fn a_shot_that_is_reflected_as_a_moving_wall_sees_it_stays_ahead() {
 fn movements_that_are_set_between_searches_count_like_any_others() {
     let mut rng = Rng::with_seed(42);
     let (mut pool, dot) = dots(200);
-    pool.emit(WEEK, dot.scatter(200, 1).in_circle(100.0).spread(7.0).speed(0.0..900.0)).unwrap();
+    pool.emit(WEEK, dot.scatter(200, 1).in_circle(100.0).spread(7.0).speed(0.0..3000.0)).unwrap();
     let nothing = Sprite::new(block(pool.atlas(), [1, 1], Color::WHITE)).scale([0.0; 2]);
     let add = |targets: &mut Targets, center: Option<DVec2>| match center {
         Some(center) => targets.add_circle(center, 3.0).unwrap(),
@@ -149,5 +151,58 @@ fn movements_that_are_set_between_searches_count_like_any_others() {
             met
         };
         assert_eq!(met(&mut targets), met(&mut afresh));
+    }
+}
+/// Adds a closed room of thin boxes, of circles with sharp wedges between them, or of one sprite.
+fn add_room(targets: &mut Targets, kind: usize, middle: DVec2, diamond: Frame) -> Vec<usize> {
+    let around = |count: u32| {
+        (0..count).map(move |side| DVec2::from_angle(f64::from(side) * TAU / f64::from(count)))
+    };
+    let walls: Result<_> = match kind {
+        0 => around(4)
+            .map(|way| (middle + way * 15.0, way.perp() * 32.0 + way * 0.5))
+            .map(|(at, along)| targets.add_box(at - along, at + along))
+            .collect(),
+        1 => around(9).map(|way| targets.add_circle(middle + way * 22.5, 7.8)).collect(),
+        _ => targets.add_sprite(Sprite::new(diamond).at(middle)).map(|wall| vec![wall]),
+    };
+    walls.unwrap()
+}
+
+#[test]
+fn a_room_that_travels_keeps_its_shots() {
+    let mut rng = Rng::with_seed(43);
+    let is_wall = |at: IVec2| (at - 20).abs().element_sum() >= 19;
+    let art = Image::from_fn([41, 41], |at| Color::WHITE.with_alpha(255 * u8::from(is_wall(at))));
+    let art = art.unwrap().into();
+    for round in 0..240 {
+        let (mut pool, dot) = dots(6);
+        let mut targets = Targets::new(pool.atlas()).unwrap();
+        let (kind, diamond) = (round % 3, pool.atlas().add_frame(&art, 0.0).unwrap());
+        let drag = any(&mut rng, &[0.0, 0.5, 4.0, 60.0]);
+        let step = any(&mut rng, &[0.02, 0.3, 2.0, 15.0]);
+        let (radius, pull) = (any(&mut rng, &[0.0, 2.0]), any(&mut rng, &[0.0, 300.0]));
+        let bounce =
+            Bounce::new(any(&mut rng, &[0.0, 0.5, 0.9])).friction(any(&mut rng, &[0.0, 0.5]));
+        let shot = dot.velocity(point(&mut rng, 200.0)).acceleration([0.0, pull]).drag(drag);
+        pool.spawn_all(WEEK, shot.ring(6)).unwrap();
+        let (mut middle, mut movement) = (DVec2::ZERO, DVec2::ZERO);
+        for number in 0..60 {
+            if number % 20 == 0 {
+                // A sprite stands on whole pixels.
+                movement = point(&mut rng, step).map(|x| if kind == 2 { x.round() } else { x });
+            }
+            middle += movement;
+            targets.clear();
+            for wall in add_room(&mut targets, kind, middle, diamond) {
+                targets.set_movement(wall, movement).unwrap();
+            }
+            targets.bounce(&mut pool, update(number).radius(radius), bounce).unwrap();
+            for (_, ShotState { position, .. }) in pool.shots(after(number)) {
+                let wall = targets.raycast(position, position).unwrap();
+                let at = position - middle;
+                assert!(wall.is_none() && at.length() < 22.0, "{round}: {at} at {number}");
+            }
+        }
     }
 }

@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 
-use super::checked_up_to;
 use super::escape::way_out;
 use super::geometry::{Line, Overlap};
 use super::sweep::sort;
 use super::targets::Prepared;
 use super::trace::{SLOW, Strike, Tracer};
+use super::{checked_point, checked_up_to};
 use crate::{Error, Hit, Pool, Result, ShotId, ShotPath, Sweep, Targets, limits};
 
 /// Pixels. A shot that slides is thrown this high, so that it has few contacts and never sinks.
@@ -117,6 +117,7 @@ impl Solver<'_> {
     fn play(&mut self, pool: &mut Pool, first: Strike) -> Result {
         let shot = first.hit.shot;
         let (mut next, mut anchor, mut bounces) = (Some(first), DVec2::INFINITY, 0);
+        let mut is_pushed = false;
         while let Some(Strike { mut hit, embedded, .. }) = next
             && let Some(state) = pool.state(shot, hit.time)
         {
@@ -124,9 +125,9 @@ impl Solver<'_> {
                 (anchor, bounces) = (state.position, 0);
             }
             bounces += 1;
+            is_pushed |= self.tracer.velocity_of(hit.target) != DVec2::ZERO;
             if bounces > JAMMED.0 {
-                pool.rest(shot, hit.time)?;
-                return self.squeeze_out(pool, shot, hit.time);
+                return self.settle_jam(pool, &hit);
             }
 
             let mut position = state.position;
@@ -146,16 +147,35 @@ impl Solver<'_> {
             let path = pool.path(shot, hit.time, self.sweep.to)?;
             next = path.and_then(|path| self.tracer.first(&path, Overlap::UnlessLeavingEdge));
         }
-        Ok(())
+        // In a wedge that moves, there may be no time at which rounding leaves a shot clear.
+        if is_pushed { self.squeeze_out(pool, shot) } else { Ok(()) }
     }
 
-    /// Puts a shot that has lain still since `jammed` outside whatever has since closed on it.
-    fn squeeze_out(&mut self, pool: &mut Pool, shot: ShotId, jammed: f64) -> Result {
-        let Some(path) = pool.path(shot, jammed, self.sweep.to)? else { return Ok(()) };
+    /// Takes a jammed shot to the end of the sweep. It goes along with what it last hit, unless a
+    /// still target is in the way, and is then put outside whatever has closed on it.
+    fn settle_jam(&mut self, pool: &mut Pool, hit: &Hit) -> Result {
+        let (shot, surface) = (hit.shot, self.tracer.velocity_of(hit.target));
+        pool.rest(shot, hit.time)?;
+        let Some(path) = pool.path(shot, hit.time, self.sweep.to)? else { return Ok(()) };
         let (end, position) = (path.end(), path.position(path.end()));
-        let last_moment = pool.path(shot, end, end)?;
-        let strike = last_moment.and_then(|path| self.tracer.first(&path, Overlap::Always));
-        match strike.and_then(|strike| way_out(&mut self.tracer, position, &strike.hit)) {
+        let carried = position + surface * (end - hit.time);
+        if surface != DVec2::ZERO
+            && checked_point("", carried).is_ok()
+            && !self.tracer.enters_still_target(position, carried)
+        {
+            let pull = pool.resting_pull(shot).unwrap_or_default();
+            pool.redirect(shot, end, within_speed_limit(surface), pull)?;
+            pool.relocate(shot, end, carried)?;
+        }
+        self.squeeze_out(pool, shot)
+    }
+
+    /// Puts a shot outside anything that it is in at the end of the sweep.
+    fn squeeze_out(&mut self, pool: &mut Pool, shot: ShotId) -> Result {
+        let end = self.sweep.to;
+        let Some(path) = pool.path(shot, end, end)? else { return Ok(()) };
+        let overlap = self.tracer.overlap_at_end(&path);
+        match overlap.and_then(|hit| way_out(&mut self.tracer, path.position(end), &hit)) {
             Some((exit, _)) => pool.relocate(shot, end, exit),
             None => Ok(()),
         }
@@ -210,8 +230,7 @@ impl Solver<'_> {
                 Support::Wedge => true,
             };
         let velocity = surface + normal * leaving + normal.perp() * slowed.copysign(sliding);
-        let excess = (velocity.abs().max_element() / (limits::SPEED - 1.0)).max(1.0);
-        (!stops).then(|| velocity / excess)
+        (!stops).then(|| within_speed_limit(velocity))
     }
 
     /// What keeps a still shot from following its pull.
@@ -236,6 +255,10 @@ impl Solver<'_> {
         let is_still = self.tracer.velocity_of(touch.target) == DVec2::ZERO;
         is_still.then(|| touch.piece.nearest(line.at(touch.fraction)).1)
     }
+}
+
+fn within_speed_limit(velocity: DVec2) -> DVec2 {
+    velocity / (velocity.abs().max_element() / (limits::SPEED - 1.0)).max(1.0)
 }
 
 /// The speed that throws a shot a [`HOP`] high against a pull.

@@ -19,8 +19,10 @@ pub(super) fn way_out(tracer: &mut Tracer<'_>, from: DVec2, hit: &Hit) -> Option
     let is_pushed = tracer.velocity_of(hit.target) != DVec2::ZERO;
     let (up, slant) = (DVec2::NEG_Y, -DVec2::ONE.normalize());
     let turns = |way: DVec2| [way, way.perp(), -way.perp(), -way];
-    let mut ways = [Some(hit.normal); 9];
-    for (open, way) in ways[1..].iter_mut().zip(turns(up).into_iter().chain(turns(slant))) {
+    let mut ways = [Some(hit.normal); 10];
+    // Only its middle leads out of a sharp wedge.
+    ways[1] = tracer.sum_of_normals(from, hit.time).try_normalize();
+    for (open, way) in ways[2..].iter_mut().zip(turns(up).into_iter().chain(turns(slant))) {
         *open = Some(way);
     }
 

@@ -146,6 +146,22 @@ impl<'a> Tracer<'a> {
         self.scratch.touches.drain(..).any(|touch| bodies[touch.target].movement == DVec2::ZERO)
     }
 
+    /// A hit on a target that the shot is in at the end of its path, however slightly.
+    pub fn overlap_at_end(&mut self, path: &ShotPath<'_>) -> Option<Hit> {
+        let end = path.end();
+        let touch = self.search.first(&self.line(path, [end; 2], self.radius))?;
+        Some(self.strike_at(path, path.position(end), end, &touch).hit)
+    }
+
+    /// Adds up the normals of the targets that a shot at this place and time all but touches.
+    pub fn sum_of_normals(&mut self, at: DVec2, time: f64) -> DVec2 {
+        let (lag, bodies) = (self.lag(time), self.search.bodies);
+        let disc = Line::new(at, at, self.radius + 2.0 * MARGIN).lagging([lag; 2]);
+        self.search.each(&disc, &mut self.scratch.touches);
+        let normal = |touch: Touch| touch.piece.nearest(at + bodies[touch.target].movement * lag).1;
+        self.scratch.touches.drain(..).map(normal).sum()
+    }
+
     /// The shots' radius in pixels.
     pub fn radius(&self) -> f64 {
         self.radius
