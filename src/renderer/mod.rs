@@ -12,10 +12,12 @@ mod headless;
 mod mode;
 #[cfg(feature = "gpu")]
 mod on_device;
+mod stats;
 pub(crate) mod waiting;
 
 pub use canvas::Canvas;
-pub use mode::{Mode, Stats};
+pub use mode::Mode;
+pub use stats::Stats;
 
 use crate::cpu::{Below, Cpu, reference};
 use crate::draw::compose::stride;

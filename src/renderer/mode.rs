@@ -1,4 +1,4 @@
-//! The ways to draw, and what is said of a frame afterwards.
+//! The ways to draw.
 
 use std::fmt;
 use std::str::FromStr;
@@ -49,32 +49,5 @@ impl FromStr for Mode {
             let known = Self::ALL.map(Self::name).join(", ");
             Error::invalid(format!("{text:?} is not a renderer: there are {known}"))
         })
-    }
-}
-
-/// How the last frame was drawn.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The renderer that drew: never [`Mode::Auto`] or [`Mode::Gpu`].
-    pub renderer: Mode,
-    /// Why it was that one.
-    pub reason: String,
-    /// Draws, or for compute tiles, batches.
-    pub draw_calls: u32,
-    /// Bytes sent to the GPU.
-    pub uploaded_bytes: u64,
-}
-
-impl Stats {
-    /// Says which renderer draws under `mode`, and logs the reason whenever it changes.
-    pub(super) fn note(&mut self, mode: Mode, renderer: Mode, reason: &str) {
-        if self.reason != reason {
-            reason.clone_into(&mut self.reason);
-            let is_setback = (mode, renderer) == (Mode::Gpu, Mode::Cpu);
-            let level = if is_setback { log::Level::Warn } else { log::Level::Info };
-            log::log!(level, "{renderer} draws: {reason}");
-        }
-        self.renderer = renderer;
     }
 }
