@@ -12,7 +12,7 @@ pub(super) const LOOPED: u32 = STYLED | LAYERED | MODAL;
 
 /// The turns that one invocation may make.
 pub(super) fn budget(device: &wgpu::Device) -> u32 {
-    if super::is_software(&device.adapter_info()) { 60_000 } else { 1_000_000 }
+    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 60_000 } else { 1_000_000 }
 }
 
 /// The turns that a pipeline's sampling loops make even for a sprite that has no use for them.

@@ -22,6 +22,7 @@ mod tiles;
 mod views;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
@@ -31,9 +32,16 @@ use shaders::Shader;
 use spelling::Spelling;
 use stages::Features;
 
-/// Whether the adapter is a CPU that plays the part of a GPU.
+/// Whether to make the choices that suit a CPU playing the part of a GPU, and not a card's.
+/// `QUARREL_ADAPTER_KIND` overrides it, so that both sets of choices can be tested on any driver.
 pub(crate) fn is_software(adapter: &wgpu::AdapterInfo) -> bool {
-    adapter.device_type == wgpu::DeviceType::Cpu
+    static KIND: LazyLock<Option<String>> =
+        LazyLock::new(|| std::env::var("QUARREL_ADAPTER_KIND").ok());
+    match KIND.as_deref() {
+        Some("card") => false,
+        Some("software") => true,
+        _ => adapter.device_type == wgpu::DeviceType::Cpu,
+    }
 }
 
 /// Whether compute tiles should be faster than quads on a frame that both can draw.
