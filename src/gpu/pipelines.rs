@@ -1,13 +1,14 @@
 //! Builds each pipeline when it is first wanted, and keeps it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
 
 use super::canvas::FORMAT;
 use super::present::{Presenting, Target};
-use super::shaders::Shader;
+use super::shaders::with_overrides;
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
 
@@ -18,11 +19,29 @@ struct Key {
     spelling: Spelling,
 }
 
+/// Values that are each built once. Building one never holds up a thread that wants another.
+struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn get(&self, key: K, build: impl FnOnce() -> V) -> V {
+        let slot =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        slot.get_or_init(build).clone()
+    }
+}
+
 #[derive(Default)]
 struct Built {
-    modules: HashMap<(Shader, Spelling), wgpu::ShaderModule>,
-    render: HashMap<Key, wgpu::RenderPipeline>,
-    compute: HashMap<Key, wgpu::ComputePipeline>,
+    /// By their source.
+    modules: Cache<String, wgpu::ShaderModule>,
+    render: Cache<Key, wgpu::RenderPipeline>,
+    compute: Cache<Key, wgpu::ComputePipeline>,
 }
 
 /// A device's layouts and pipelines. Clones share them, so a frame reuses what its check built.
@@ -38,7 +57,7 @@ pub(crate) struct Pipelines {
     pub store_layout: BindGroupLayout,
     pub present_layout: BindGroupLayout,
     pub compose_layout: BindGroupLayout,
-    built: Arc<Mutex<Built>>,
+    built: Arc<Built>,
 }
 
 /// Whether a device with these limits can run the compute tiles.
@@ -132,9 +151,7 @@ impl Pipelines {
         spelling: Spelling,
     ) -> wgpu::RenderPipeline {
         let key = Key::new(stage, features, spelling);
-        let built = &mut *self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        let build = || self.build_render(key, self.module(&mut built.modules, key));
-        built.render.entry(key).or_insert_with(build).clone()
+        self.built.render.get(key, || self.build_render(key, &self.module(key)))
     }
 
     pub fn compute(
@@ -144,19 +161,12 @@ impl Pipelines {
         spelling: Spelling,
     ) -> wgpu::ComputePipeline {
         let key = Key::new(stage, features, spelling);
-        let built = &mut *self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        let build = || self.build_compute(key, self.module(&mut built.modules, key));
-        built.compute.entry(key).or_insert_with(build).clone()
+        self.built.compute.get(key, || self.build_compute(key, &self.module(key)))
     }
 
-    fn module<'a>(
-        &self,
-        modules: &'a mut HashMap<(Shader, Spelling), wgpu::ShaderModule>,
-        key: Key,
-    ) -> &'a wgpu::ShaderModule {
-        let shader = key.stage.shader();
-        let compile = || self.compile(shader.source(key.spelling));
-        modules.entry((shader, key.spelling)).or_insert_with(compile)
+    fn module(&self, Key { stage, features, spelling }: Key) -> wgpu::ShaderModule {
+        let source = with_overrides(&stage.shader().source(spelling), &stage.overrides(features));
+        self.built.modules.get(source.clone(), || self.compile(source))
     }
 
     pub fn compile(&self, wgsl: String) -> wgpu::ShaderModule {
@@ -199,16 +209,13 @@ impl Pipelines {
             Stage::Lists | Stage::Store => None,
             _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
-        let constants = key.stage.overrides(key.features);
-        let options =
-            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("quarrel {:?}", key.stage)),
             layout: Some(&self.layout(key.stage)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(key.stage.entry_points()[0]),
-                compilation_options: options.clone(),
+                compilation_options: Default::default(),
                 buffers: &[],
             },
             primitive: wgpu::PrimitiveState {
@@ -229,7 +236,7 @@ impl Pipelines {
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some(key.stage.entry_points()[1]),
-                compilation_options: options,
+                compilation_options: Default::default(),
                 targets: &[Some(wgpu::ColorTargetState {
                     format: target.format,
                     blend,
@@ -242,16 +249,12 @@ impl Pipelines {
     }
 
     fn build_compute(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::ComputePipeline {
-        let constants = key.stage.overrides(key.features);
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&format!("quarrel {:?}", key.stage)),
             layout: Some(&self.layout(key.stage)),
             module,
             entry_point: Some(key.stage.entry_points()[0]),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
-                ..Default::default()
-            },
+            compilation_options: Default::default(),
             cache: None,
         })
     }

@@ -74,6 +74,28 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
     .flatten()
 }
 
+/// Turns each `override` declaration into a `const`, with its value from `values` or else its default.
+///
+/// Safari silently draws nothing if a stage is given a pipeline constant that it does not use
+/// (WebKit bug 317110), so no pipeline is given any.
+pub(crate) fn with_overrides(source: &str, values: &[(&str, f64)]) -> String {
+    let mut parts = source.split("\noverride ");
+    let mut written = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (declaration, rest) = part.split_once(';').unwrap_or((part, ""));
+        let (head, default) = declaration.split_once('=').unwrap_or((declaration, ""));
+        let (name, kind) = head.split_once(':').unwrap_or((head, ""));
+        let is_boolean = kind.trim() == "bool" || matches!(default.trim(), "true" | "false");
+        let value = match values.iter().find(|(known, _)| *known == name.trim()) {
+            Some((_, value)) if is_boolean => (*value != 0.0).to_string(),
+            Some((_, value)) => value.to_string(),
+            None => default.trim().to_owned(),
+        };
+        let _ = write!(written, "\nconst {} = {value};{rest}", head.trim());
+    }
+    written
+}
+
 impl Shader {
     /// Every shader.
     pub const ALL: [Self; 4] = [Self::Quads, Self::Tiles, Self::Lists, Self::Present];
@@ -102,5 +124,24 @@ impl Shader {
         let forms = spelling.forms().filter(|(axis, _)| axis.shaders.contains(&self));
         source.extend(forms.map(|(_, form)| form.source));
         source
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overrides_become_constants() {
+        let source =
+            "\noverride A: bool = false;\noverride AB: u32 = 4u; // Why.\noverride C = 2 * AB;";
+        assert_eq!(
+            with_overrides(source, &[("AB", 16.0), ("A", 1.0), ("UNUSED", 1.0)]),
+            "\nconst A: bool = true;\nconst AB: u32 = 16; // Why.\nconst C = 2 * AB;"
+        );
+        for shader in Shader::ALL {
+            let source = with_overrides(&shader.source(Spelling::default()), &[]);
+            assert!(naga::front::wgsl::parse_str(&source).unwrap().overrides.is_empty());
+        }
     }
 }

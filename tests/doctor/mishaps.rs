@@ -30,7 +30,7 @@ pub fn add(suite: &mut Suite) {
 pub fn serve_if_child() -> Option<ExitCode> {
     std::env::var_os(CHILD)?;
     let _driver = FaultyDriver::compiling(|source| {
-        let uses = |construct| source.contains("override") && source.contains(construct);
+        let uses = |construct| source.contains("ENCODES") && source.contains(construct);
         println!("a driver that chatters");
         if uses("select(") {
             eprintln!("the compiler gives up");
