@@ -17,7 +17,7 @@ struct View {
     forward: vec2<u32>,
     backward: vec2<u32>,
     zoom: f32,
-    unused: u32,
+    line_bits: u32,
 }
 
 // How the present item is put on the page: the rows at which its tables start, the camera, the clip
@@ -40,7 +40,10 @@ var<private> setting: Setting;
 
 // One function a table, because some drivers mishandle a texture that is passed as an argument.
 fn word(address: u32) -> u32 {
-    return textureLoad(texels, on_page(address), page(address), 0).x;
+    // The pages of texels may be lower than other tables' are.
+    let line = shr(address, PAGE_BITS);
+    let at = vec2(field(address, 0u, PAGE_BITS), field(line, 0u, view.line_bits));
+    return textureLoad(texels, vec2<i32>(at), i32(shr(line, view.line_bits)), 0).x;
 }
 
 fn row_at(index: u32) -> vec4<u32> {

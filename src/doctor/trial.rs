@@ -192,15 +192,14 @@ impl Bench {
         let target = Target::new(readable, frame.size * 3);
         let pipelines = &self.pipelines;
         let record = |encoder: &mut wgpu::CommandEncoder| {
-            let (screen, mut textures) =
-                (picture(&pipelines.device, target.format, target.size), None);
+            let (screen, mut textures) = (picture(pipelines, target.format, target.size), None);
             let textures = Textures::fit(&mut textures, pipelines, &frame);
             Painter::new(pipelines).copy(&frame, &words, textures, encoder);
             let mut pass = begin_pass(encoder, &screen, Some(0));
             present::present(pipelines, spelling, (&frame, textures), &mut pass, target);
             Ok(screen)
         };
-        let got = self.read(&self.submit(record).await?).await?;
+        let got = self.read(&*self.submit(record).await?).await?;
         Ok(Pictures {
             got,
             want: Image::presented(&frame, &words, target.size).map_err(Outcome::refused)?,

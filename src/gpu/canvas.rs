@@ -5,14 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use wgpu::{CommandEncoder, Device, TextureUsages};
 
+use super::REVIEW;
+use super::ledger::Counted;
 use super::pipelines::Pipelines;
 use super::present::Presenting;
 use super::staging::Upload;
-use super::table::Table;
-use super::views::buffer;
+use super::table::{ROWS, Table};
 use crate::draw::compose::{Composition, Patch, stride};
 use crate::draw::layout::PAGE_SIDE;
 use crate::draw::pass::Setting;
@@ -34,7 +35,7 @@ pub(crate) struct Textures {
     pub pipelines: Pipelines,
     size: UVec2,
     /// A flat frame's textures, with the pixels that each holds. Nearly every canvas is one piece.
-    pub pieces: Vec<(Rect, wgpu::TextureView)>,
+    pub pieces: Vec<(Rect, Counted<wgpu::TextureView>)>,
     pub(super) planes: Option<Planes>,
     /// Whatever presenting has made for these textures.
     pub(super) bound: super::present::Bound,
@@ -43,21 +44,24 @@ pub(crate) struct Textures {
 /// A gliding frame's textures.
 pub(super) struct Planes {
     /// All the pages as an array, and each by itself.
-    pub array: wgpu::TextureView,
+    pub array: Counted<wgpu::TextureView>,
     pages: Vec<wgpu::TextureView>,
     /// See `shaders/present.wgsl`.
     pub patches: Table,
     rows: Vec<Row>,
+    /// The frames since its size was last reviewed, and the most pixels and pages that they needed.
+    frames: u32,
+    peak: UVec3,
 }
 
 fn texture(
-    device: &Device,
+    pipelines: &Pipelines,
     format: wgpu::TextureFormat,
     size: UVec2,
     layers: Option<u32>,
-) -> wgpu::Texture {
+) -> Counted<wgpu::Texture> {
     let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    device.create_texture(&wgpu::TextureDescriptor {
+    pipelines.texture(&wgpu::TextureDescriptor {
         label: Some("quarrel canvas"),
         size: wgpu::Extent3d { depth_or_array_layers: layers.unwrap_or(1), ..extent(size) },
         mip_level_count: 1,
@@ -71,11 +75,11 @@ fn texture(
 }
 
 pub(crate) fn picture(
-    device: &Device,
+    pipelines: &Pipelines,
     format: wgpu::TextureFormat,
     size: UVec2,
-) -> wgpu::TextureView {
-    texture(device, format, size, None).create_view(&Default::default())
+) -> Counted<wgpu::TextureView> {
+    texture(pipelines, format, size, None).view(&Default::default())
 }
 
 /// One layer of an array, to draw on.
@@ -123,28 +127,46 @@ pub(crate) fn begin_pass<'a>(
 }
 
 impl Planes {
-    /// Those in `kept` if they have room for these pages, or else larger ones.
-    fn fit(kept: &mut Option<Self>, device: &Device, pages: &[UVec2]) -> bool {
-        let (mut size, mut count) = (pages.iter().fold(UVec2::ONE, |a, b| a.max(*b)), pages.len());
-        if let Some(Self { array, pages, .. }) = kept {
-            let held = UVec2::new(array.texture().width(), array.texture().height());
-            if held.cmpge(size).all() && pages.len() >= count {
-                return false;
+    /// Makes `kept` suit these pages, which may be none, and says whether that changed it.
+    fn fit(kept: &mut Option<Self>, pipelines: &Pipelines, pages: &[UVec2]) -> bool {
+        let needed = pages.iter().fold(UVec2::ZERO, |a, b| a.max(*b)).extend(pages.len() as u32);
+        let size = match kept {
+            Some(planes) => planes.new_size(needed),
+            None => (!pages.is_empty()).then_some(needed),
+        };
+        let Some(size) = size else { return false };
+        *kept = (size.z != 0).then(|| {
+            let texture = texture(pipelines, FORMAT, size.truncate().max(UVec2::ONE), Some(size.z));
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            Self {
+                array: texture
+                    .view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }),
+                pages: (0..size.z).map(|layer| layer_view(&texture, layer)).collect(),
+                patches: Table::new(pipelines, ROWS, 1),
+                rows: Vec::new(),
+                frames: 0,
+                peak: needed,
             }
-            // They grow in steps, so that a zooming camera does not make new ones in each frame.
-            let roomy = size.map(|side| (side + side / 4).min(PAGE_SIDE));
-            (size, count) = (UVec2::select(size.cmpgt(held), roomy, held), count.max(pages.len()));
-        }
-        let texture = texture(device, FORMAT, size, Some(count as u32));
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        *kept = Some(Self {
-            array: texture
-                .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }),
-            pages: (0..count as u32).map(|layer| layer_view(&texture, layer)).collect(),
-            patches: Table::of_rows(device),
-            rows: Vec::new(),
         });
         true
+    }
+
+    /// The pixels and pages that it should have instead, if it is too small for a frame that has
+    /// `needed` so many, or has long been too large.
+    fn new_size(&mut self, needed: UVec3) -> Option<UVec3> {
+        let size = self.array.texture().size();
+        let held = UVec3::new(size.width, size.height, size.depth_or_array_layers);
+        if needed.cmpgt(held).any() {
+            // It grows in steps, so that a zooming camera does not make a new one in each frame.
+            let roomy = needed.map(|side| (side + side / 4).min(PAGE_SIDE)).with_z(needed.z);
+            return Some(UVec3::select(needed.cmpgt(held), roomy, held));
+        }
+        (self.frames, self.peak) = (self.frames + 1, self.peak.max(needed));
+        if self.frames < REVIEW {
+            return None;
+        }
+        let (_, peak) = (std::mem::take(&mut self.frames), std::mem::take(&mut self.peak));
+        (held.element_product() / 6 * 5 > peak.element_product()).then_some(peak)
     }
 }
 
@@ -180,10 +202,10 @@ impl Textures {
         if frame.patches.is_empty() && textures.pieces.is_empty() {
             let pieces = Rect::new(0, 0, size.x, size.y).pieces(piece_size(device));
             textures.pieces =
-                pieces.map(|area| (area, picture(device, FORMAT, area.size()))).collect();
-        } else if !frame.patches.is_empty()
-            && Planes::fit(&mut textures.planes, device, &frame.pages)
-        {
+                pieces.map(|area| (area, picture(pipelines, FORMAT, area.size()))).collect();
+        }
+        let pages = if frame.patches.is_empty() { &[] } else { &frame.pages[..] };
+        if Planes::fit(&mut textures.planes, pipelines, pages) {
             textures.bound = Default::default();
         }
         textures
@@ -196,7 +218,8 @@ impl Textures {
         page: usize,
     ) -> impl Iterator<Item = (Rect, &wgpu::TextureView, u32)> + use<'_> {
         let (flat, size) = (frame.patches.is_empty(), frame.pages[page]);
-        let pieces = self.pieces.iter().filter(move |_| flat).map(|(area, view)| (*area, view, 0));
+        let pieces =
+            self.pieces.iter().filter(move |_| flat).map(|(area, view)| (*area, &**view, 0));
         let planes = self.planes.as_ref().filter(|_| !flat);
         pieces
             .chain(planes.map(|it| (Rect::new(0, 0, size.x, size.y), &it.pages[page], page as u32)))
@@ -250,7 +273,8 @@ impl Textures {
                 rows[tile][1] += each as u32;
             }
         }
-        if patches.grow(upload, rows.len()) {
+        if next > patches.capacity() {
+            *patches = Table::new(upload.pipelines, ROWS, next + next / 4);
             self.bound = Default::default();
         }
         patches.write(upload, 0, bytemuck::cast_slice(rows));
@@ -278,15 +302,14 @@ impl Textures {
 /// Hands each row of a rectangle of four-byte texels to `take`. It blocks, for at most `patience`,
 /// except on the web.
 pub(crate) async fn read_rows(
-    Pipelines { device, queue, .. }: &Pipelines,
+    pipelines @ Pipelines { device, queue, .. }: &Pipelines,
     (from, size): (wgpu::TexelCopyTextureInfo<'_>, UVec2),
     patience: Option<Duration>,
     mut take: impl FnMut(usize, &[u8]),
 ) -> Result {
     let (width, height) = (size.x as usize * 4, size.y as usize);
     let pitch = width.next_multiple_of(256);
-    let buffer = buffer(
-        device,
+    let buffer = pipelines.buffer(
         (pitch * height) as u64,
         wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
     );

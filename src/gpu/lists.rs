@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::canvas::{FORMAT, begin_pass, corner_of, extent, picture};
+use super::canvas::{FORMAT, begin_pass, corner_of, picture};
+use super::ledger::Counted;
 use super::resident::{Resident, palette_word};
 use super::stages::Stage;
 use super::staging::Upload;
@@ -26,7 +27,7 @@ pub(super) struct Lists {
     family: Arc<Family>,
     batch: Batch,
     /// A copy of what earlier batches drew, since a pass cannot read its own target.
-    below: Option<(wgpu::TextureView, wgpu::BindGroup)>,
+    below: Option<(Counted<wgpu::TextureView>, wgpu::BindGroup)>,
 }
 
 #[derive(Default)]
@@ -159,11 +160,7 @@ impl Lists {
             let (below, below_group) = self.below(job, size);
             if draws != 0 {
                 let from = corner_of(target.view.texture(), target.layer);
-                upload.encoder.copy_texture_to_texture(
-                    from,
-                    corner_of(below.texture(), 0),
-                    extent(size),
-                );
+                upload.copy_texture(from, corner_of(below.texture(), 0), size);
             }
             let mut pass = begin_pass(upload.encoder, &target.view, Some(0));
             target.set_viewport(&mut pass);
@@ -177,13 +174,17 @@ impl Lists {
     }
 
     /// The texture for what earlier batches drew, with at least this size.
-    fn below(&mut self, job: &Job<'_>, size: UVec2) -> &(wgpu::TextureView, wgpu::BindGroup) {
+    fn below(
+        &mut self,
+        job: &Job<'_>,
+        size: UVec2,
+    ) -> &(Counted<wgpu::TextureView>, wgpu::BindGroup) {
         let size_of =
             |view: &wgpu::TextureView| UVec2::new(view.texture().width(), view.texture().height());
         let size = self.below.as_ref().map_or(size, |(view, _)| size.max(size_of(view)));
         self.below.take_if(|(view, _)| size_of(view) != size);
         self.below.get_or_insert_with(|| {
-            let (pipelines, view) = (job.pipelines, picture(&job.pipelines.device, FORMAT, size));
+            let (pipelines, view) = (job.pipelines, picture(job.pipelines, FORMAT, size));
             let group = pipelines
                 .bind(&pipelines.below_layout, [wgpu::BindingResource::TextureView(&view)]);
             (view, group)

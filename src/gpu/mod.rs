@@ -1,16 +1,21 @@
 //! The GPU renderers. They record into an encoder and never submit it.
 
+mod belt;
 pub(crate) mod canvas;
 mod effort;
 mod heap;
+pub(crate) mod ledger;
 mod lists;
 mod painter;
 pub(crate) mod pipelines;
+mod pools;
 pub(crate) mod present;
 pub(crate) mod quads;
 mod resident;
 mod runs;
+mod scatter;
 pub(crate) mod shaders;
+mod space;
 pub(crate) mod spelling;
 pub(crate) mod stages;
 mod staging;
@@ -19,7 +24,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod tiles;
+pub(crate) mod timer;
 mod views;
+mod writes;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -31,6 +38,9 @@ use pipelines::Pipelines;
 use shaders::Shader;
 use spelling::Spelling;
 use stages::Features;
+
+/// Frames from one search for memory that is no longer needed to the next.
+const REVIEW: u32 = 64;
 
 /// Whether to make the choices that suit a CPU playing the part of a GPU, and not a card's.
 /// `QUARREL_ADAPTER_KIND` overrides it, so that both sets of choices can be tested on any driver.
@@ -76,10 +86,12 @@ impl Program {
     }
 }
 
-/// What a frame cost.
+/// What a frame cost. See [`Stats`](crate::Stats).
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cost {
     pub draw_calls: u32,
+    pub dispatches: u32,
+    pub copies: u32,
     pub uploaded_bytes: u64,
 }
 

@@ -1,24 +1,28 @@
 //! Records one frame: its uploads, its surfaces and then its pages.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use wgpu::CommandEncoder;
 
+use super::belt::Belt;
 use super::canvas::{Textures, piece_size};
 use super::pipelines::Pipelines;
 use super::resident::{Bases, Kind, Resident, own_key};
 use super::runs::Runs;
 use super::shaders::Shader;
 use super::stages::Features;
-use super::staging::{Staging, Upload};
+use super::staging::Upload;
 use super::surfaces::{self, Scratch};
-use super::{Cost, Job, Program, Target, effort, lists, quads, tiles};
+use super::timer::Timer;
+use super::{Cost, Job, Program, REVIEW, Target, effort, lists, quads, tiles};
 use crate::Result;
 use crate::draw::compose::Composition;
 use crate::draw::layout::Layout;
 use crate::draw::page::Page;
-use crate::draw::pass::Pass;
+use crate::draw::pass::{Items, Pass};
 
 /// Raises its flag if it is dropped unused: the encoder that held it was never submitted.
 struct Receipt(Option<Arc<AtomicBool>>);
@@ -40,7 +44,8 @@ impl Drop for Receipt {
 /// Everything that drawing keeps on one device.
 pub(crate) struct Painter {
     pipelines: Pipelines,
-    staging: Staging,
+    belt: Belt,
+    timer: Option<Timer>,
     kept: Kept,
     /// Whether some uploads that are counted as done never ran.
     abandoned: Arc<AtomicBool>,
@@ -55,12 +60,16 @@ struct Kept {
     scratch: Scratch,
     tiles: tiles::Tiles,
     lists: lists::Lists,
+    /// The ranges of slots that one pass draws of its pools, each after its source's index.
+    drawn: Vec<(u32, Range<u32>)>,
+    /// The shader of each frame since the last review.
+    recent: Vec<Shader>,
 }
 
 impl Painter {
     pub fn new(pipelines: &Pipelines) -> Self {
-        let (staging, kept) = (Staging::new(&pipelines.device), Kept::new(&pipelines.device));
-        Self { pipelines: pipelines.clone(), staging, kept, abandoned: Arc::default() }
+        let (belt, timer, kept) = (Belt::default(), Timer::new(pipelines), Kept::new(pipelines));
+        Self { pipelines: pipelines.clone(), belt, timer, kept, abandoned: Arc::default() }
     }
 
     /// Records the uploads and the passes that draw `pass` into `textures`.
@@ -78,22 +87,31 @@ impl Painter {
         let receipt = Receipt(Some(self.abandoned.clone()));
         encoder.on_submitted_work_done(move || receipt.sign());
 
-        let Self { pipelines, staging, kept, .. } = self;
-        let upload = &mut Upload { pipelines, staging, encoder };
-        textures.write_patches(upload, &layout.composition);
+        let Self { pipelines, belt, timer, kept, .. } = self;
+        let timer = timer.as_mut().and_then(|timer| timer.start(encoder).then_some(timer));
+        let mut upload = Upload::new(pipelines, belt, encoder);
+        textures.write_patches(&mut upload, &layout.composition);
         let mut attempt = || {
-            let drawn = kept.record(pass, layout, program, textures, upload);
-            drawn.inspect_err(|_| *kept = Kept::new(&pipelines.device))
+            let drawn = kept.record(pass, layout, program, textures, &mut upload);
+            drawn.inspect_err(|_| *kept = Kept::new(pipelines))
         };
         // Heaps that are full of other frames' art, or of holes, have room once they start afresh.
         let drawn = attempt().or_else(|_| attempt());
-        let uploaded_bytes = staging.finish(encoder);
-        Ok(Cost { draw_calls: drawn?, uploaded_bytes })
+        let cost = upload.finish();
+        if let Some(timer) = timer {
+            timer.stop(pipelines, encoder);
+        }
+        Ok(Cost { draw_calls: drawn?, ..cost })
     }
 
-    /// The texels that its table has room for.
+    /// See [`Stats::gpu_time`](crate::Stats::gpu_time).
+    pub fn latest_time(&mut self) -> Option<Duration> {
+        self.timer.as_mut()?.latest()
+    }
+
+    /// The texels that its table has room for, and those that it would add for slack if it grew.
     pub fn texels_held(&self) -> usize {
-        self.kept.resident.texels.table.capacity()
+        self.kept.resident.texels.table.capacity() as usize / 4 * 5
     }
 
     /// Records the upload of a frame that the CPU drew.
@@ -104,19 +122,34 @@ impl Painter {
         textures: &mut Textures,
         encoder: &mut CommandEncoder,
     ) -> Cost {
-        let upload =
-            &mut Upload { pipelines: &self.pipelines, staging: &mut self.staging, encoder };
-        textures.write_patches(upload, composition);
-        textures.write(upload, composition, words);
-        Cost { draw_calls: 0, uploaded_bytes: self.staging.finish(encoder) }
+        let mut upload = Upload::new(&self.pipelines, &mut self.belt, encoder);
+        textures.write_patches(&mut upload, composition);
+        textures.write(&mut upload, composition, words);
+        upload.finish()
     }
 }
 
 impl Kept {
-    fn new(device: &wgpu::Device) -> Self {
-        let (runs, bases, scratch, tiles, lists) = Default::default();
-        let (budget, resident) = (effort::budget(device), Resident::new(device));
-        Self { budget, resident, runs, bases, scratch, tiles, lists }
+    fn new(pipelines: &Pipelines) -> Self {
+        let (runs, bases, scratch, tiles, lists, drawn, recent) = Default::default();
+        let (budget, resident) = (effort::budget(&pipelines.device), Resident::new(pipelines));
+        Self { budget, resident, runs, bases, scratch, tiles, lists, drawn, recent }
+    }
+
+    /// Now and then, gives back the memory that recent frames have not needed.
+    fn review(&mut self, shader: Shader, upload: &mut Upload<'_>) {
+        self.recent.push(shader);
+        if self.recent.len() < REVIEW as usize {
+            return;
+        }
+        self.resident.review(upload);
+        if !self.recent.contains(&Shader::Tiles) {
+            self.tiles = Default::default();
+        }
+        if !self.recent.contains(&Shader::Lists) {
+            self.lists = Default::default();
+        }
+        self.recent.clear();
     }
 
     /// Gives the number of draws.
@@ -128,6 +161,7 @@ impl Kept {
         textures: &Textures,
         upload: &mut Upload<'_>,
     ) -> Result<u32> {
+        self.review(program.shader, upload);
         let targets = self.upload(pass, layout, program.shader, textures, upload)?;
         let Self { budget, resident, runs, bases, tiles, lists, .. } = self;
         let (pipelines, features) = (upload.pipelines, Features::of(pass));
@@ -166,13 +200,13 @@ impl Kept {
         let (device, mut targets) = (&upload.pipelines.device, Vec::new());
         for block in &pass.surfaces {
             let Some((surface, address)) =
-                block.pass.as_deref().zip(self.resident.claim_surface(upload, block)?)
+                block.pass.as_deref().zip(self.resident.claim_surface(block)?)
             else {
                 continue;
             };
             let (page, first) = (Page::flat(surface), targets.len());
             for area in page.area.pieces(piece_size(device)) {
-                let view = self.scratch.texture(device, area.size());
+                let view = self.scratch.texture(upload.pipelines, area.size());
                 let target = Target::new(Page { area, ..page }, view, 0);
                 targets.push(Target { stored_at: Some(address), ..target });
             }
@@ -187,8 +221,9 @@ impl Kept {
         self.upload_pass(&mut targets[first..], shader, upload)?;
 
         let key = own_key(&pass.family, Kind::Runs);
-        self.runs.move_to(self.resident.claim_rows(upload, key, self.runs.rows.len())?);
+        self.runs.move_to(self.resident.claim_rows(key, self.runs.rows.len())?);
         self.resident.send_changes(upload, key, &self.runs.rows)?;
+        self.resident.flush(upload);
         Ok(targets)
     }
 
@@ -204,8 +239,16 @@ impl Kept {
         };
         // Fragment tiles get their sprites placed by the CPU, and read only the art.
         let (first, placed_here) = (self.bases.len(), shader != Shader::Lists);
-        for source in pass.sources() {
-            self.bases.push(self.resident.update(upload, &source, placed_here)?);
+        let runs = pass.runs.iter().map(|run| (pass.settings[run.setting as usize].source, run));
+        let runs = runs.filter(|&(source, _)| matches!(pass.source(source).items, Items::Shots(_)));
+        self.drawn.clear();
+        self.drawn.extend(runs.map(|(source, run)| (source, run.items.clone())));
+        self.drawn.sort_unstable_by_key(|&(source, _)| source);
+        let mut drawn = self.drawn.chunk_by(|a, b| a.0 == b.0).peekable();
+        for (index, source) in (0..).zip(pass.sources()) {
+            let slots = drawn.next_if(|runs| runs[0].0 == index).unwrap_or_default();
+            let slots = slots.iter().map(|(_, slots)| slots.clone());
+            self.bases.push(self.resident.update(upload, &source, placed_here, slots)?);
         }
         let bases = &self.bases[first..];
         let settings = placed_here.then(|| self.runs.add_settings(settings, bases));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
 
 use super::canvas::FORMAT;
+use super::ledger::Ledger;
 use super::present::{Presenting, Target};
 use super::shaders::with_overrides;
 use super::spelling::Spelling;
@@ -57,6 +58,9 @@ pub(crate) struct Pipelines {
     pub store_layout: BindGroupLayout,
     pub present_layout: BindGroupLayout,
     pub compose_layout: BindGroupLayout,
+    pub ledger: Ledger,
+    /// See [`scatter`](super::scatter).
+    pub(super) scatter: Arc<OnceLock<wgpu::RenderPipeline>>,
     built: Arc<Built>,
 }
 
@@ -122,6 +126,8 @@ impl Pipelines {
             compose_layout: layout("quarrel compose", drawing, &[uniform(false), pages, table]),
             device: device.clone(),
             queue: queue.clone(),
+            ledger: Ledger::default(),
+            scatter: Arc::default(),
             built: Arc::default(),
         }
     }

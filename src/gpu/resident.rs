@@ -6,20 +6,21 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 use wgpu::BindGroup;
 
-use super::heap::Heap;
+use super::heap::{Growth, Heap};
+use super::pipelines::Pipelines;
+use super::pools::{self, HeldShots};
+use super::scatter::Scatter;
 use super::staging::Upload;
-use super::table::Table;
+use super::table::{ROWS, TEXELS, Table};
 use super::views::Views;
 use crate::Result;
 use crate::draw::block::{Block, Family, fresh_stamp};
 use crate::draw::pass::{Items, Source};
 use crate::draw::records::{ADDRESS_MASK, FrameEntry, LAYERED, Part, Row};
-use crate::draw::slots::{CHUNK, PoolView};
+use crate::draw::slots::PoolView;
 
 /// The most separate copies for one painted block. Past that, changes near each other are joined.
 const PATCHES: usize = 256;
-/// Unchanged shots between two changes that are cheaper to send than a second copy is.
-const SHOT_GAP: usize = 4;
 
 /// The parts of a family that lie among the rows.
 #[derive(Clone, Copy)]
@@ -40,10 +41,7 @@ pub(super) struct HeldTexels {
 #[derive(Default)]
 pub(super) struct HeldRows {
     stamp: u64,
-    /// For a pool, the stamps of its sections and its chunks, and the rows that a shot takes.
-    sections: Vec<u64>,
-    chunks: Vec<u64>,
-    stride: usize,
+    shots: Option<Box<HeldShots>>,
     /// For what is compared before it is sent, a copy of it.
     rows: Vec<Row>,
 }
@@ -66,15 +64,18 @@ pub(super) struct Resident {
     /// Those of all the frame's sources.
     pub entries: Vec<FrameEntry>,
     scratch: Vec<Row>,
+    scatter: Scatter,
+    /// Whether shots are among the rows that have yet to be recorded.
+    has_new_shots: bool,
     group: Option<(BindGroup, wgpu::Buffer, [wgpu::Texture; 2])>,
 }
 
 impl Resident {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let (texels, rows) =
-            (Heap::new(Table::of_texels(device)), Heap::new(Table::of_rows(device)));
-        let (entries, scratch, group) = Default::default();
-        Self { views: Views::new(device), texels, rows, entries, scratch, group }
+    pub fn new(pipelines: &Pipelines) -> Self {
+        let (texels, rows) = (Heap::new(pipelines, TEXELS), Heap::new(pipelines, ROWS));
+        let (views, (entries, scratch, scatter, has_new_shots, group)) =
+            (Views::new(pipelines), Default::default());
+        Self { views, texels, rows, entries, scratch, scatter, has_new_shots, group }
     }
 
     pub fn begin_frame(&mut self) {
@@ -84,11 +85,27 @@ impl Resident {
         self.entries.clear();
     }
 
+    /// Gives back memory that recent frames have not needed. It comes between frames.
+    pub fn review(&mut self, upload: &mut Upload<'_>) {
+        self.texels.review(upload);
+        self.rows.review(upload);
+        self.views.review(upload.pipelines);
+        self.scatter = Scatter::default();
+    }
+
+    /// Records the writes to the tables. No view may be pushed before the frame's texels are flushed.
+    pub fn flush(&mut self, upload: &mut Upload<'_>) {
+        self.texels.flush(upload, None);
+        self.views.line_bits = self.texels.table.line_bits();
+        // Only the probes with shots have checked the scatter.
+        let scatter = std::mem::take(&mut self.has_new_shots).then_some(&mut self.scatter);
+        self.rows.flush(upload, scatter);
+    }
+
     /// Records every write so far, and gives the bind group that reads them.
     pub fn bind(&mut self, upload: &mut Upload<'_>) -> BindGroup {
         self.views.upload(upload);
-        self.texels.flush(upload);
-        self.rows.flush(upload);
+        self.flush(upload);
         let (buffer, tables) = (self.views.buffer(), [&self.texels.table, &self.rows.table]);
         let textures = tables.map(Table::texture);
         self.group.take_if(|(_, old, held)| old != buffer || held.each_ref() != textures);
@@ -101,8 +118,9 @@ impl Resident {
     }
 
     /// The address of a surface's texels, if its pass has to be drawn there.
-    pub fn claim_surface(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<Option<u32>> {
-        let place = self.texels.claim(upload, (&block.family, 0, block.stamp), block.len(), 0)?;
+    pub fn claim_surface(&mut self, block: &Block) -> Result<Option<u32>> {
+        let place =
+            self.texels.claim((&block.family, 0, block.stamp), block.len(), Growth::Fixed)?;
         let stale = place.held.stamp != block.stamp;
         place.held = HeldTexels { stamp: block.stamp, stretches: Vec::new() };
         Ok(stale.then_some(place.start))
@@ -110,7 +128,8 @@ impl Resident {
 
     /// The address of a block, which is uploaded as far as it has changed.
     fn address_of(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<u32> {
-        let place = self.texels.claim(upload, (&block.family, 0, block.stamp), block.len(), 0)?;
+        let place =
+            self.texels.claim((&block.family, 0, block.stamp), block.len(), Growth::Fixed)?;
         let start = place.start;
         if std::mem::replace(&mut place.held.stamp, block.stamp) != block.stamp {
             let mut changes: Vec<_> = block.changes_from(&place.held.stretches).collect();
@@ -131,13 +150,14 @@ impl Resident {
         Ok(start)
     }
 
-    /// Uploads a source's art, and with `with_items`, its items and their details.
-    /// Its surfaces must have been claimed.
+    /// Uploads a source's art, and with `with_items`, its items and their details. Of a pool it
+    /// need only upload the slots `drawn`. The source's surfaces must have been claimed.
     pub fn update(
         &mut self,
         upload: &mut Upload<'_>,
         source: &Source<'_>,
         with_items: bool,
+        drawn: impl Iterator<Item = Range<u32>>,
     ) -> Result<Bases> {
         let mut bases = self.update_art(upload, source)?;
         if with_items {
@@ -148,7 +168,7 @@ impl Resident {
                     let rows = cast_slice(&sprites.instances);
                     (self.send(upload, (family, Kind::Items, sprites.stamp), rows)?, sprites.stamp)
                 }
-                Items::Shots(view) => (self.update_shots(upload, view)?, view.details_stamp),
+                Items::Shots(view) => (self.update_shots(upload, view, drawn)?, view.details_stamp),
             };
             bases.details = self.send(upload, (family, Kind::Details, details_stamp), details)?;
         }
@@ -161,7 +181,7 @@ impl Resident {
             (source.tables.entries, source.tables.parts, self.entries.len());
         // The same table has the same address all through a frame.
         let key = (source.family, Kind::Art, entries.as_ptr().addr() as u64);
-        let art = self.claim_rows(upload, key, 2 * entries.len() + parts.len())?;
+        let art = self.claim_rows(key, 2 * entries.len() + parts.len())?;
         for entry in entries {
             let mut frame = entry.frame;
             frame.address += match &entry.texels {
@@ -189,23 +209,23 @@ impl Resident {
     }
 
     /// Where `len` rows will lie. A table that grows from frame to frame seldom has to move.
-    pub fn claim_rows(&mut self, upload: &mut Upload<'_>, key: Key<'_>, len: usize) -> Result<u32> {
-        Ok(self.rows.claim(upload, (key.0, key.1 as u8, key.2), len, len / 4)?.start)
+    pub fn claim_rows(&mut self, key: Key<'_>, len: usize) -> Result<u32> {
+        Ok(self.held_rows(key, len, Growth::Rewritten)?.0)
     }
 
     fn held_rows(
         &mut self,
-        upload: &mut Upload<'_>,
-        key: Key<'_>,
+        (family, kind, version): Key<'_>,
         len: usize,
+        growth: Growth,
     ) -> Result<(u32, &mut HeldRows)> {
-        let place = self.rows.claim(upload, (key.0, key.1 as u8, key.2), len, len / 4)?;
+        let place = self.rows.claim((family, kind as u8, version), len, growth)?;
         Ok((place.start, &mut place.held))
     }
 
     /// Sends rows unless those of the same stamp are there. Gives their place.
     fn send(&mut self, upload: &mut Upload<'_>, key: Key<'_>, rows: &[Row]) -> Result<u32> {
-        let (start, held) = self.held_rows(upload, key, rows.len())?;
+        let (start, held) = self.held_rows(key, rows.len(), Growth::Rewritten)?;
         if std::mem::replace(&mut held.stamp, key.2) != key.2 {
             self.rows.write(upload, start, rows);
         }
@@ -219,14 +239,14 @@ impl Resident {
         family: &Arc<Family>,
         rows: &[Row],
     ) -> Result<u32> {
-        let (start, _) = self.held_rows(upload, (family, Kind::Lists, 0), rows.len())?;
+        let start = self.claim_rows((family, Kind::Lists, 0), rows.len())?;
         self.rows.write(upload, start, rows);
         Ok(start)
     }
 
     /// Sends the stretch of rows that differs from what is there.
     pub fn send_changes(&mut self, upload: &mut Upload<'_>, key: Key<'_>, rows: &[Row]) -> Result {
-        let (start, held) = self.held_rows(upload, key, rows.len())?;
+        let (start, held) = self.held_rows(key, rows.len(), Growth::Rewritten)?;
         let differs = |&index: &usize| held.rows.get(index) != Some(&rows[index]);
         if let Some((first, last)) =
             (0..rows.len()).find(differs).zip((0..rows.len()).rfind(differs))
@@ -237,46 +257,20 @@ impl Resident {
         Ok(())
     }
 
-    /// Sends only the shots that differ from what is there.
-    fn update_shots(&mut self, upload: &mut Upload<'_>, view: &PoolView) -> Result<u32> {
-        let (key, len) = ((&view.family, Kind::Items, view.stamp), view.len() as usize);
-        let stride = view.rows_per_shot();
-        let (start, held) = self.held_rows(upload, key, len.next_multiple_of(CHUNK) * stride)?;
-        if held.stamp == view.stamp {
-            return Ok(start);
-        }
-        let held = Some(std::mem::take(held)).filter(|held| held.stride == stride);
-        let HeldRows { mut sections, mut chunks, mut rows, .. } = held.unwrap_or_default();
-        let known = rows.len() / stride;
-        chunks.resize(chunks.len().max(view.chunks().len()), 0);
-        rows.resize(known.max(len) * stride, Row::default());
-        let mut changed = 0..0;
-        let mut send = |rows: &[Row], Range { start: first, end }: Range<usize>| {
-            let changed = &rows[first * stride..end * stride];
-            self.rows.write(upload, start + (first * stride) as u32, changed);
-        };
-        for index in view.chunks_changed_from(&sections) {
-            let chunk = &view.chunks()[index];
-            if std::mem::replace(&mut chunks[index], chunk.stamp) == chunk.stamp {
-                continue;
-            }
-            for (slot, place) in (index * CHUNK..len).zip(0..CHUNK) {
-                let flight: [Row; 4] = bytemuck::cast(chunk.flight(place));
-                let held = &mut rows[slot * stride..][..stride];
-                if held.iter().eq(&flight[..stride]) && slot < known {
-                    continue;
-                }
-                held.copy_from_slice(&flight[..stride]);
-                if changed.is_empty() || slot > changed.end + SHOT_GAP {
-                    send(&rows, std::mem::replace(&mut changed, slot..slot));
-                }
-                changed.end = slot + 1;
-            }
-        }
-        send(&rows, changed);
-        view.sections().clone_into(&mut sections);
-        *self.held_rows(upload, key, 0)?.1 =
-            HeldRows { stamp: view.stamp, sections, chunks, stride, rows };
+    fn update_shots(
+        &mut self,
+        upload: &mut Upload<'_>,
+        view: &PoolView,
+        drawn: impl Iterator<Item = Range<u32>>,
+    ) -> Result<u32> {
+        let (key, len) = ((&view.family, Kind::Items, view.stamp), pools::rows_of(view));
+        let (start, held) = self.held_rows(key, len, Growth::Appended)?;
+        let mut shots = held.shots.take().unwrap_or_default();
+        shots.update(view, drawn, |first, rows| {
+            self.rows.write(upload, start + first, rows);
+            self.has_new_shots = true;
+        });
+        self.held_rows(key, len, Growth::Appended)?.1.shots = Some(shots);
         Ok(start)
     }
 }

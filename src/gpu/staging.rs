@@ -1,104 +1,94 @@
-//! Uploads, as copies in the frame's own encoder.
+//! Uploads and other copies, which go in the frame's own encoder and are counted.
 //!
 //! `Queue::write_*` runs ahead of the whole submission, so a second canvas in one submission would
 //! overwrite the first one's data before it was drawn.
 
-use wgpu::util::StagingBelt;
-use wgpu::{BufferSize, CommandEncoder, Device};
+use glam::UVec2;
+use wgpu::{CommandEncoder, TexelCopyTextureInfo};
 
+use super::Cost;
+use super::belt::{Belt, CHUNK, Staged};
+use super::canvas::extent;
 use super::pipelines::Pipelines;
 
-/// Bytes in a staging buffer. Larger uploads are cut up, so that every buffer can be reused.
-pub(super) const CHUNK: usize = 1 << 20;
-
-pub(super) struct Staging {
-    belt: StagingBelt,
-    /// Bytes in this frame.
-    uploaded: u64,
-    /// Bytes in the largest frame since buffers were last given back.
-    peak: u64,
-    /// Frames in a row that have needed far less than that.
-    quiet: u32,
-}
-
-impl Staging {
-    pub fn new(device: &Device) -> Self {
-        Self {
-            belt: StagingBelt::new(device.clone(), CHUNK as u64),
-            uploaded: 0,
-            peak: 0,
-            quiet: 0,
-        }
-    }
-
-    /// `None` for no bytes, or on a lost device, where the frame is lost with it.
-    fn stage(&mut self, bytes: &[u8]) -> Option<wgpu::BufferSlice<'_>> {
-        // The alignment that Direct3D wants of a texture's source.
-        let slice = self.belt.allocate(BufferSize::new(bytes.len() as u64)?, BufferSize::new(512)?);
-        slice.get_mapped_range_mut().ok()?.copy_from_slice(bytes);
-        self.uploaded += bytes.len() as u64;
-        Some(slice)
-    }
-
-    /// Ends a frame and gives the bytes that it uploaded.
-    pub fn finish(&mut self, encoder: &CommandEncoder) -> u64 {
-        self.belt.finish_and_recall_on_submit(encoder);
-        self.peak = self.peak.max(self.uploaded);
-        self.quiet =
-            if self.peak > 4 * (self.uploaded + CHUNK as u64) { self.quiet + 1 } else { 0 };
-        if self.quiet == 120 {
-            self.belt.discard_free_chunks();
-            self.peak = 0;
-        }
-        std::mem::take(&mut self.uploaded)
-    }
-}
-
-/// What an upload needs.
+/// What recording a frame needs.
 pub(super) struct Upload<'a> {
     pub pipelines: &'a Pipelines,
-    pub staging: &'a mut Staging,
     pub encoder: &'a mut CommandEncoder,
+    /// Of the frame so far. Whoever puts a dispatch or a copy straight into the encoder adds it here.
+    pub cost: Cost,
+    belt: &'a mut Belt,
 }
 
-impl Upload<'_> {
+impl<'a> Upload<'a> {
+    pub fn new(
+        pipelines: &'a Pipelines,
+        belt: &'a mut Belt,
+        encoder: &'a mut CommandEncoder,
+    ) -> Self {
+        Self { pipelines, encoder, cost: Cost::default(), belt }
+    }
+
+    /// Ends the frame.
+    pub fn finish(self) -> Cost {
+        self.belt.finish(self.encoder);
+        self.cost
+    }
+
+    /// Puts bytes where a copy can read them. See [`Belt::stage`].
+    pub fn stage(&mut self, bytes: &[u8]) -> Option<Staged> {
+        self.cost.uploaded_bytes += bytes.len() as u64;
+        self.belt.stage(self.pipelines, bytes)
+    }
+
     pub fn write_buffer(&mut self, buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]) {
         for (index, bytes) in bytes.chunks(CHUNK).enumerate() {
-            let Some(slice) = self.staging.stage(bytes) else { return };
-            self.encoder.copy_buffer_to_buffer(
-                slice.buffer(),
-                slice.offset(),
-                buffer,
-                (offset + index * CHUNK) as u64,
-                slice.size(),
-            );
+            let Some(from) = self.stage(bytes) else { return };
+            let (to, size) = ((offset + index * CHUNK) as u64, bytes.len() as u64);
+            self.encoder.copy_buffer_to_buffer(&from.buffer, from.offset, buffer, to, size);
+            self.cost.copies += 1;
         }
     }
 
-    /// Writes rows of `width` texels that lie `pitch` bytes apart, a multiple of 256 if there are several.
+    /// Writes rows of `width` texels that lie `pitch` bytes apart.
     pub fn write_texture(
         &mut self,
-        mut to: wgpu::TexelCopyTextureInfo<'_>,
+        mut to: TexelCopyTextureInfo<'_>,
         width: u32,
         pitch: usize,
         bytes: &[u8],
     ) {
         for bytes in bytes.chunks((CHUNK / pitch).max(1) * pitch) {
-            let Some(slice) = self.staging.stage(bytes) else { return };
-            let height = bytes.len().div_ceil(pitch) as u32;
-            let bytes_per_row = (height > 1).then_some(pitch as u32);
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: slice.offset(),
-                bytes_per_row,
-                rows_per_image: None,
-            };
-            let from = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
-            self.encoder.copy_buffer_to_texture(
-                from,
-                to,
-                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            );
-            to.origin.y += height;
+            let Some(from) = self.stage(bytes) else { return };
+            let size = UVec2::new(width, bytes.len().div_ceil(pitch) as u32);
+            self.copy_to_texture((&from.buffer, from.offset), pitch as u32, to, size);
+            to.origin.y += size.y;
         }
+    }
+
+    /// Copies rows that lie `pitch` bytes apart, a multiple of 256 if there are several.
+    pub fn copy_to_texture(
+        &mut self,
+        (buffer, offset): (&wgpu::Buffer, u64),
+        pitch: u32,
+        to: TexelCopyTextureInfo<'_>,
+        size: UVec2,
+    ) {
+        let bytes_per_row = (size.y > 1).then_some(pitch);
+        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image: None };
+        let from = wgpu::TexelCopyBufferInfo { buffer, layout };
+        self.encoder.copy_buffer_to_texture(from, to, extent(size));
+        self.cost.copies += 1;
+    }
+
+    /// Copies within one layer of each, which is all that OpenGL can do.
+    pub fn copy_texture(
+        &mut self,
+        from: TexelCopyTextureInfo<'_>,
+        to: TexelCopyTextureInfo<'_>,
+        size: UVec2,
+    ) {
+        self.encoder.copy_texture_to_texture(from, to, extent(size));
+        self.cost.copies += 1;
     }
 }

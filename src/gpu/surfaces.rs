@@ -8,6 +8,8 @@ use wgpu::{CommandEncoder, TextureView};
 
 use super::Job;
 use super::canvas::{FORMAT, picture};
+use super::ledger::Counted;
+use super::pipelines::Pipelines;
 use super::resident::Resident;
 use super::stages::Stage;
 use super::table::PAGE_BITS;
@@ -39,7 +41,7 @@ pub(super) struct Store {
 
 /// Scratch textures by size, each with the frames since it was used.
 #[derive(Default)]
-pub(super) struct Scratch(HashMap<UVec2, (TextureView, u32)>);
+pub(super) struct Scratch(HashMap<UVec2, (Counted<TextureView>, u32)>);
 
 impl Scratch {
     pub fn begin_frame(&mut self) {
@@ -50,11 +52,12 @@ impl Scratch {
     }
 
     /// A texture of at least this size. Surfaces are drawn one after another, so they share it.
-    pub fn texture(&mut self, device: &wgpu::Device, size: UVec2) -> TextureView {
+    pub fn texture(&mut self, pipelines: &Pipelines, size: UVec2) -> TextureView {
         let size = size.map(|side| side.next_multiple_of(64));
-        let (view, age) = self.0.entry(size).or_insert_with(|| (picture(device, FORMAT, size), 0));
+        let (view, age) =
+            self.0.entry(size).or_insert_with(|| (picture(pipelines, FORMAT, size), 0));
         *age = 0;
-        view.clone()
+        TextureView::clone(view)
     }
 }
 
@@ -73,13 +76,14 @@ pub(super) fn plan(resident: &mut Resident, address: u32, size: UVec2, area: Rec
         page_size: [texture.width(), texture.height()],
         ..Storing::zeroed()
     };
+    let height = texture.height();
     let store = |page: u32| {
-        let first_line = page << PAGE_BITS;
+        let first_line = page * height;
         let first = (first_line << PAGE_BITS).wrapping_sub(address);
-        let lines = top.max(first_line) - first_line..(bottom - first_line).min(1 << PAGE_BITS);
-        Store { view: resident.views.push(Storing { first, ..storing }), page, lines }
+        let lines = top.max(first_line) - first_line..(bottom - first_line).min(height);
+        Store { view: resident.views.push_other(Storing { first, ..storing }), page, lines }
     };
-    (top >> PAGE_BITS..=(bottom - 1) >> PAGE_BITS).map(store).collect()
+    (top / height..=(bottom - 1) / height).map(store).collect()
 }
 
 impl Store {

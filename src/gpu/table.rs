@@ -3,53 +3,86 @@
 //! It is an integer texture array, because that is the one large random-access thing that every
 //! device has, WebGL2 included. An index is cut into column, line and page.
 
-use wgpu::{Device, TextureFormat, TextureUsages};
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
 
+use super::belt::{CHUNK, Staged};
+use super::ledger::Counted;
+use super::pipelines::Pipelines;
 use super::staging::Upload;
 
-/// A page is 2048 square: the least that a device offers.
+/// A full page is 2048 square: the least that a device offers.
 pub(crate) const PAGE_BITS: u32 = 11;
-const SIDE: usize = 1 << PAGE_BITS;
+/// Entries in a line, and in a full page.
+pub(super) const LINE: u32 = 1 << PAGE_BITS;
+pub(super) const PAGE: u32 = LINE * LINE;
 pub(super) const TEXELS: TextureFormat = TextureFormat::R32Uint;
-const COPIES: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::COPY_SRC);
+pub(super) const ROWS: TextureFormat = TextureFormat::Rgba32Uint;
+/// Texels that need more than one page get up to this many lower ones, so that the last wastes
+/// little. The shaders are told their height.
+const LOW_PAGES: u32 = 32;
 
 pub(super) struct Table {
-    texture: wgpu::Texture,
+    texture: Counted<wgpu::Texture>,
     view: wgpu::TextureView,
 }
 
+/// Staged entries for a part of one line, or for whole lines.
+pub(super) struct Piece {
+    from: Staged,
+    index: u32,
+    size: UVec2,
+}
+
+/// Whole lines that go from one table to another.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub from: u32,
+    pub to: u32,
+    pub lines: u32,
+}
+
+/// The lines in a page, and the pages, of a table with room for `entries`.
+fn shape(format: TextureFormat, entries: u32) -> (u32, u32) {
+    let lines = entries.div_ceil(LINE).max(1);
+    let height = match format {
+        TEXELS if lines > LINE => lines.div_ceil(LOW_PAGES).next_power_of_two(),
+        _ => lines,
+    };
+    (height.min(LINE), lines.div_ceil(height.min(LINE)))
+}
+
 impl Table {
-    /// Surfaces are drawn into it.
-    pub fn of_texels(device: &Device) -> Self {
-        Self::new(device, TEXELS, COPIES | TextureUsages::RENDER_ATTACHMENT, 1, 1)
-    }
-
-    pub fn of_rows(device: &Device) -> Self {
-        Self::new(device, TextureFormat::Rgba32Uint, COPIES, 1, 1)
-    }
-
-    /// Up to a page of rows that a compute shader writes.
-    pub fn writable(device: &Device, rows: u32) -> Self {
-        Self::new(
-            device,
-            TextureFormat::Rgba32Uint,
-            TextureUsages::STORAGE_BINDING,
-            rows.div_ceil(SIDE as u32),
-            1,
+    /// One of [`TEXELS`] or [`ROWS`] that can be copied and drawn on.
+    pub fn new(pipelines: &Pipelines, format: TextureFormat, entries: u32) -> Self {
+        let copies = TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
+        Self::with_usage(
+            |it| pipelines.texture(it),
+            format,
+            copies | TextureUsages::RENDER_ATTACHMENT,
+            entries,
         )
     }
 
-    fn new(
-        device: &Device,
+    /// Rows that a compute shader writes.
+    pub fn writable(device: &wgpu::Device, rows: u32) -> Self {
+        let uncounted = |it: &wgpu::TextureDescriptor<'_>| {
+            super::ledger::Ledger::default().count(device.create_texture(it), 0)
+        };
+        Self::with_usage(uncounted, ROWS, TextureUsages::STORAGE_BINDING, rows)
+    }
+
+    fn with_usage(
+        make: impl FnOnce(&wgpu::TextureDescriptor<'_>) -> Counted<wgpu::Texture>,
         format: TextureFormat,
         written_as: TextureUsages,
-        height: u32,
-        pages: u32,
+        entries: u32,
     ) -> Self {
+        let (height, pages) = shape(format, entries);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let texture = device.create_texture(&wgpu::TextureDescriptor {
+        let texture = make(&wgpu::TextureDescriptor {
             label: Some("quarrel table"),
-            size: wgpu::Extent3d { width: SIDE as u32, height, depth_or_array_layers: pages },
+            size: wgpu::Extent3d { width: LINE, height, depth_or_array_layers: pages },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -77,9 +110,25 @@ impl Table {
         super::canvas::layer_view(&self.texture, page)
     }
 
+    /// Lines in a page.
+    pub fn height(&self) -> u32 {
+        self.texture.height()
+    }
+
+    /// The low bits of a line's number that say where it lies on its page.
+    pub fn line_bits(&self) -> u32 {
+        if self.texture.depth_or_array_layers() == 1 { PAGE_BITS } else { self.height().ilog2() }
+    }
+
     /// Entries that it has room for.
-    pub fn capacity(&self) -> usize {
-        SIDE * (self.texture.height() * self.texture.depth_or_array_layers()) as usize
+    pub fn capacity(&self) -> u32 {
+        LINE * self.height() * self.texture.depth_or_array_layers()
+    }
+
+    /// The capacity of a table like this one with room for `entries`.
+    pub fn capacity_for(&self, entries: u32) -> u32 {
+        let (height, pages) = shape(self.texture.format(), entries);
+        LINE * height * pages
     }
 
     /// Bytes in an entry.
@@ -87,41 +136,63 @@ impl Table {
         if self.texture.format() == TEXELS { 4 } else { 16 }
     }
 
-    /// Makes room for `entries`, as far as the device allows, and copies what it held.
-    /// Says whether that took a new texture.
-    pub fn grow(&mut self, upload: &mut Upload<'_>, entries: usize) -> bool {
-        let (device, lines) = (&upload.pipelines.device, entries.div_ceil(SIDE));
-        let most = device.limits().max_texture_array_layers;
-        if entries.min((most as usize).saturating_mul(SIDE * SIDE)) <= self.capacity() {
-            return false;
+    /// Where an entry lies, and the lines from there to the end of its page.
+    fn locate(&self, index: u32) -> (wgpu::TexelCopyTextureInfo<'_>, u32) {
+        let (line, height) = (index / LINE, self.height());
+        let origin = wgpu::Origin3d { x: index % LINE, y: line % height, z: line / height };
+        (wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() }, height - origin.y)
+    }
+
+    /// Takes a new texture with room for `entries`, and copies lines of the old one there, in order.
+    pub fn rebuild(&mut self, upload: &mut Upload<'_>, entries: u32, moves: &[Move]) {
+        let new = Self::new(upload.pipelines, self.texture.format(), entries);
+        let old = std::mem::replace(self, new);
+        for &Move { from, to, lines } in moves {
+            let mut done = 0;
+            while done < lines {
+                let (from, to) =
+                    (old.locate((from + done) * LINE), self.locate((to + done) * LINE));
+                let height = (lines - done).min(from.1).min(to.1);
+                upload.copy_texture(from.0, to.0, UVec2::new(LINE, height));
+                done += height;
+            }
         }
-        let (height, pages) =
-            (lines.next_power_of_two().min(SIDE) as u32, lines.div_ceil(SIDE) as u32);
-        let (format, usage) = (self.texture.format(), self.texture.usage());
-        let new = Self::new(device, format, usage, height, (pages + pages / 4).min(most));
-        let old = std::mem::replace(self, new).texture;
-        // One page at a time, which is all that OpenGL's copies can do.
-        for page in 0..old.depth_or_array_layers() {
-            let [from, to] = [&old, &self.texture].map(|it| super::canvas::corner_of(it, page));
-            let size = wgpu::Extent3d { depth_or_array_layers: 1, ..old.size() };
-            upload.encoder.copy_texture_to_texture(from, to, size);
+    }
+
+    /// Stages whole entries, from the one at `index`. The table need not have room for them yet.
+    pub fn stage(
+        &self,
+        upload: &mut Upload<'_>,
+        mut index: u32,
+        mut bytes: &[u8],
+        pieces: &mut Vec<Piece>,
+    ) {
+        while !bytes.is_empty() {
+            let entries = (bytes.len().min(CHUNK) / self.entry_size()) as u32;
+            let width = entries.min(LINE - index % LINE);
+            let size = UVec2::new(width, if width == LINE { entries / LINE } else { 1 });
+            let (now, later) = bytes.split_at(size.element_product() as usize * self.entry_size());
+            pieces.extend(upload.stage(now).map(|from| Piece { from, index, size }));
+            (index, bytes) = (index + size.element_product(), later);
         }
-        true
+    }
+
+    /// Copies staged entries into the table.
+    pub fn receive(&self, upload: &mut Upload<'_>, Piece { from, index, size }: Piece) {
+        let (pitch, mut done) = (LINE * self.entry_size() as u32, 0);
+        while done < size.y {
+            let (to, lines_left) = self.locate(index + done * LINE);
+            let (height, offset) = (lines_left.min(size.y - done), u64::from(done * pitch));
+            let from = (&from.buffer, from.offset + offset);
+            upload.copy_to_texture(from, pitch, to, UVec2::new(size.x, height));
+            done += height;
+        }
     }
 
     /// Writes whole entries, from the one at `index`.
-    pub fn write(&self, upload: &mut Upload<'_>, mut index: usize, mut bytes: &[u8]) {
-        let entry_size = self.entry_size();
-        while !bytes.is_empty() {
-            let (x, y, page) = (index % SIDE, index / SIDE % SIDE, index / (SIDE * SIDE));
-            let width = (bytes.len() / entry_size).min(SIDE - x);
-            let lines =
-                if width == SIDE { (bytes.len() / entry_size / SIDE).min(SIDE - y) } else { 1 };
-            let (now, later) = bytes.split_at(width * lines * entry_size);
-            let origin = wgpu::Origin3d { x: x as u32, y: y as u32, z: page as u32 };
-            let to = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
-            upload.write_texture(to, width as u32, width * entry_size, now);
-            (index, bytes) = (index + width * lines, later);
-        }
+    pub fn write(&self, upload: &mut Upload<'_>, index: u32, bytes: &[u8]) {
+        let mut pieces = Vec::new();
+        self.stage(upload, index, bytes, &mut pieces);
+        pieces.into_iter().for_each(|piece| self.receive(upload, piece));
     }
 }

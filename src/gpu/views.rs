@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use wgpu::Device;
 
+use super::ledger::Counted;
+use super::pipelines::Pipelines;
 use super::runs::Draw;
 use super::staging::Upload;
 use crate::Rect;
@@ -53,7 +54,8 @@ pub(crate) struct View {
     pub forward: Ratio,
     pub backward: Ratio,
     pub zoom: f32,
-    pub unused: u32,
+    /// [`Table::line_bits`](super::table::Table::line_bits) of the texels. [`Views::push`] sets it.
+    pub line_bits: u32,
 }
 
 impl View {
@@ -83,13 +85,17 @@ impl View {
 
 /// Bytes from one uniform to the next: the widest alignment that a device may ask for.
 const PITCH: usize = 256;
+/// Bytes in the smallest buffer.
+const LEAST: usize = 16 * PITCH;
 /// The uniforms that are kept beyond a few frames' worth.
 const SPARE: usize = 256;
 
 type Bytes = [u8; size_of::<View>()];
 
 pub(super) struct Views {
-    buffer: wgpu::Buffer,
+    /// What every view is given as its own.
+    pub line_bits: u32,
+    buffer: Counted<wgpu::Buffer>,
     offsets: HashMap<Bytes, u32>,
     /// What the buffer will hold, and how many of its bytes it has been sent.
     bytes: Vec<u8>,
@@ -98,23 +104,20 @@ pub(super) struct Views {
     asked: usize,
 }
 
-pub(super) fn buffer(device: &Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("quarrel"),
-        size,
-        usage,
-        mapped_at_creation: false,
-    })
+/// One that is not in the ledger, as those of [`Pipelines::buffer`] are.
+pub(super) fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let label = Some("quarrel");
+    device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
 }
 
-fn uniform_buffer(device: &Device, size: usize) -> wgpu::Buffer {
-    buffer(device, size as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
+fn uniform_buffer(pipelines: &Pipelines, size: usize) -> Counted<wgpu::Buffer> {
+    pipelines.buffer(size as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
 }
 
 impl Views {
-    pub fn new(device: &Device) -> Self {
-        let (offsets, bytes) = Default::default();
-        Self { buffer: uniform_buffer(device, 16 * PITCH), offsets, bytes, sent: 0, asked: 0 }
+    pub fn new(pipelines: &Pipelines) -> Self {
+        let (line_bits, offsets, bytes, sent, asked) = Default::default();
+        Self { line_bits, buffer: uniform_buffer(pipelines, LEAST), offsets, bytes, sent, asked }
     }
 
     pub fn buffer(&self) -> &wgpu::Buffer {
@@ -134,8 +137,20 @@ impl Views {
         }
     }
 
-    /// Gives the dynamic offset of a uniform that is no larger than a [`View`].
-    pub fn push(&mut self, uniform: impl Pod) -> u32 {
+    /// Gives back a buffer that has become far too large.
+    pub fn review(&mut self, pipelines: &Pipelines) {
+        if self.buffer.size() > 4 * self.bytes.len().max(SPARE * PITCH) as u64 {
+            *self = Self::new(pipelines);
+        }
+    }
+
+    /// Gives the view's dynamic offset.
+    pub fn push(&mut self, view: View) -> u32 {
+        self.push_other(View { line_bits: self.line_bits, ..view })
+    }
+
+    /// The same for any other uniform that is no larger.
+    pub fn push_other(&mut self, uniform: impl Pod) -> u32 {
         let mut bytes = Bytes::zeroed();
         bytes[..size_of_val(&uniform)].copy_from_slice(bytemuck::bytes_of(&uniform));
         self.asked += 1;
@@ -152,7 +167,7 @@ impl Views {
     pub fn upload(&mut self, upload: &mut Upload<'_>) {
         if self.bytes.len() as u64 > self.buffer.size() {
             let size = self.bytes.len().next_power_of_two();
-            (self.buffer, self.sent) = (uniform_buffer(&upload.pipelines.device, size), 0);
+            (self.buffer, self.sent) = (uniform_buffer(upload.pipelines, size), 0);
         }
         upload.write_buffer(&self.buffer, self.sent, &self.bytes[self.sent..]);
         self.sent = self.bytes.len();

@@ -69,7 +69,10 @@ impl Trouble {
 pub(crate) async fn open(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu::Queue, Trouble)> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("quarrel"),
+        required_features: adapter.features() & crate::gpu::timer::FEATURES,
         required_limits: adapter.limits(),
+        // By default wgpu takes memory from the driver in blocks of hundreds of megabytes.
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
     };
     let opened = adapter.request_device(&descriptor).await;

@@ -110,6 +110,7 @@ impl Renderer {
     pub fn draw_list(&mut self, list: &DrawList, canvas: &mut Canvas) -> Result<&Stats> {
         self.layout.arrange(&list.0, false);
         self.draw_and_wait(&list.0, canvas)?;
+        self.measure_device(true);
         Ok(&self.stats)
     }
 
@@ -125,6 +126,7 @@ impl Renderer {
         let mut canvas = std::mem::take(&mut self.picture);
         let picture = self.draw_and_wait(&list.0, &mut canvas).and_then(|()| canvas.read());
         self.picture = canvas;
+        self.measure_device(true);
         picture.map(Image::unpremultiplied)
     }
 
@@ -143,7 +145,7 @@ impl Renderer {
                 cpu.draw(&page, pixels, Below::Background);
             }
         }
-        (stats.draw_calls, stats.uploaded_bytes) = (0, 0);
+        stats.clear_cost();
     }
 
     /// Notes that the CPU will draw because no GPU can, unless the mode insists on one.

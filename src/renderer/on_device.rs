@@ -120,6 +120,7 @@ impl Renderer {
         self.devices.needed()?;
         self.layout.arrange(&list.0, false);
         self.paint(&list.0, canvas, Some(encoder))?;
+        self.measure_device(false);
         Ok(&self.stats)
     }
 
@@ -171,7 +172,8 @@ impl Renderer {
             let Canvas { composition, words, textures, on_device, .. } = canvas;
             let textures = Textures::fit(textures, &gpu.pipelines, composition);
             let cost = gpu.painter(false).copy(composition, words, textures, encoder);
-            (self.stats.uploaded_bytes, *on_device) = (cost.uploaded_bytes, true);
+            self.stats.set_cost(cost);
+            *on_device = true;
         }
         Ok(())
     }
@@ -198,7 +200,7 @@ impl Renderer {
                 cost?
             }
         };
-        (self.stats.draw_calls, self.stats.uploaded_bytes) = (cost.draw_calls, cost.uploaded_bytes);
+        self.stats.set_cost(cost);
         canvas.on_device = true;
         Ok(())
     }

@@ -74,6 +74,7 @@ pub fn add(suite: &mut Suite) {
     }
     suite.on_each_adapter("compute tiles are cured too", tiles_are_cured);
     suite.on_each_adapter("a forced variant is checked and never changed", forced_variant);
+    suite.on_each_adapter("shots that are scattered wrongly never show", faulty_scatter);
 }
 
 /// Without compute, whose shaders are the slowest to build.
@@ -148,6 +149,30 @@ fn tiles_are_cured(adapter: &Adapter) -> Outcome {
     assert_eq!(Difference::between(&renderer.render(&scene)?, &want), None);
     let cures: Vec<_> = renderer.report().unwrap().cures().map(|(_, cure)| cure).collect();
     assert_eq!(cures, [Ok("shifts=signed".parse()?)]);
+    Ok(())
+}
+
+fn faulty_scatter(adapter: &Adapter) -> Outcome {
+    let (mut scene, _) = crowd()?;
+    let mut pool = Pool::new(scene.atlas(), 1)?;
+    let dot = scene.atlas().add_frame(&Image::from_fn([1, 1], |_| Color::WHITE)?.into(), 0.0)?;
+    let look = pool.add_look(dot)?;
+    pool.spawn(0.0, Shot::new(look))?;
+    scene.draw_pool(&pool, 0.0, 0)?;
+    let render = || {
+        let (device, queue) = small_device(adapter);
+        let mut renderer = Renderer::on_device(&device, &queue, Mode::Quads);
+        renderer.set_spelling(Spelling::default());
+        renderer.render(&scene)
+    };
+    render()?;
+
+    let _driver = FaultyDriver::compiling(|source| {
+        let damaged = source.replace("(u32(high) << 16u)", "(u32(high) << 15u)");
+        naga::front::wgsl::parse_str(&damaged).unwrap()
+    });
+    let refusal = render().unwrap_err().to_string();
+    assert!(refusal.contains("fails its self-check"), "{refusal}");
     Ok(())
 }
 

@@ -17,6 +17,12 @@ pub fn add(suite: &mut Suite) {
         let name = format!("each variant of {shader} translates, and differs");
         suite.anywhere(&name, move || variants_differ(shader));
     }
+    suite.anywhere("the scatter translates", || {
+        let module = naga::front::wgsl::parse_str(include_str!("../../shaders/scatter.wgsl"))?;
+        let (info, mut entries) = (validate(&module), module.entry_points.iter());
+        // It runs wherever quads do.
+        entries.try_for_each(|entry| translate(Shader::Quads, &module, &info, entry).map(drop))
+    });
 }
 
 pub fn validate(module: &Module) -> ModuleInfo {

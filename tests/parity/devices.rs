@@ -96,7 +96,7 @@ fn changed_art(adapter: &Adapter) -> Outcome {
         atlas.add_frame(&square(9, 0xff0000)?, 0.0)?,
     );
     let mut scene = Scene::new(&atlas, [40, 40])?;
-    Paths::with(adapter, |paths| {
+    Paths::settled(adapter, |paths| {
         let mut frame = |extra: Option<Frame>| {
             scene.clear();
             for (frame, x) in [large, small].into_iter().chain(extra).zip([20.0, 10.0, 30.0]) {

@@ -12,6 +12,7 @@ mod sequences;
 mod sprites;
 #[path = "../support/mod.rs"]
 mod support;
+mod uploads;
 mod world;
 
 use std::path::Path;
@@ -19,6 +20,9 @@ use std::path::Path;
 use quarrel::wgpu::{self, Adapter};
 use quarrel::{Canvas, Difference, Image, Mode, Renderer, Scene};
 use support::{Outcome, Suite};
+
+/// More frames than a renderer takes to give memory back.
+const SETTLING: usize = 200;
 
 /// A named scene. Its golden is `tests/goldens/NAME.png`.
 pub type Case = (&'static str, fn() -> quarrel::Result<Scene>);
@@ -84,6 +88,17 @@ impl Paths {
             kept.push((adapter.get_info(), paths));
         }
         test(&mut kept[index].1)
+    }
+
+    /// For a test that counts bytes. Giving back what earlier tests took may upload a little again.
+    fn settled(adapter: &Adapter, test: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let (empty, mut canvas) = (Scene::new(&quarrel::Atlas::new(), [1, 1])?, Canvas::new());
+        Self::with(adapter, |paths| {
+            for renderer in [&mut paths.quads, &mut paths.tiles] {
+                (0..SETTLING).try_for_each(|_| renderer.draw(&empty, &mut canvas).map(drop))?;
+            }
+            test(paths)
+        })
     }
 
     /// Gives the reference's picture.
@@ -172,5 +187,6 @@ fn main() -> std::process::ExitCode {
     projectiles::add(&mut suite);
     presenting::add(&mut suite);
     sequences::add(&mut suite);
+    uploads::add(&mut suite);
     suite.run()
 }

@@ -214,7 +214,7 @@ fn only_changes(adapter: &Adapter) -> Outcome {
         let at = DVec2::new(rng.f64() * 128.0, rng.f64() * 96.0);
         still.at(at).velocity([9.0, 0.0]).turned(rng.f64() * 7.0).life(9.0)
     };
-    Paths::with(adapter, |paths| {
+    Paths::settled(adapter, |paths| {
         // Checks the picture, and gives the bytes that quads and tiles uploaded.
         let mut frame = |pools: &[&Pool], time: f64| -> Result<[u64; 2], libtest_mimic::Failed> {
             scene.clear();
@@ -236,7 +236,8 @@ fn only_changes(adapter: &Adapter) -> Outcome {
         pool.remove(ids[590]);
         pool.remove(ids[300]);
         pool.spawn(1.0, shot())?;
-        let four_shots = idle.map(|bytes| bytes + 4 * 48);
+        // Scattered rows each go with their place: 24 bytes in all. The clock's row is among them.
+        let four_shots = idle.map(|bytes| bytes + 4 * 3 * 24 + 8);
         assert_eq!(frame(&[&pool], 1.5)?, four_shots);
         assert_eq!(frame(&[&saved], 1.6)?, four_shots);
         frame(&[&saved, &pool], 2.0)?;

@@ -262,7 +262,7 @@ fn still_uploads(adapter: &Adapter) -> Outcome {
     world.set_layer(1, Layer::Y_SORTED)?;
     let mut unseen = Surface::new(&atlas, [64, 64])?;
 
-    Paths::with(adapter, |paths| {
+    Paths::settled(adapter, |paths| {
         // Checks the picture, and gives the most bytes that quads or tiles uploaded.
         let mut uploaded = |scene: &Scene| -> Result<u64, libtest_mimic::Failed> {
             assert!(paths.check(scene)?);

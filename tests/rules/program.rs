@@ -51,6 +51,8 @@ fn render_writes_the_picture_and_its_statistics() {
             && stats["adapter"].is_string()
             && stats["uploaded_bytes"].is_u64()
     );
+    assert_eq!(["dispatches", "copies", "gpu_bytes"].map(|key| stats[key].as_u64()), [Some(0); 3]);
+    assert_eq!(stats.get("gpu_ms"), Some(&serde_json::Value::Null));
     assert_eq!(Image::open(folder.path().join("out.png")).unwrap(), numbered([5, 3]));
     assert!(succeeds(folder.path(), "compare scene.json").contains("cpu    CPU: same bytes"));
 }

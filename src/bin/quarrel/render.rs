@@ -61,7 +61,11 @@ fn statistics(renderer: &Renderer, mut times: Vec<Duration>) -> serde_json::Valu
         "reason": stats.reason,
         "adapter": adapter.map_or("CPU", |adapter| &adapter.name),
         "draw_calls": stats.draw_calls,
+        "dispatches": stats.dispatches,
+        "copies": stats.copies,
         "uploaded_bytes": stats.uploaded_bytes,
+        "gpu_bytes": stats.gpu_bytes,
+        "gpu_ms": stats.gpu_time.map(|time| time.as_secs_f64() * 1000.0),
         "frame_ms": median.as_secs_f64() * 1000.0,
     })
 }

@@ -1,0 +1,111 @@
+//! Measures how long frames take on the GPU, and never waits for the answer.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Features};
+
+use super::ledger::Counted;
+use super::pipelines::{Pipelines, computes};
+
+/// What timing uses, of which only the first is needed.
+pub(crate) const FEATURES: Features =
+    Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+/// Frames whose times may be on their way at once. Any more are not timed.
+const IN_FLIGHT: usize = 8;
+/// Bytes in a frame's two timestamps.
+const SIZE: u64 = 2 * wgpu::QUERY_SIZE as u64;
+
+pub(super) struct Timer {
+    queries: wgpu::QuerySet,
+    /// Whether timestamps can be written between passes.
+    between_passes: bool,
+    resolved: Counted<Buffer>,
+    /// Buffers on their way back, the oldest first, each with whether it could be mapped.
+    coming: VecDeque<(Counted<Buffer>, Arc<OnceLock<bool>>)>,
+    spare: Vec<Counted<Buffer>>,
+    /// Nanoseconds in a tick of the GPU's clock.
+    period: f64,
+    latest: Option<Duration>,
+}
+
+impl Timer {
+    /// `None` on a device that cannot measure time.
+    pub fn new(pipelines: &Pipelines) -> Option<Self> {
+        let Pipelines { device, queue, .. } = pipelines;
+        let between_passes = device.features().contains(FEATURES);
+        let in_passes =
+            device.features().contains(Features::TIMESTAMP_QUERY) && computes(&device.limits());
+        (between_passes || in_passes).then(|| Self {
+            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("quarrel"),
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            }),
+            between_passes,
+            resolved: pipelines.buffer(SIZE, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            coming: VecDeque::new(),
+            spare: Vec::new(),
+            period: queue.get_timestamp_period().into(),
+            latest: None,
+        })
+    }
+
+    /// Starts to time a frame, and says whether it could.
+    pub fn start(&mut self, encoder: &mut CommandEncoder) -> bool {
+        self.latest();
+        let has_room = self.coming.len() < IN_FLIGHT;
+        if has_room {
+            self.stamp(encoder, 0);
+        }
+        has_room
+    }
+
+    pub fn stop(&mut self, pipelines: &Pipelines, encoder: &mut CommandEncoder) {
+        self.stamp(encoder, 1);
+        let new = || pipelines.buffer(SIZE, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let (buffer, mapped) = (self.spare.pop().unwrap_or_else(new), Arc::new(OnceLock::new()));
+        encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &buffer, 0, SIZE);
+        self.coming.push_back((buffer.clone(), mapped.clone()));
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+            _ = mapped.set(result.is_ok());
+        });
+    }
+
+    fn stamp(&self, encoder: &mut CommandEncoder, index: u32) {
+        if self.between_passes {
+            return encoder.write_timestamp(&self.queries, index);
+        }
+        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(index),
+        });
+        let label = Some("quarrel timer");
+        drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes }));
+    }
+
+    /// The time of the latest frame whose answer has come back.
+    pub fn latest(&mut self) -> Option<Duration> {
+        let has_come = |(_, mapped): &mut (_, Arc<OnceLock<bool>>)| mapped.get().is_some();
+        while let Some((buffer, mapped)) = self.coming.pop_front_if(has_come) {
+            self.latest = None;
+            if mapped.get() == Some(&true) {
+                self.latest = self.read(&buffer);
+                buffer.unmap();
+                self.spare.push(buffer);
+            }
+        }
+        self.latest
+    }
+
+    fn read(&self, buffer: &Buffer) -> Option<Duration> {
+        let [start, end]: [u64; 2] =
+            bytemuck::pod_read_unaligned(&buffer.get_mapped_range(..).ok()?);
+        // A timestamp that a driver could not take is zero.
+        let ticks = end.checked_sub(start).filter(|_| start != 0)?;
+        Some(Duration::from_nanos((ticks as f64 * self.period) as u64))
+    }
+}
