@@ -1,5 +1,6 @@
 //! Picking equals the picture.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::pixels::Drawing;
@@ -101,6 +102,87 @@ fn a_finger_picks_the_nearest_thing_that_shows() {
             }
         }
     }
+}
+
+/// Large art that is mostly void or faint, with a few specks, drawn in any way at all.
+fn sparse(rng: &mut Rng, atlas: &Atlas) -> Drawing {
+    let mut frame = || {
+        let size = IVec2::new(rng.i32(20..110), rng.i32(20..110));
+        let mut specks = vec![IVec2::ZERO, size - 1];
+        specks.extend((0..rng.u8(..6)).map(|_| size.map(|side| rng.i32(0..side))));
+        let (haze, radius) = ([0, 0, 0, 1, 200][rng.usize(..5)], [1, 1, 2, 9][rng.usize(..4)]);
+        let color =
+            |at: IVec2| match specks.iter().any(|it| it.distance_squared(at) < radius * radius) {
+                true => [Color::WHITE, Color::BLACK][(at.x % 2) as usize],
+                false => Color::WHITE.with_alpha(haze),
+            };
+        atlas.add_frame(&Image::from_fn(size.as_uvec2(), color).unwrap().into(), 0.0).unwrap()
+    };
+    let frames = [frame(), frame()];
+    let Drawing { mut sprite, mut parts } = Drawing::random(rng, atlas);
+    parts.iter_mut().zip(frames).for_each(|(part, frame)| part.frame = frame);
+    if rng.u8(..6) == 0 {
+        sprite =
+            sprite.palette(atlas.palette_by_color(&[(Color::WHITE, Color::TRANSPARENT)]).unwrap());
+    }
+    if rng.u8(..5) == 0 {
+        sprite = sprite.source(Rect::new(3, 2, 17, 18));
+    }
+    let tint = Color::WHITE.with_alpha([255, 255, 255, 100, 1, 0][rng.usize(..6)]);
+    let blend = [Blend::Normal, Blend::Inside, Blend::Erase][rng.usize(..8).saturating_sub(5)];
+    Drawing { sprite: sprite.frame(frames[0]).tint(tint).blend(blend), parts }
+}
+
+/// The plain way is to pick at each pixel by itself, which skips nothing.
+#[test]
+fn a_wide_finger_picks_what_single_pixels_do() {
+    let (mut rng, mut outcomes) = (Rng::with_seed(17), [0; 2]);
+    for round in 0..40 {
+        let (atlas, canvas) = (Atlas::new(), Rect::new(0, 0, 70, 60));
+        let mut scene = Scene::new(&atlas, canvas.size()).unwrap();
+        let (zoom, glide) = ([1.0, 1.0, 2.3, 0.6][round % 4], round % 3 == 0);
+        let position = point(&mut rng, 6.0) - 30.0 / zoom;
+        scene.set_camera(Camera { position, zoom, glide, ..Camera::default() }).unwrap();
+        // An id's tens are its sprite's place from the back, and its units tell apart a surface's.
+        let mut surface = Surface::new(&atlas, [50, 50]).unwrap();
+        let inner = [(); 3].map(|()| (sparse(&mut rng, &atlas), point(&mut rng, 25.0) + 25.0));
+        let draw_inner = |view: &mut Scene| {
+            for (id, (drawing, at)) in (30..).zip(&inner) {
+                drawing.draw(view, |sprite| sprite.at(*at).id(id));
+            }
+            Ok(())
+        };
+        surface.draw(draw_inner).unwrap();
+        let drawings = [(); 3].map(|()| sparse(&mut rng, &atlas));
+        for place in 0..7 {
+            let (at, angle, named) = (point(&mut rng, 30.0), rng.f64() * 7.0, rng.bool());
+            match place {
+                3 => scene.draw(Sprite::new(surface.frame()).at(at).angle(angle)).unwrap(),
+                _ => drawings[rng.usize(..3)].draw(&mut scene, |sprite| match named {
+                    true => sprite.at(at).id(10 * place),
+                    false => sprite.at(at).angle(angle),
+                }),
+            }
+        }
+        let within = DVec2::new(rng.f64(), rng.f64());
+        let id_at = |pixel: IVec2| match scene.pick(pixel.as_dvec2() + within).unwrap()? {
+            Pick::Sprite(id) => Some((pixel, id)),
+            Pick::Shot(_) => unreachable!(),
+        };
+        let shown: Vec<_> = canvas.pixels().filter_map(id_at).collect();
+        for _ in 0..60 {
+            let (at, radius) =
+                ((point(&mut rng, 45.0) + 32.0).as_ivec2(), between(&mut rng, 8.0, 50.0));
+            let distance = |pixel: IVec2| f64::from(pixel.distance_squared(at));
+            let near = shown.iter().filter(|(pixel, _)| distance(*pixel) <= radius * radius);
+            let want =
+                near.min_by_key(|(pixel, id)| (pixel.distance_squared(at), Reverse(id / 10)));
+            let got = scene.pick_near(at.as_dvec2() + within, radius).unwrap();
+            assert_eq!(got, want.map(|&(_, id)| Pick::Sprite(id)), "{round}: {at} within {radius}");
+            outcomes[usize::from(got.is_some())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 300), "{outcomes:?}");
 }
 
 #[test]
