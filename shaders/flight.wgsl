@@ -60,8 +60,11 @@ fn pixel_at(origin: i32, way: vec2<u32>) -> i32 {
 }
 
 fn fly(shot: Flight) -> Pose {
-    let age = setting.now.x - shot.born;
-    let eras = setting.now.y - shot.era_kind - pick(setting.now.x < shot.born, 1u, 0u);
+    // The high word of the ticks since its arc started. The era is a signed number of 16 bits.
+    let era = ((shot.era_kind & 0xffffu) ^ 0x8000u) - 0x8000u;
+    let eras = setting.now.y - era - pick(setting.now.x < shot.born, 1u, 0u);
+    let waits = has(eras, 0x80000000u) & has(shot.angle_kind, REDIRECTED);
+    let age = pick(waits, 0u, setting.now.x - shot.born);
     let gain = vec2(half_gain(shot.acceleration.x, age), half_gain(shot.acceleration.y, age));
     let mean_velocity = shot.velocity + gain;
     var moved_x = mul_wide(mean_velocity.x, age);
@@ -85,10 +88,10 @@ fn fly(shot: Flight) -> Pose {
     if has(shot.angle_kind, HEADED) {
         turn = pick((velocity.x | velocity.y) == 0, u32(shot.spin), heading(velocity));
     }
-    let row = shr(shot.era_kind, 16u) | (field(shot.angle_kind, 20u, 11u) << 16u);
+    let row = shr(shot.era_kind, 16u) | (field(shot.angle_kind, 20u, 10u) << 16u);
     let words = row_at(setting.details + row);
     let kind = Kind(words.x, words.y, words.z, words.w);
-    let alive = near & (age < shot.life) & !has(eras, 0xffffu);
+    let alive = near & (age < shot.life) & (waits | (eras == 0u));
     var pose = Pose(position, (shot.angle_kind + turn) & ANGLE_MASK, kind.flags, row + 1u, shot.tint, UNGROWN, alive);
     if PARTICLES {
         if kind.steps > 1u {

@@ -2,6 +2,7 @@
 //!
 //! Time is 48 bits of ticks, so a shot needs no upkeep and a dead one never comes back. An arc is
 //! the part of a flight since the shot was fired or last redirected, and an age counts along it.
+//! Only the latest arc is kept, so at earlier times a redirected shot waits at that arc's start.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{I64Vec2, IVec2};
@@ -15,6 +16,8 @@ shared_constants! { CONSTANTS:
     FAR = 1 << 18;
     /// Marks [`Flight::angle_kind`] when the shot's angle is added to its heading.
     HEADED = 1 << 31;
+    /// Marks [`Flight::angle_kind`] when the shot has had an earlier arc.
+    REDIRECTED = 1 << 30;
     /// [`Extra::played_scale`] of a shot at scale 1 on its first arc.
     UNSCALED = 256 << 16;
 }
@@ -35,7 +38,8 @@ pub(crate) struct Flight {
     pub era_kind: u32,
     /// Ticks from the start of its arc. Zero marks an empty slot.
     pub life: u32,
-    /// Its angle in the low 20 bits, the high 11 bits of the row of its [`Kind`], and [`HEADED`].
+    /// Its angle in the low 20 bits, the high 10 bits of the row of its [`Kind`], [`REDIRECTED`]
+    /// and [`HEADED`].
     pub angle_kind: u32,
     /// Q22 turns a second, or with [`HEADED`], the heading to keep while the shot is at rest.
     pub spin: i32,
@@ -128,10 +132,18 @@ impl Flight {
         if self.life == 0 { i64::MIN } else { self.death() }
     }
 
-    /// Ticks since its arc started, if it is alive at `now`.
+    /// Ticks since its arc started, if it is alive at `now`. Before the arc of a redirected shot
+    /// that is 0, however early: [`PoolView::fired_by`](super::slots::PoolView::fired_by) ends the wait.
     #[inline(always)]
     pub fn age(&self, now: i64) -> Option<u32> {
-        u32::try_from(now - self.birth()).ok().filter(|&age| age < self.life)
+        let ticks = now - self.birth();
+        let age = if ticks < 0 && self.is_redirected() { 0 } else { ticks };
+        u32::try_from(age).ok().filter(|&age| age < self.life)
+    }
+
+    #[inline(always)]
+    pub fn is_redirected(&self) -> bool {
+        self.angle_kind & REDIRECTED != 0
     }
 
     /// Half of the Q12 velocity gained without drag.
@@ -211,7 +223,7 @@ impl Flight {
     /// The row of its [`Kind`] among its pool's details.
     #[inline(always)]
     pub fn kind_row(&self) -> u32 {
-        self.era_kind >> 16 | (self.angle_kind & !HEADED) >> 20 << 16
+        self.era_kind >> 16 | (self.angle_kind & !(HEADED | REDIRECTED)) >> 20 << 16
     }
 
     /// An empty slot's flight, but for its kind.

@@ -42,6 +42,10 @@ pub(crate) struct Chunk {
     extras: Vec<Extra>,
     /// For each slot, its shot's place in the order of spawning, or 0.
     serials: [u64; CHUNK],
+    /// For each slot, the tick at which its shot's first arc started.
+    fired: [i64; CHUNK],
+    /// No redirected shot of the chunk was fired after this tick.
+    last_fired: i64,
     pub stamp: u64,
 }
 
@@ -50,6 +54,8 @@ impl Chunk {
         basics: [[[0; 4]; BASIC_ROWS]; CHUNK],
         extras: Vec::new(),
         serials: [0; CHUNK],
+        fired: [0; CHUNK],
+        last_fired: i64::MIN,
         stamp: 0,
     };
 
@@ -66,6 +72,7 @@ impl Chunk {
 
     fn copy_from(&mut self, other: &Self) {
         (self.basics, self.serials) = (other.basics, other.serials);
+        (self.fired, self.last_fired) = (other.fired, other.last_fired);
         self.extras.clone_from(&other.extras);
     }
 }
@@ -183,6 +190,8 @@ pub(crate) struct PoolView {
     len: u32,
     /// Whether any shot has had an [`Extra`].
     has_extras: bool,
+    /// No redirected shot was fired after this tick.
+    last_fired: i64,
     pub stamp: u64,
     pub(crate) details: Arc<Vec<Row>>,
     pub details_stamp: u64,
@@ -191,8 +200,8 @@ pub(crate) struct PoolView {
 impl PoolView {
     pub(crate) fn new() -> Self {
         let (family, list, details, len, has_extras, stamp, details_stamp) = Default::default();
-        let number = fresh_stamp() as u32;
-        Self { family, number, list, len, has_extras, stamp, details, details_stamp }
+        let (number, last_fired) = (fresh_stamp() as u32, i64::MIN);
+        Self { family, number, list, len, has_extras, last_fired, stamp, details, details_stamp }
     }
 
     pub fn len(&self) -> u32 {
@@ -226,6 +235,32 @@ impl PoolView {
     #[inline(always)]
     pub fn flight(&self, slot: u32) -> Flight {
         self.list.chunks[slot as usize / CHUNK].flight(slot as usize % CHUNK)
+    }
+
+    /// The tick at which the slot's shot was fired.
+    #[inline]
+    pub fn fired_at(&self, slot: u32) -> i64 {
+        self.list.chunks[slot as usize / CHUNK].fired[slot as usize % CHUNK]
+    }
+
+    /// Some slots, without those whose shots have been redirected but are fired only after `now`.
+    /// A renderer would show them waiting, since a flight does not say when its shot was fired.
+    pub fn fired_by(&self, mut slots: Range<u32>, now: i64) -> impl Iterator<Item = Range<u32>> {
+        let is_early =
+            move |&slot: &u32| self.fired_at(slot) > now && self.flight(slot).is_redirected();
+        std::iter::from_fn(move || {
+            if self.last_fired <= now {
+                return Some(std::mem::take(&mut slots)).filter(|slots| !slots.is_empty());
+            }
+            let start = slots.find(|slot| !is_early(slot))?;
+            let chunks = start as usize / CHUNK..(slots.end as usize).div_ceil(CHUNK);
+            let chunks = chunks.filter(|&chunk| self.list.chunks[chunk].last_fired > now);
+            let mut later = chunks
+                .map(|chunk| self.slots_of(chunk))
+                .flat_map(|own| own.start.max(start)..own.end);
+            slots.start = later.find(is_early).map_or(slots.end, |slot| slot.min(slots.end));
+            Some(start..slots.start)
+        })
     }
 
     /// The slot's serial number, or 0 if it is empty.
@@ -263,6 +298,12 @@ impl PoolView {
         let chunk = spares.own_chunk(&mut chunks[index]);
         let [a, b, c, _]: [Row; 4] = bytemuck::cast(*flight);
         (chunk.basics[place], chunk.serials[place], chunk.stamp) = ([a, b, c], serial, self.stamp);
+        if flight.is_redirected() {
+            chunk.last_fired = chunk.last_fired.max(chunk.fired[place]);
+            self.last_fired = self.last_fired.max(chunk.last_fired);
+        } else {
+            chunk.fired[place] = flight.birth();
+        }
         if self.has_extras {
             chunk.extras.resize(CHUNK, Extra::NONE);
             chunk.extras[place] = flight.extra;
@@ -274,6 +315,6 @@ impl PoolView {
         let ChunkList { chunks, sections } = spares.own_list(&mut self.list);
         spares.lent.append(chunks);
         sections.clear();
-        (self.len, self.stamp) = (0, fresh_stamp());
+        (self.len, self.last_fired, self.stamp) = (0, i64::MIN, fresh_stamp());
     }
 }

@@ -206,6 +206,32 @@ fn random_particles(adapter: &Adapter) -> Outcome {
 pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("random particles are exact from frame to frame", random_particles);
     suite.on_each_adapter("a pool uploads only its changes, also on rollback", only_changes);
+    suite.on_each_adapter("redirected shots are exact at earlier times", earlier_times);
+}
+
+fn earlier_times(adapter: &Adapter) -> Outcome {
+    let mut rng = Rng::with_seed(4);
+    Paths::with(adapter, |paths| {
+        let (mut scene, mut pool, shots) = start()?;
+        // The ends of the clock are more than half of its range apart.
+        let starts = [1.0 - limits::TIME, -0.5, 4095.5, limits::TIME - 9.0];
+        for index in 0..400 {
+            let (fired, at) =
+                (starts[index % 4] + rng.f64(), [rng.f64() * 128.0, rng.f64() * 96.0]);
+            let shot = shots[index % 3].at(at).velocity([9.0, 0.0]).life(2.0);
+            // Spawning at the earliest time keeps every slot.
+            let id = pool.spawn(starts[0], shot.delay(fired - starts[0]))?;
+            if rng.bool() {
+                pool.redirect(id, fired + 0.01 + rng.f64(), [0.0, -20.0], [5.0, 0.0])?;
+            }
+        }
+        for time in starts.into_iter().flat_map(|start| [0.2, 0.7, 1.3].map(|age| start + age)) {
+            scene.clear();
+            scene.draw_pool(&pool, time, 0)?;
+            paths.check(&scene)?;
+        }
+        Ok(())
+    })
 }
 
 fn only_changes(adapter: &Adapter) -> Outcome {

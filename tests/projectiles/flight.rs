@@ -128,6 +128,65 @@ fn a_redirected_shot_goes_on_from_where_it_is() {
 }
 
 #[test]
+fn a_shot_shows_from_its_firing_to_its_death_however_it_is_redirected() {
+    let mut rng = Rng::with_seed(4);
+    for round in 0..12 {
+        let ((mut pool, dot), start) = (dots(700), [0.0, -WEEK, 4095.0][round % 3]);
+        let mut shots = Vec::new();
+        for slot in 0..700 {
+            let (fired, life) = (f64::from(rng.u8(..8)) / 4.0, f64::from(rng.u8(1..8)) / 4.0);
+            // Each keeps to a pixel of its own.
+            let pixel = IVec2::new(slot % 32, slot / 32);
+            let shot = dot.at(pixel.as_dvec2() - 16.0).delay(fired).life(life);
+            let id = pool.spawn(start, shot).unwrap();
+            for _ in 0..rng.usize(..[4, 40][round % 2]).saturating_sub([0, 37][round % 2]) {
+                let (time, velocity) =
+                    (start + fired + life * rng.f64() * 0.9, point(&mut rng, 0.05));
+                match rng.u8(..3) {
+                    0 => pool.relocate(id, time, pixel.as_dvec2() - 16.0).unwrap(),
+                    1 => pool.rest(id, time).unwrap(),
+                    _ => pool.redirect(id, time, velocity, [0.0, 0.0]).unwrap(),
+                }
+            }
+            shots.push((id, pixel, start + fired..start + fired + life));
+        }
+        for time in (-1..32).map(|eighths| start + f64::from(eighths) / 8.0) {
+            let mut scene = Scene::new(pool.atlas(), [32, 32]).unwrap();
+            scene.set_camera(Camera::at([-16.0, -16.0])).unwrap();
+            scene.set_layer(1, Layer::Y_SORTED).unwrap();
+            scene.draw_pool(&pool, time, rng.i32(0..2)).unwrap();
+            let (image, mut listed) = (render(&scene), pool.shots(time));
+            for (id, pixel, life) in &shots {
+                let state = pool.state(*id, time);
+                assert_eq!(
+                    state.map(|it| it.life),
+                    life.contains(&time).then_some(life.end - time)
+                );
+                assert_eq!(image.get(*pixel) == Some(Color::WHITE), state.is_some());
+                assert!(state.is_none_or(|state| listed.next() == Some((*id, state))));
+            }
+            assert_eq!(listed.next(), None);
+        }
+    }
+}
+
+#[test]
+fn bouncing_shots_never_flicker_between_updates() {
+    let (mut rng, (mut pool, dot)) = (Rng::with_seed(5), dots(1));
+    let mut walls = Targets::new(pool.atlas()).unwrap();
+    walls.add_box([-99.0, 10.0], [99.0, 11.0]).unwrap();
+    let id = pool.spawn(0.0, dot.velocity([2.0, 90.0]).acceleration([0.0, 900.0])).unwrap();
+    for then in (0..90).map(|update| f64::from(update) * STEP) {
+        walls.bounce(&mut pool, Sweep::new(then, then + STEP), Bounce::new(0.7)).unwrap();
+        let time = then + STEP * rng.f64();
+        let at = pool.state(id, time).unwrap().position;
+        let (image, pixel) = (picture(&pool, time, DVec2::ZERO), (at + 16.5).floor().as_ivec2());
+        assert!(at.y < 10.0 && image.get(pixel) == Some(Color::WHITE), "{at} at {time}");
+    }
+    assert!(pool.redirections() > 20);
+}
+
+#[test]
 fn a_stopped_arrow_keeps_its_heading() {
     let (mut pool, dot) = dots(1);
     let id = pool.spawn(0.0, dot.velocity([50.0, -50.0]).acceleration([0.0, 100.0])).unwrap();

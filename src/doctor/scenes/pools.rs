@@ -52,6 +52,15 @@ impl Maker {
         for born in [NOW, NOW - 1.0] {
             pool.spawn(0.0, Shot::new(looks[2]).at(self.point()).delay(born).life(1.0))?;
         }
+        // Two that wait where they are redirected: soon, and after the clock's low word wraps again.
+        for waits in [&[0.5][..], &[3000.0, 4097.0]] {
+            let id = pool.spawn(NOW, Shot::new(looks[1]).at(self.point()))?;
+            for wait in waits {
+                pool.redirect(id, NOW + wait, [30.0, 9.0], DVec2::ZERO)?;
+                pool.relocate(id, NOW + wait, self.point())?;
+                pool.set_life(id, NOW + wait, 2000.0)?;
+            }
+        }
         self.scene.draw_pool(&pool, NOW, 0)
     }
 

@@ -31,9 +31,9 @@ impl Scene {
         let (needs, pixels) = pool.needs_at(now, &art)?;
         self.atomically(|scene| {
             let current = scene.enter_layer(layer, false)?;
-            let (recording, mut ranges) = (&mut scene.recording, pool.ranges_alive(now).peekable());
+            let (recording, mut ranges) = (&mut scene.recording, pool.ranges_shown(now).peekable());
             let one_of_many = recording.residents.len() >= MANY_RESIDENTS
-                && pool.ranges_alive(now).flatten().nth(CHUNK - 1).is_none();
+                && pool.ranges_shown(now).flatten().nth(CHUNK - 1).is_none();
             if ranges.peek().is_none() || current.y_sort || one_of_many {
                 return scene.draw_as_sprites(pool, &art, now, current);
             }
@@ -59,7 +59,7 @@ impl Scene {
     ) -> Result {
         let (view, tables) = (&pool.view, art.tables(pool.view.details()));
         self.adopted.clear();
-        for slot in pool.ranges_alive(now).flatten() {
+        for slot in pool.ranges_shown(now).flatten() {
             let Some(pose) = fly(&view.flight(slot), view.details(), now, layer.camera) else {
                 continue;
             };

@@ -23,7 +23,8 @@ impl Pool {
     /// Seconds in one step of a pool's clock. Every time is rounded to a multiple of it.
     pub const TICK: f64 = 1.0 / TICKS;
 
-    /// The path of every shot that is alive at any time from `from` to `to`, in slot order.
+    /// The path of every shot that is alive at any time from `from` to `to`, in slot order. A path
+    /// starts no earlier than its shot's latest redirection.
     ///
     /// ```
     /// # use quarrel::*;

@@ -13,7 +13,7 @@ use super::spawning::Spawning;
 use super::vacancies::Vacancies;
 use crate::draw::aging::{aged, life_left, pace};
 use crate::draw::blend::modulate;
-use crate::draw::flight::Flight;
+use crate::draw::flight::{Flight, REDIRECTED};
 use crate::draw::records::UNGROWN;
 use crate::draw::slots::{PoolView, Spares};
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
@@ -107,7 +107,8 @@ impl Pool {
     /// of death go on, though it ends sooner if it would pass the limit on speed. With no velocity it
     /// keeps its heading, as an arrow does in a wall.
     ///
-    /// Times before `now` no longer show it: clone the pool to keep its past.
+    /// The pool keeps one arc for each shot. So from its firing until `now` the shot now shows where
+    /// this one starts, and a change at such a time takes effect there. Clone the pool to keep its past.
     pub fn redirect(
         &mut self,
         id: ShotId,
@@ -131,7 +132,7 @@ impl Pool {
     }
 
     /// Moves a shot to `at` at the time `now`, and lets it go on as it was going. As after a
-    /// [`redirect`](Self::redirect), earlier times no longer show it.
+    /// [`redirect`](Self::redirect), earlier times show it there too.
     pub fn relocate(&mut self, id: ShotId, now: f64, at: impl Into<DVec2>) -> Result {
         let at = quantize::both_within("the position", at.into(), limits::WORLD)?;
         let (mut flight, age) = self.restarted(id, now)?;
@@ -147,7 +148,8 @@ impl Pool {
     pub fn set_life(&mut self, id: ShotId, now: f64, life: f64) -> Result {
         let (flight, age) = self.living(id, now)?;
         life_ticks(&Flight::default(), life)?;
-        let life = life_ticks(&flight, f64::from(age) / TICKS + life)?;
+        let ticks_flown = quantize::ticks("the time", now)? - flight.birth();
+        let life = life_ticks(&flight, (ticks_flown as f64 / TICKS + life).max(0.0))?;
         self.write(id.slot, ending_at(flight, age, life));
         Ok(())
     }
@@ -162,22 +164,27 @@ impl Pool {
 
     /// What the shot is doing at `time`, exactly as it is drawn, or `None` if it is not alive then.
     pub fn state(&self, id: ShotId, time: f64) -> Option<ShotState> {
-        let (flight, age) = self.living(id, time).ok()?;
-        Some(self.state_of(&flight, age))
+        let now = quantize::ticks("the time", time).ok()?;
+        self.state_of(&self.flight(id).filter(|_| self.view.fired_at(id.slot) <= now)?, now)
     }
 
     /// Every shot that is alive at `time`, in slot order.
     pub fn shots(&self, time: f64) -> impl Iterator<Item = (ShotId, ShotState)> {
         let now = quantize::ticks("the time", time).unwrap_or(i64::MAX / 2);
-        self.ranges_alive(now).flatten().filter_map(move |slot| {
-            let flight = self.view.flight(slot);
-            Some((self.view.id_at(slot), self.state_of(&flight, flight.age(now)?)))
+        self.ranges_shown(now).flatten().filter_map(move |slot| {
+            Some((self.view.id_at(slot), self.state_of(&self.view.flight(slot), now)?))
         })
     }
 
     /// Rising ranges of slots, outside which no shot is alive at `now` or later.
     pub(super) fn ranges_alive(&self, now: i64) -> impl Iterator<Item = Range<u32>> {
         self.census.ranges(&self.view, now)
+    }
+
+    /// Rising ranges of slots, in which the shots whose flights have an age at `now` are those that
+    /// are alive then.
+    pub(super) fn ranges_shown(&self, now: i64) -> impl Iterator<Item = Range<u32>> {
+        self.ranges_alive(now).flat_map(move |slots| self.view.fired_by(slots, now))
     }
 
     fn flight(&self, id: ShotId) -> Option<Flight> {
@@ -187,25 +194,30 @@ impl Pool {
     fn living(&self, id: ShotId, time: f64) -> Result<(Flight, u32)> {
         let now = quantize::ticks("the time", time)?;
         let flight = self.flight(id).ok_or_else(|| gone(id))?;
-        let age = flight.age(now).ok_or_else(|| {
-            Error::not_found(format!("the shot in slot {} is not alive at {time} seconds", id.slot))
-        })?;
+        let age =
+            flight.age(now).filter(|_| self.view.fired_at(id.slot) <= now).ok_or_else(|| {
+                Error::not_found(format!(
+                    "the shot in slot {} is not alive at {time} seconds",
+                    id.slot
+                ))
+            })?;
         Ok((flight, age))
     }
 
     #[inline]
-    fn state_of(&self, flight: &Flight, age: u32) -> ShotState {
+    fn state_of(&self, flight: &Flight, now: i64) -> Option<ShotState> {
+        let age = flight.age(now)?;
         let (tint, growth) = aged(flight, age, self.view.details());
-        ShotState {
+        Some(ShotState {
             look: self.look_handle(self.look_of(flight)),
             position: flight.position_at(age).as_dvec2() / 4_294_967_296.0,
             velocity: flight.velocity_at(age).as_dvec2() / 4096.0,
             acceleration: acceleration_of(flight),
             angle: f64::from(flight.angle_at(age)) / STEPS_PER_RADIAN,
-            life: f64::from(flight.life - age) / TICKS,
+            life: (flight.death() - now) as f64 / TICKS,
             tint: Color::from_word(tint),
             scale: f64::from(growth) / f64::from(UNGROWN),
-        }
+        })
     }
 
     /// The shot born anew at `now`, with the place, turn and frame that it has then, and its age.
@@ -219,6 +231,7 @@ impl Pool {
         )?;
         let mut flight = Flight { origin: restart_origin(&old, age).as_ivec2().into(), ..old };
         flight.set_birth(old.birth() + i64::from(age));
+        flight.angle_kind |= REDIRECTED;
         if old.is_headed() {
             flight.spin = old.heading_at(age) as i32;
         } else {
