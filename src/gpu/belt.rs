@@ -3,6 +3,7 @@
 //! wgpu's `StagingBelt` has one size of buffer, does not say how many it holds, and keeps all that
 //! a loading screen took.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
@@ -30,18 +31,31 @@ type Free = (Counted<Buffer>, u64);
 
 #[derive(Default)]
 pub(super) struct Belt {
-    /// This frame's buffers. The last is being filled, and has so many bytes in it.
+    /// This canvas's buffers. The last is being filled, and has so many bytes in it.
     open: Vec<Counted<Buffer>>,
     filled: usize,
     /// Those that the GPU has finished with.
     free: Arc<Mutex<Vec<Free>>>,
     frame: u64,
-    /// Bytes in this frame, and in each recent one, with their alignment.
+    /// Whether the GPU has finished any canvas since the frame began.
+    any_finished: Arc<AtomicBool>,
+    /// Bytes for this canvas, and the most for a canvas of each recent frame, with their alignment.
     staged: usize,
     recent: [usize; RECENT],
 }
 
 impl Belt {
+    /// Starts a canvas, and says whether that starts a frame. Canvases that are recorded together
+    /// are one frame, or a game with many would find its buffers too old each time they came back.
+    pub fn begin(&mut self) -> bool {
+        let is_new_frame = self.any_finished.swap(false, Ordering::Relaxed);
+        if is_new_frame {
+            self.frame += 1;
+            self.recent[(self.frame % RECENT as u64) as usize] = 0;
+        }
+        is_new_frame
+    }
+
     /// `None` for no bytes, or on a lost device, where the frame is lost with it.
     pub fn stage(&mut self, pipelines: &Pipelines, bytes: &[u8]) -> Option<Staged> {
         if bytes.is_empty() {
@@ -75,7 +89,7 @@ impl Belt {
         reused.unwrap_or_else(|| pipelines.buffer(size, usage))
     }
 
-    /// Ends a frame. Its buffers come back once `encoder` has run, unless they are far more than
+    /// Ends a canvas. Its buffers come back once `encoder` has run, unless they are far more than
     /// recent frames have needed: a game that draws nothing after loading would keep those for ever.
     pub fn finish(&mut self, encoder: &CommandEncoder) {
         let (frame, mut allowed) = (self.frame, 4 * self.recent_peak().max(LEAST) as u64);
@@ -95,7 +109,9 @@ impl Belt {
         let old: Vec<_> = free.extract_if(.., is_old).collect();
         // wgpu is never called under the lock, which its callbacks take.
         drop((free, old));
-        self.recent[(frame % RECENT as u64) as usize] = std::mem::take(&mut self.staged);
-        self.frame += 1;
+        let most = &mut self.recent[(frame % RECENT as u64) as usize];
+        *most = std::mem::take(&mut self.staged).max(*most);
+        let any_finished = self.any_finished.clone();
+        encoder.on_submitted_work_done(move || any_finished.store(true, Ordering::Relaxed));
     }
 }

@@ -1,5 +1,6 @@
 //! Records one frame: its uploads, its surfaces and then its pages.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -62,8 +63,9 @@ struct Kept {
     lists: lists::Lists,
     /// The ranges of slots that one pass draws of its pools, each after its source's index.
     drawn: Vec<(u32, Range<u32>)>,
-    /// The shader of each frame since the last review.
-    recent: Vec<Shader>,
+    /// The frames since the last review, and the shaders that they used.
+    frames: u32,
+    recent: BTreeSet<Shader>,
 }
 
 impl Painter {
@@ -131,15 +133,16 @@ impl Painter {
 
 impl Kept {
     fn new(pipelines: &Pipelines) -> Self {
-        let (runs, bases, scratch, tiles, lists, drawn, recent) = Default::default();
+        let (runs, bases, scratch, tiles, lists, drawn, frames, recent) = Default::default();
         let (budget, resident) = (effort::budget(&pipelines.device), Resident::new(pipelines));
-        Self { budget, resident, runs, bases, scratch, tiles, lists, drawn, recent }
+        Self { budget, resident, runs, bases, scratch, tiles, lists, drawn, frames, recent }
     }
 
     /// Now and then, gives back the memory that recent frames have not needed.
     fn review(&mut self, shader: Shader, upload: &mut Upload<'_>) {
-        self.recent.push(shader);
-        if self.recent.len() < REVIEW as usize {
+        self.recent.insert(shader);
+        self.frames += u32::from(upload.is_new_frame);
+        if self.frames < REVIEW {
             return;
         }
         self.resident.review(upload);
@@ -149,7 +152,7 @@ impl Kept {
         if !self.recent.contains(&Shader::Lists) {
             self.lists = Default::default();
         }
-        self.recent.clear();
+        (self.frames, self.recent) = Default::default();
     }
 
     /// Gives the number of draws.

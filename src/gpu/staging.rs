@@ -17,6 +17,8 @@ pub(super) struct Upload<'a> {
     pub encoder: &'a mut CommandEncoder,
     /// Of the frame so far. Whoever puts a dispatch or a copy straight into the encoder adds it here.
     pub cost: Cost,
+    /// See [`Belt::begin`].
+    pub is_new_frame: bool,
     belt: &'a mut Belt,
 }
 
@@ -26,7 +28,7 @@ impl<'a> Upload<'a> {
         belt: &'a mut Belt,
         encoder: &'a mut CommandEncoder,
     ) -> Self {
-        Self { pipelines, encoder, cost: Cost::default(), belt }
+        Self { pipelines, encoder, cost: Cost::default(), is_new_frame: belt.begin(), belt }
     }
 
     /// Ends the frame.

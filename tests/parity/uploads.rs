@@ -18,6 +18,7 @@ pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("art that comes and goes is drawn exactly", churning_art);
     suite.on_each_adapter("planes give their memory back", shrinking_planes);
     suite.on_each_adapter("statistics count work and time", statistics);
+    suite.on_each_adapter("many canvases in a submission keep their staging", many_canvases);
 }
 
 fn noise(rng: &mut Rng, atlas: &Atlas, size: [u32; 2]) -> Result<Frame> {
@@ -229,6 +230,22 @@ fn shrinking_planes(adapter: &Adapter) -> Outcome {
     assert!(settled(Camera { zoom: 0.25, ..gliding })? > 2 * near && near > flat);
     assert!(settled(gliding)? <= near + near / 10);
     assert!(settled(Camera::default())? <= flat + flat / 10);
+    Ok(())
+}
+
+fn many_canvases(adapter: &Adapter) -> Outcome {
+    let (device, queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+    let mut renderer = Renderer::on_device(&device, &queue, Mode::Cpu);
+    let (scene, mut canvas) = (Scene::new(&Atlas::new(), SIZE)?, Canvas::new());
+    for frame in 0..6 {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut record = |_| Ok(renderer.record(&scene, &mut canvas, &mut encoder)?.gpu_bytes);
+        let held = (0..40).map(&mut record).collect::<Result<Vec<_>>>()?;
+        // No buffer is made or freed.
+        assert!(frame < 2 || held.iter().all(|&bytes| bytes == held[0]), "{frame}: {held:?}");
+        queue.submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+    }
     Ok(())
 }
 
