@@ -48,11 +48,7 @@ fn fragment(in: Screen) -> @location(0) vec4<f32> {
         if descending & !hides {
             end = max(end, pick(has(color, ALPHA), entry + 1u, 0u));
         } else {
-            if MODES & (mode(sprite) != 0u) {
-                canvas = blend_in_mode(canvas, color, mode(sprite));
-            } else {
-                canvas = blend(canvas, color, sprite.flags);
-            }
+            canvas = blend_sprite(canvas, color, sprite);
             descending = false;
             entry += 1u;
         }

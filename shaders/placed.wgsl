@@ -77,3 +77,11 @@ fn plain_color(sprite: Placed, zone: Zones, mapped: vec2<u32>, wanted: bool) -> 
     let size = unpair(sprite.size);
     return word(pick(wanted & inside(at, size), sprite.address + at.y * pitch(sprite) + at.x, 0u));
 }
+
+// One of the sprite's tinted colours on a pixel of the canvas.
+fn blend_sprite(canvas: u32, color: u32, sprite: Placed) -> u32 {
+    if MODES & (mode(sprite) != 0u) {
+        return blend_in_mode(canvas, color, mode(sprite));
+    }
+    return blend(canvas, color, sprite.flags);
+}

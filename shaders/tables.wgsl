@@ -11,11 +11,14 @@ struct View {
     background: u32,
     flags: u32,
     columns: u32,
-    rows: u32,
+    tiles: u32,
     first_run: u32,
     run_count: u32,
     forward: vec2<u32>,
     backward: vec2<u32>,
+    tile_bits: vec2<u32>,
+    blocks: u32,
+    trees: u32,
     zoom: f32,
     line_bits: u32,
 }
@@ -34,18 +37,12 @@ struct Setting {
 var<private> setting: Setting;
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var texels: texture_2d_array<u32>;
-// Items, details, frames, parts and runs.
-@group(0) @binding(2) var rows: texture_2d_array<u32>;
 
-// One function a table, because some drivers mishandle a texture that is passed as an argument.
+// The other bindings are tables: one of texels, and one of rows, which holds items, details, frames,
+// parts and runs. fetch-card.wgsl or fetch-software.wgsl declares them.
 fn word(address: u32) -> u32 {
     // The pages of texels may be lower than other tables' are.
     let line = shr(address, PAGE_BITS);
     let at = vec2(field(address, 0u, PAGE_BITS), field(line, 0u, view.line_bits));
-    return textureLoad(texels, vec2<i32>(at), i32(shr(line, view.line_bits)), 0).x;
-}
-
-fn row_at(index: u32) -> vec4<u32> {
-    return textureLoad(rows, on_page(index), page(index), 0);
+    return load_texel(vec2<i32>(at), i32(shr(line, view.line_bits)));
 }

@@ -96,7 +96,7 @@ impl Batch {
         }
         self.rows.extend(sprite);
         let sprites = (self.rows.len() - self.tiles) / 4;
-        most >= job.budget
+        most >= job.effort.budget
             || self.entries >= ENTRIES
             || sprites >= SPRITES.min(job.program.batch_limit as usize)
     }
@@ -143,7 +143,7 @@ impl Lists {
                 let entries =
                     job.bases[target.first_source + setting.source as usize].entries.clone();
                 let rows = rows_of(&sprite, &resident.entries[entries], bounds, area);
-                let turns = effort::pixel_turns(&pose, &tables).unwrap_or(0)
+                let turns = effort::Loops::of(&pose, &tables).map_or(0, effort::Loops::turns)
                     + effort::idle_turns(job.features);
                 // Each entry may be met on the way down and again on the way up.
                 if self.batch.add(rows, 2 * (1 + turns), job) {
@@ -154,7 +154,7 @@ impl Lists {
             let view = View { first, columns: grid(area).x, ..View::of(&page, area) };
             let flags = view.flags | if draws == 0 { 0 } else { LOAD_COLORS };
             let view = resident.views.push(View { flags, ..view });
-            let art = resident.bind(upload);
+            let art = resident.bind(upload, &pipelines.art_layout);
 
             let size = if draws == 0 { UVec2::ONE } else { area.size() };
             let (below, below_group) = self.below(job, size);

@@ -2,7 +2,7 @@
 
 mod belt;
 pub(crate) mod canvas;
-mod effort;
+pub(crate) mod effort;
 mod heap;
 pub(crate) mod ledger;
 mod lists;
@@ -65,7 +65,7 @@ pub(crate) fn tiles_pay(pass: &Pass, software: bool) -> bool {
     // A software rasteriser is slow for each quad, however small, but tiles pay for the whole canvas
     // in every batch.
     let items = total(|pass| Page::flat(pass).item_count() as u64);
-    touched + 64 * items > pixels * if items <= u64::from(tiles::SLOTS) { 4 } else { 16 }
+    touched + 64 * items > pixels * if items <= u64::from(tiles::TREE_SLOTS) { 4 } else { 16 }
 }
 
 /// One way to draw a frame on the GPU.
@@ -100,8 +100,7 @@ struct Job<'a> {
     pipelines: &'a Pipelines,
     program: Program,
     features: Features,
-    /// See [`effort`].
-    budget: u32,
+    effort: effort::Effort,
     draws: &'a [runs::Draw],
     bases: &'a [resident::Bases],
 }

@@ -10,6 +10,7 @@ use wgpu::CommandEncoder;
 
 use super::belt::Belt;
 use super::canvas::{Textures, piece_size};
+use super::effort::Effort;
 use super::pipelines::Pipelines;
 use super::resident::{Bases, Kind, Resident, own_key};
 use super::runs::Runs;
@@ -18,7 +19,7 @@ use super::stages::Features;
 use super::staging::Upload;
 use super::surfaces::{self, Scratch};
 use super::timer::Timer;
-use super::{Cost, Job, Program, REVIEW, Target, effort, lists, quads, tiles};
+use super::{Cost, Job, Program, REVIEW, Target, lists, quads, tiles};
 use crate::Result;
 use crate::draw::compose::Composition;
 use crate::draw::layout::Layout;
@@ -53,7 +54,7 @@ pub(crate) struct Painter {
 }
 
 struct Kept {
-    budget: u32,
+    effort: Effort,
     resident: Resident,
     runs: Runs,
     /// Those of all the frame's sources.
@@ -134,8 +135,8 @@ impl Painter {
 impl Kept {
     fn new(pipelines: &Pipelines) -> Self {
         let (runs, bases, scratch, tiles, lists, drawn, frames, recent) = Default::default();
-        let (budget, resident) = (effort::budget(&pipelines.device), Resident::new(pipelines));
-        Self { budget, resident, runs, bases, scratch, tiles, lists, drawn, frames, recent }
+        let (effort, resident) = (Effort::of(pipelines), Resident::new(pipelines));
+        Self { effort, resident, runs, bases, scratch, tiles, lists, drawn, frames, recent }
     }
 
     /// Now and then, gives back the memory that recent frames have not needed.
@@ -146,9 +147,7 @@ impl Kept {
             return;
         }
         self.resident.review(upload);
-        if !self.recent.contains(&Shader::Tiles) {
-            self.tiles = Default::default();
-        }
+        self.tiles.review();
         if !self.recent.contains(&Shader::Lists) {
             self.lists = Default::default();
         }
@@ -166,9 +165,9 @@ impl Kept {
     ) -> Result<u32> {
         self.review(program.shader, upload);
         let targets = self.upload(pass, layout, program.shader, textures, upload)?;
-        let Self { budget, resident, runs, bases, tiles, lists, .. } = self;
+        let Self { effort, resident, runs, bases, tiles, lists, .. } = self;
         let (pipelines, features) = (upload.pipelines, Features::of(pass));
-        let job = &Job { pipelines, program, features, budget: *budget, draws: &runs.draws, bases };
+        let job = &Job { pipelines, program, features, effort: *effort, draws: &runs.draws, bases };
         let mut draws = 0;
         for target in &targets {
             draws += match program.shader {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use wgpu::StorageTextureAccess::{ReadOnly, WriteOnly};
 use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
 
 use super::canvas::FORMAT;
@@ -12,6 +13,7 @@ use super::present::{Presenting, Target};
 use super::shaders::with_overrides;
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
+use super::table::{ROWS, TEXELS};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
@@ -52,8 +54,10 @@ pub(crate) struct Pipelines {
     pub queue: wgpu::Queue,
     /// The view, the texels and the rows.
     pub art_layout: BindGroupLayout,
-    /// The tiles' buffers, on a device with compute.
-    pub tiles_layout: Option<BindGroupLayout>,
+    /// On a device with compute: the same as the tiles read them, and the tiles' own memory.
+    pub tiles_layout: Option<[BindGroupLayout; 2]>,
+    /// Whether the compute tiles have the shaders and sizes that suit a software driver.
+    pub software: bool,
     pub below_layout: BindGroupLayout,
     pub store_layout: BindGroupLayout,
     pub present_layout: BindGroupLayout,
@@ -66,7 +70,7 @@ pub(crate) struct Pipelines {
 
 /// Whether a device with these limits can run the compute tiles.
 pub(crate) fn computes(limits: &wgpu::Limits) -> bool {
-    limits.max_storage_buffers_per_shader_stage >= 3
+    limits.max_storage_buffers_per_shader_stage >= 2
         && limits.max_storage_textures_per_shader_stage >= 1
         && limits.max_compute_invocations_per_workgroup >= super::tiles::WORKGROUP
 }
@@ -75,7 +79,6 @@ impl Pipelines {
     pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
         let computes = computes(&device.limits());
         let drawing = ShaderStages::VERTEX_FRAGMENT;
-        let everywhere = if computes { drawing | ShaderStages::COMPUTE } else { drawing };
         let layout = |label: &str, visibility: ShaderStages, types: &[BindingType]| {
             let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
                 binding,
@@ -106,19 +109,24 @@ impl Pipelines {
         let colors = wgpu::TextureSampleType::Float { filterable: false };
         let picture = texture(colors, wgpu::TextureViewDimension::D2);
         let pages = texture(colors, wgpu::TextureViewDimension::D2Array);
-        let written = BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
-            format: wgpu::TextureFormat::Rgba32Uint,
+        let stored = |access, format| BindingType::StorageTexture {
+            access,
+            format,
             view_dimension: wgpu::TextureViewDimension::D2Array,
         };
+        let software = computes
+            && super::is_software(&device.adapter_info())
+            && device.limits().max_storage_textures_per_shader_stage >= 4;
+        let read = |format| if software { stored(ReadOnly, format) } else { table };
+        let tiles = |types: &[_]| layout("quarrel tiles", ShaderStages::COMPUTE, types);
         Self {
-            art_layout: layout("quarrel art", everywhere, &[uniform(true), table, table]),
+            software,
+            art_layout: layout("quarrel art", drawing, &[uniform(true), table, table]),
             tiles_layout: computes.then(|| {
-                layout(
-                    "quarrel tiles",
-                    ShaderStages::COMPUTE,
-                    &[written, storage, storage, storage, table],
-                )
+                [
+                    tiles(&[uniform(true), read(TEXELS), read(ROWS)]),
+                    tiles(&[stored(WriteOnly, ROWS), storage, storage, read(ROWS)]),
+                ]
             }),
             below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
             store_layout: layout("quarrel store", drawing, &[uniform(true), picture]),
@@ -171,7 +179,10 @@ impl Pipelines {
     }
 
     fn module(&self, Key { stage, features, spelling }: Key) -> wgpu::ShaderModule {
-        let source = with_overrides(&stage.shader().source(spelling), &stage.overrides(features));
+        let source = with_overrides(
+            &stage.shader().source_on(self.software, spelling),
+            &stage.overrides(features),
+        );
         self.built.modules.get(source.clone(), || self.compile(source))
     }
 
@@ -194,7 +205,7 @@ impl Pipelines {
             Stage::Store => &[Some(&self.store_layout)],
             Stage::Present { what: Presenting::Flat, .. } => &[Some(&self.present_layout)],
             Stage::Present { .. } => &[Some(&self.compose_layout)],
-            _ => &[art, self.tiles_layout.as_ref()],
+            _ => &[0, 1].map(|group| self.tiles_layout.as_ref().map(|groups| &groups[group])),
         };
         let descriptor = wgpu::PipelineLayoutDescriptor {
             label: Some("quarrel"),

@@ -43,7 +43,7 @@ pub(super) fn draw(
         .iter()
         .map(|draw| resident.views.push(view.drawing(draw, draw.places.start)))
         .collect();
-    let art = resident.bind(upload);
+    let art = resident.bind(upload, &job.pipelines.art_layout);
     let mut pass = begin_pass(upload.encoder, &target.view, Some(page.background));
     target.set_viewport(&mut pass);
     for (draw, offset) in draws.iter().zip(offsets) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
-use wgpu::BindGroup;
+use wgpu::{BindGroup, BindGroupLayout};
 
 use super::heap::{Growth, Heap};
 use super::pipelines::Pipelines;
@@ -67,7 +67,7 @@ pub(super) struct Resident {
     scatter: Scatter,
     /// Whether shots are among the rows that have yet to be recorded.
     has_new_shots: bool,
-    group: Option<(BindGroup, wgpu::Buffer, [wgpu::Texture; 2])>,
+    group: Option<(BindGroup, BindGroupLayout, wgpu::Buffer, [wgpu::Texture; 2])>,
 }
 
 impl Resident {
@@ -103,16 +103,18 @@ impl Resident {
     }
 
     /// Records every write so far, and gives the bind group that reads them.
-    pub fn bind(&mut self, upload: &mut Upload<'_>) -> BindGroup {
+    pub fn bind(&mut self, upload: &mut Upload<'_>, layout: &BindGroupLayout) -> BindGroup {
         self.views.upload(upload);
         self.flush(upload);
         let (buffer, tables) = (self.views.buffer(), [&self.texels.table, &self.rows.table]);
         let textures = tables.map(Table::texture);
-        self.group.take_if(|(_, old, held)| old != buffer || held.each_ref() != textures);
+        self.group.take_if(|(_, laid_out, old, held)| {
+            (&*laid_out, &*old, held.each_ref()) != (layout, buffer, textures)
+        });
         let (group, ..) = self.group.get_or_insert_with(|| {
             let resources = [self.views.binding(), tables[0].binding(), tables[1].binding()];
-            let group = upload.pipelines.bind(&upload.pipelines.art_layout, resources);
-            (group, buffer.clone(), textures.map(Clone::clone))
+            let group = upload.pipelines.bind(layout, resources);
+            (group, layout.clone(), buffer.clone(), textures.map(Clone::clone))
         });
         group.clone()
     }

@@ -105,8 +105,13 @@ impl Shader {
         ["quads", "tiles", "fragment tiles", "present"][self as usize]
     }
 
-    /// Its whole WGSL in one spelling.
+    /// Its whole WGSL in one spelling, as a graphics card gets it.
     pub fn source(self, spelling: Spelling) -> String {
+        self.source_on(false, spelling)
+    }
+
+    /// The same, or with `software`, as a software driver gets it. Only the tiles differ.
+    pub fn source_on(self, software: bool, spelling: Spelling) -> String {
         let mut source = String::new();
         for (name, value) in constants() {
             let _ = writeln!(source, "const {name}: u32 = {value:#x}u;");
@@ -115,10 +120,14 @@ impl Shader {
         if self != Self::Present {
             source += sources!("records", "tables", "zoom", "placed", "clean", "sample");
         }
+        if matches!(self, Self::Quads | Self::Tiles) {
+            source += sources!("wide", "flight", "aging", "runs", "place", "footprint");
+        }
         source += match self {
-            Self::Quads => sources!("wide", "flight", "aging", "runs", "place", "screen", "quads"),
-            Self::Tiles => sources!("wide", "flight", "aging", "runs", "place", "bins", "tiles"),
-            Self::Lists => sources!("screen", "lists", "store"),
+            Self::Quads => sources!("fetch-card", "screen", "quads"),
+            Self::Tiles if software => sources!("fetch-software", "bins", "tiles-software"),
+            Self::Tiles => sources!("fetch-card", "bins", "tiles-card"),
+            Self::Lists => sources!("fetch-card", "screen", "lists", "store"),
             Self::Present => sources!("screen", "present"),
         };
         let forms = spelling.forms().filter(|(axis, _)| axis.shaders.contains(&self));

@@ -55,32 +55,26 @@ fn shape(format: TextureFormat, entries: u32) -> (u32, u32) {
 impl Table {
     /// One of [`TEXELS`] or [`ROWS`] that can be copied and drawn on.
     pub fn new(pipelines: &Pipelines, format: TextureFormat, entries: u32) -> Self {
-        let copies = TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
-        Self::with_usage(
-            |it| pipelines.texture(it),
-            format,
-            copies | TextureUsages::RENDER_ATTACHMENT,
-            entries,
-        )
+        let mut usage =
+            TextureUsages::COPY_DST | TextureUsages::COPY_SRC | TextureUsages::RENDER_ATTACHMENT;
+        usage.set(TextureUsages::STORAGE_BINDING, pipelines.software);
+        Self::with_usage(pipelines, format, usage, entries)
     }
 
     /// Rows that a compute shader writes.
-    pub fn writable(device: &wgpu::Device, rows: u32) -> Self {
-        let uncounted = |it: &wgpu::TextureDescriptor<'_>| {
-            super::ledger::Ledger::default().count(device.create_texture(it), 0)
-        };
-        Self::with_usage(uncounted, ROWS, TextureUsages::STORAGE_BINDING, rows)
+    pub fn writable(pipelines: &Pipelines, rows: u32) -> Self {
+        Self::with_usage(pipelines, ROWS, TextureUsages::STORAGE_BINDING, rows)
     }
 
     fn with_usage(
-        make: impl FnOnce(&wgpu::TextureDescriptor<'_>) -> Counted<wgpu::Texture>,
+        pipelines: &Pipelines,
         format: TextureFormat,
         written_as: TextureUsages,
         entries: u32,
     ) -> Self {
         let (height, pages) = shape(format, entries);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let texture = make(&wgpu::TextureDescriptor {
+        let texture = pipelines.texture(&wgpu::TextureDescriptor {
             label: Some("quarrel table"),
             size: wgpu::Extent3d { width: LINE, height, depth_or_array_layers: pages },
             mip_level_count: 1,

@@ -51,7 +51,7 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
         Flight { origin, velocity, acceleration, born, era_kind, life, angle_kind, spin, tint, extra }
         Extra { played, played_scale, pace, drag }
         Kind { flags, steps, segments, least_growth }
-        View { corner, size, first, count, slot, depth, background, flags, columns, rows, first_run, run_count, forward, backward, zoom, line_bits }
+        View { corner, size, first, count, slot, depth, background, flags, columns, tiles, first_run, run_count, forward, backward, tile_bits, blocks, trees, zoom, line_bits }
     }
     assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }

@@ -44,15 +44,19 @@ pub(crate) struct View {
     pub depth: u32,
     pub background: u32,
     pub flags: u32,
-    /// Tiles across and down.
+    /// Tiles across, and in all.
     pub columns: u32,
-    pub rows: u32,
+    pub tiles: u32,
     /// The rows of the runs that hold those items.
     pub first_run: u32,
     pub run_count: u32,
     /// See [`Zoom`](crate::draw::zoom::Zoom).
     pub forward: Ratio,
     pub backward: Ratio,
+    /// The log2 of a tile's size, the invocations that draw a tile, and the trees in each bin.
+    pub tile_bits: [u32; 2],
+    pub blocks: u32,
+    pub trees: u32,
     pub zoom: f32,
     /// [`Table::line_bits`](super::table::Table::line_bits) of the texels. [`Views::push`] sets it.
     pub line_bits: u32,
@@ -102,12 +106,6 @@ pub(super) struct Views {
     sent: usize,
     /// How many uniforms this frame has asked for.
     asked: usize,
-}
-
-/// One that is not in the ledger, as those of [`Pipelines::buffer`] are.
-pub(super) fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let label = Some("quarrel");
-    device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
 }
 
 fn uniform_buffer(pipelines: &Pipelines, size: usize) -> Counted<wgpu::Buffer> {

@@ -125,6 +125,9 @@ impl Gpu {
         checking: Checking,
     ) -> Result<(Program, &'static str), Refusal> {
         use Shader::{Lists, Quads, Tiles};
+        if let Some(objection) = crate::gpu::effort::objection(pass, &self.info) {
+            return Err(Refusal::Never(objection.to_owned()));
+        }
         let (objection, computes) =
             (quads::objection(pass, layout), self.pipelines.tiles_layout.is_some());
         let (shaders, mut reason): (&[Shader], _) = match (mode, objection) {

@@ -15,8 +15,10 @@ const LANGUAGES: [&str; 4] = ["SPIR-V", "MSL", "HLSL", "GLSL"];
 pub fn add(suite: &mut Suite) {
     for shader in Shader::ALL {
         let name = format!("each variant of {shader} translates, and differs");
-        suite.anywhere(&name, move || variants_differ(shader));
+        suite.anywhere(&name, move || variants_differ(shader, false));
     }
+    let name = "each variant of a software driver's tiles translates, and differs";
+    suite.anywhere(name, || variants_differ(Shader::Tiles, true));
     suite.anywhere("the scatter translates", || {
         let module = naga::front::wgsl::parse_str(include_str!("../../shaders/scatter.wgsl"))?;
         let (info, mut entries) = (validate(&module), module.entry_points.iter());
@@ -29,10 +31,10 @@ pub fn validate(module: &Module) -> ModuleInfo {
     Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).unwrap()
 }
 
-fn variants_differ(shader: Shader) -> Outcome {
+fn variants_differ(shader: Shader, software: bool) -> Outcome {
     let mut seen = HashMap::new();
     for variant in Spelling::variants().filter(|&variant| variant.within(shader) == variant) {
-        let mut module = naga::front::wgsl::parse_str(&shader.source(variant))?;
+        let mut module = naga::front::wgsl::parse_str(&shader.source_on(software, variant))?;
         forget_names(&mut module);
         let info = validate(&module);
         let mut programs = LANGUAGES.map(|language| (language, String::new()));
@@ -41,7 +43,7 @@ fn variants_differ(shader: Shader) -> Outcome {
             // For a look at the GLSL, or to give it to another compiler.
             if let Some(folder) = std::env::var_os("QUARREL_GLSL_FOLDER") {
                 let stage = &format!("{:?}", entry.stage).to_lowercase()[..4];
-                let name = format!("{shader:?}-{variant}-{}.{stage}", entry.name);
+                let name = format!("{shader:?}-{software}-{variant}-{}.{stage}", entry.name);
                 std::fs::write(std::path::Path::new(&folder).join(name), &translations[3])?;
             }
             programs.iter_mut().zip(translations).for_each(|((_, all), one)| *all += &one);

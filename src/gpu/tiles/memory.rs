@@ -1,112 +1,128 @@
 //! The compute renderer's working memory. It is bounded, whatever the scene.
 
 use glam::UVec2;
-use wgpu::{BindGroup, Buffer};
+use wgpu::{BindGroup, BindGroupLayout, Buffer};
 
-use super::{BLOCKS, CELL_BITS, CELLS, CELLS_ACROSS, TILE, WORKGROUP};
+use super::grid::{Grid, TREE_SLOTS};
+use super::{CELL_BITS, CELLS_ACROSS, WORKGROUP};
 use crate::gpu::Job;
+use crate::gpu::ledger::Counted;
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::table::Table;
-use crate::gpu::views::buffer;
 
 /// The most pixels drawn at once. It bounds the working memory, and holds 1920x1080.
 const REGION: UVec2 = UVec2::new(CELLS_ACROSS << CELL_BITS, 1152);
-/// Slots in a batch: three levels of 32 bits.
-pub(crate) const SLOTS: u32 = 1 << 15;
-/// The levels of a set that lie above its slots' own bits.
-const SUMMARY_WORDS: u32 = 33;
+/// Slots in a batch on a card. A million items then take six batches.
+const CARD_SLOTS: u32 = 6 * TREE_SLOTS;
 
-/// The most slots and pixels that a device's limits leave room for.
-pub(super) fn capacity(job: &Job<'_>) -> (u32, UVec2) {
-    let bytes = most_bytes(&job.pipelines.device);
-    let groups = job.pipelines.device.limits().max_compute_workgroups_per_dimension;
-    let mut region = REGION;
-    let too_large = |region: UVec2| {
-        let tiles = grid(region);
-        let sizes = buffer_sizes(tiles, 1024);
-        sizes.iter().any(|&size| size > bytes)
-            || (tiles.element_product() + CELLS).div_ceil(WORKGROUP).max(tiles.y) > groups
+pub(super) fn grid(job: &Job<'_>, size: UVec2) -> Grid {
+    match job.pipelines.software {
+        true => Grid::for_software(size),
+        // Only the self-check limits its batches, and its canvas is small.
+        false => Grid::for_card(size, job.program.batch_limit != u32::MAX),
+    }
+}
+
+/// The most pixels that a device's limits leave room for.
+pub(super) fn largest_region(job: &Job<'_>) -> UVec2 {
+    let device = &job.pipelines.device;
+    let groups = device.limits().max_compute_workgroups_per_dimension;
+    let fits = |size: UVec2| {
+        let grid = grid(job, size);
+        grid.buffer_sizes(1024).iter().all(|&size| size <= most_bytes(device))
+            && grid.drawing_groups().max_element().max(grid.sweeping_groups()) <= groups
     };
-    while too_large(region) && region.x > 64 {
+    let mut region = REGION;
+    while !fits(region) && region.x > 64 {
         region = (region / 2).max(UVec2::splat(64));
     }
-    let mut slots = SLOTS.min(groups.saturating_mul(WORKGROUP)).min(job.program.batch_limit);
-    while buffer_sizes(grid(region), slots).iter().any(|&size| size > bytes) && slots > 32 {
+    region
+}
+
+/// The most slots that a device's limits leave room for on this grid.
+pub(super) fn most_slots(job: &Job<'_>, grid: Grid) -> u32 {
+    let device = &job.pipelines.device;
+    let groups = device.limits().max_compute_workgroups_per_dimension;
+    let most = most_slots_anywhere(job.pipelines);
+    let mut slots = most.min(groups.saturating_mul(WORKGROUP)).min(job.program.batch_limit);
+    while grid.buffer_sizes(slots)[0] > most_bytes(device) && slots > 32 {
         slots /= 2;
     }
-    (slots, region)
+    slots
 }
 
-/// Tiles across and down. Rows of pixels are whole workgroups, and the 256 bytes that a copy wants.
-pub(super) fn grid(size: UVec2) -> UVec2 {
-    let width = size.x.next_multiple_of((WORKGROUP / BLOCKS * TILE.x).max(64));
-    UVec2::new(width / TILE.x, size.y.div_ceil(TILE.y))
-}
+/// Bytes of the bins and of the pixels, and the placed sprites' rows.
+type Sizes = [u64; 3];
 
-/// Bytes of bins, colours and floors.
-pub(super) fn buffer_sizes(grid: UVec2, slots: u32) -> [u64; 3] {
-    let (tiles, blocks) = (u64::from(grid.element_product()), u64::from(BLOCKS));
-    let set_words = u64::from(SUMMARY_WORDS + slots.div_ceil(32));
-    let words =
-        [(tiles + u64::from(CELLS)) * set_words, tiles * blocks * 16, tiles * (blocks * 17 + 1)];
-    words.map(|words| words.next_multiple_of(4) * 4)
+#[derive(Default)]
+pub(super) struct Memory {
+    held: Option<Held>,
+    /// The most that has been asked for since the last review.
+    needed: Sizes,
 }
 
 /// Bind group 1. No dispatch may both write and read the placed sprites, so there are two groups,
 /// each with a stand-in for the other's use of them.
-pub(super) struct Memory {
-    placed: Table,
-    stand_in: Table,
-    buffers: [Buffer; 3],
+pub(super) struct Held {
+    sizes: Sizes,
+    buffers: [Counted<Buffer>; 2],
+    /// Kept so that they stay in the ledger.
+    _tables: [Table; 2],
     pub binning: BindGroup,
     pub drawing: BindGroup,
 }
 
 impl Memory {
-    /// The memory in `kept`, grown to `sizes` if need be. `None` on a device without compute.
-    pub fn fit<'a>(
-        kept: &'a mut Option<Self>,
+    /// Enough for a batch of `slots` on `grid`.
+    pub fn fit(
+        &mut self,
         pipelines: &Pipelines,
-        sizes: [u64; 3],
-    ) -> Option<&'a Self> {
-        let small = kept
-            .take_if(|kept| kept.buffers.iter().zip(sizes).any(|(held, size)| held.size() < size));
-        if kept.is_none() {
-            let (device, layout) = (&pipelines.device, pipelines.tiles_layout.as_ref()?);
-            let buffers: [Buffer; 3] = std::array::from_fn(|index| {
-                match small.as_ref().map(|small| &small.buffers[index]) {
-                    Some(held) if held.size() >= sizes[index] => held.clone(),
-                    held => {
-                        let roomy = held
-                            .map_or(0, |held| held.size() / 2 * 3)
-                            .min(most_bytes(device))
-                            .min(buffer_sizes(grid(REGION), SLOTS)[index])
-                            & !15;
-                        buffer(
-                            device,
-                            sizes[index].max(roomy),
-                            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
-                        )
-                    }
-                }
-            });
-            let tables = || (Table::writable(device, 4 * SLOTS), Table::writable(device, 1));
-            let (placed, stand_in) =
-                small.map_or_else(tables, |small| (small.placed, small.stand_in));
-            let [binning, drawing] =
-                [(&placed, &stand_in), (&stand_in, &placed)].map(|(written, read)| {
-                    let [bins, colors, floors] = buffers.each_ref().map(Buffer::as_entire_binding);
-                    pipelines
-                        .bind(layout, [written.binding(), bins, colors, floors, read.binding()])
-                });
-            *kept = Some(Self { placed, stand_in, buffers, binning, drawing });
-        }
-        kept.as_ref()
+        layout: &BindGroupLayout,
+        grid: Grid,
+        slots: u32,
+    ) -> &Held {
+        let sizes_for = |slots: u32| {
+            let [bins, pixels] = grid.buffer_sizes(slots);
+            [bins.min(most_bytes(&pipelines.device) & !3), pixels, 4 * u64::from(slots)]
+        };
+        let larger = |a: Sizes, b: Sizes| std::array::from_fn(|index| a[index].max(b[index]));
+        // Room to spare, so that a growing crowd does not take new memory every frame.
+        let roomy = sizes_for((slots + slots / 4).min(most_slots_anywhere(pipelines)));
+        self.needed = larger(self.needed, roomy);
+        self.held.take_if(|held| larger(held.sizes, sizes_for(slots)) != held.sizes);
+        self.held.get_or_insert_with(|| Held::new(pipelines, layout, self.needed))
     }
 
+    /// Lets go of it all if it is a quarter larger than has been needed.
+    pub fn review(&mut self) {
+        let needed = std::mem::take(&mut self.needed);
+        let bytes = |[bins, pixels, rows]: Sizes| bins + pixels + 16 * rows;
+        self.held.take_if(|held| bytes(held.sizes) > bytes(needed) / 4 * 5);
+    }
+}
+
+impl Held {
+    fn new(pipelines: &Pipelines, layout: &BindGroupLayout, sizes: Sizes) -> Self {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        let buffers = [sizes[0], sizes[1]].map(|size| pipelines.buffer(size, usage));
+        let tables = [sizes[2] as u32, 1].map(|rows| Table::writable(pipelines, rows));
+        let [binning, drawing] = [0, 1].map(|written| {
+            let [bins, pixels] = buffers.each_ref().map(|buffer| buffer.as_entire_binding());
+            let resources =
+                [tables[written].binding(), bins, pixels, tables[1 - written].binding()];
+            pipelines.bind(layout, resources)
+        });
+        Self { sizes, buffers, _tables: tables, binning, drawing }
+    }
+
+    /// The colours lie at its start.
     pub fn colors(&self) -> &Buffer {
         &self.buffers[1]
     }
+}
+
+fn most_slots_anywhere(pipelines: &Pipelines) -> u32 {
+    if pipelines.software { TREE_SLOTS } else { CARD_SLOTS }
 }
 
 fn most_bytes(device: &wgpu::Device) -> u64 {

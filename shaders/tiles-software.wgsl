@@ -1,12 +1,8 @@
-// The compute renderer's drawing. src/gpu/tiles/mod.rs describes its passes.
-
-fn placed_at(row: u32) -> Placed {
-    var last = vec4(0u);
-    if STYLES | CLEANING | MAPPING {
-        last = placed_row(row + 3u);
-    }
-    return placed_from(placed_row(row), placed_row(row + 1u), placed_row(row + 2u), last);
-}
+// Drawing tiles on a software driver. src/gpu/tiles/mod.rs describes the passes.
+//
+// Such a driver runs eight invocations at once, is slow to load from a buffer, and runs both sides
+// of every branch. So an invocation keeps its pixels in registers and draws them without a branch.
+// A batch here is one tree.
 
 // An invocation's 4x4 pixels, row by row. So many share the cost of finding and loading a sprite.
 struct Block {
@@ -16,21 +12,47 @@ struct Block {
     d: vec4<u32>,
 }
 
-// Starts the walk, and gives the block's first pixel.
+// A tile is 4x2 blocks. This starts the walk, and gives the block's first pixel.
 fn enter_block(group: vec2<u32>, index: u32) -> vec2<u32> {
-    let across = TILE_WIDTH_BITS - 2u;
-    let down = TILE_HEIGHT_BITS - 2u;
-    let tile = vec2(shr(group.x * WORKGROUP + index, across + down), group.y);
-    let block = vec2(field(index, 0u, across), field(index, across, down));
-    let corner = (tile << vec2(TILE_WIDTH_BITS, TILE_HEIGHT_BITS)) + 4u * block;
-    walk = Walk(tile.y * view.columns + tile.x, cell_at(shr2(corner, vec2(CELL_BITS))), 0u, 0u, 0u, 0u, 0u);
-    walk.top = both_sets(TOP);
-    return corner;
+    let tile = vec2(shr(group.x * WORKGROUP + index, 3u), group.y);
+    start_walk(tile, 0u);
+    return (tile << view.tile_bits) + 4u * vec2(field(index, 0u, 2u), field(index, 2u, 1u));
 }
 
-// Where the block's four rows lie in `color_rows` and in `floor_rows`.
+// Where the colours of the block's four rows start in `pixels`.
 fn rows_at(corner: vec2<u32>) -> vec4<u32> {
-    return (corner.y + vec4(0u, 1u, 2u, 3u)) * (view.columns << (TILE_WIDTH_BITS - 2u)) + shr(corner.x, 2u);
+    return color_of(corner) + vec4(0u, 1u, 2u, 3u) * color_of(vec2(0u, 1u));
+}
+
+fn load_four(at: u32) -> vec4<u32> {
+    return vec4(pixels[at], pixels[at + 1u], pixels[at + 2u], pixels[at + 3u]);
+}
+
+fn load_block(rows: vec4<u32>) -> Block {
+    return Block(load_four(rows.x), load_four(rows.y), load_four(rows.z), load_four(rows.w));
+}
+
+fn store_four(at: u32, values: vec4<u32>, wanted: vec4<bool>) {
+    if wanted.x {
+        pixels[at] = values.x;
+    }
+    if wanted.y {
+        pixels[at + 1u] = values.y;
+    }
+    if wanted.z {
+        pixels[at + 2u] = values.z;
+    }
+    if wanted.w {
+        pixels[at + 3u] = values.w;
+    }
+}
+
+// Stores the pixels that `wanted` has a bit for.
+fn store_block(rows: vec4<u32>, block: Block, wanted: u32) {
+    store_four(rows.x, block.a, lanes_of(wanted, 0u));
+    store_four(rows.y, block.b, lanes_of(wanted, 1u));
+    store_four(rows.z, block.c, lanes_of(wanted, 2u));
+    store_four(rows.w, block.d, lanes_of(wanted, 3u));
 }
 
 fn pick4(condition: vec4<bool>, yes: vec4<u32>, no: vec4<u32>) -> vec4<u32> {
@@ -64,20 +86,13 @@ fn below(block: Block, bound: u32) -> u32 {
         | (row_bits(block.c < bounds) << 8u) | (row_bits(block.d < bounds) << 12u);
 }
 
-// A bit for each of the block's pixels that lies in a rectangle.
-fn within(corner: vec2<u32>, low: vec2<u32>, high: vec2<u32>) -> u32 {
-    let first = min(max(low, corner) - corner, vec2(4u));
-    let end = min(max(high, corner) - corner, vec2(4u));
-    return (((1u << end.x) - (1u << first.x)) * 0x1111u) & ((1u << (4u * end.y)) - (1u << (4u * first.y)));
-}
-
 fn lanes_of(bits: u32, row: u32) -> vec4<bool> {
     return (vec4(bits) & (vec4(1u, 2u, 4u, 8u) << vec4(4u * row))) != vec4(0u);
 }
 
 // The sprite's untinted colours at the pixels that `asked` has a bit for, and 0 at the others.
 fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
-    var wanted = asked & within(corner, unpair(sprite.low), unpair(sprite.high));
+    var wanted = asked & within(corner, 0u, unpair(sprite.low), unpair(sprite.high));
     let first = layer_pixel(sprite, corner);
     let mapped = map_at(sprite, first);
     let zone = zones(sprite);
@@ -126,36 +141,24 @@ fn all_of(value: u32) -> Block {
     return Block(vec4(value), vec4(value), vec4(value), vec4(value));
 }
 
-fn store_pixel(at: u32, color: u32, tint: u32, depth: u32) {
-    // The first batch starts every pixel off. Later ones write only those that they cover.
-    if (depth != 0u) | !has(view.flags, LOAD_FLOORS) {
-        colors[at] = modulate(color, tint);
-        if has(view.flags, STORE_FLOORS) {
-            floors[at] = depth;
-        }
-    }
-}
-
-fn store_pixels(row: u32, color: vec4<u32>, tint: vec4<u32>, depth: vec4<u32>) {
-    store_pixel(4u * row, color.x, tint.x, depth.x);
-    store_pixel(4u * row + 1u, color.y, tint.y, depth.y);
-    store_pixel(4u * row + 2u, color.z, tint.z, depth.z);
-    store_pixel(4u * row + 3u, color.w, tint.w, depth.w);
+fn tinted_row(colors: vec4<u32>, tints: vec4<u32>) -> vec4<u32> {
+    return vec4(modulate(colors.x, tints.x), modulate(colors.y, tints.y), modulate(colors.z, tints.z), modulate(colors.w, tints.w));
 }
 
 // From the front to the back, until every pixel has its topmost opaque texel.
 @compute @workgroup_size(WORKGROUP)
 fn cover_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let corner = enter_block(group.xy, index);
-    let state = block_floor(walk.tile, index & (BLOCKS - 1u));
-    var open = within(corner, vec2(0u), view.size);
+    let state = block_floor(walk.tile, index & 7u);
+    var open = within(corner, 0u, vec2(0u), view.size);
     if has(view.flags, LOAD_FLOORS) {
-        open = floors[state];
+        open = pixels[state];
         if (walk.top == 0u) | (open >= FIRST_DEPTH) {
             return;
         }
     }
 
+    let was_open = open;
     var canvas = all_of(view.background);
     var tints = all_of(NONE);
     var depths = all_of(0u);
@@ -166,7 +169,7 @@ fn cover_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
             next_group(true);
             loop {
                 let slot = next_slot(true);
-                let sprite = placed_at(4u * slot);
+                let sprite = placed_at(slot);
                 let found = sample_block(sprite, corner, open);
                 depth = view.depth + slot;
                 canvas = where_opaque(found, found, canvas);
@@ -183,12 +186,20 @@ fn cover_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
         }
     }
 
-    floors[state] = pick(open == 0u, depth, open);
-    let lines = rows_at(corner);
-    store_pixels(lines.x, canvas.a, tints.a, depths.a);
-    store_pixels(lines.y, canvas.b, tints.b, depths.b);
-    store_pixels(lines.z, canvas.c, tints.c, depths.c);
-    store_pixels(lines.w, canvas.d, tints.d, depths.d);
+    pixels[state] = pick(open == 0u, depth, open);
+    // The first batch starts every pixel off. Later ones write only those that they cover.
+    let written = pick(has(view.flags, LOAD_FLOORS), was_open - open, 0xffffu);
+    var values = Block(tinted_row(canvas.a, tints.a), tinted_row(canvas.b, tints.b), tinted_row(canvas.c, tints.c), tinted_row(canvas.d, tints.d));
+    // The floors take a second turn of one loop, because a branch would cost as much when it is not taken.
+    var first = 0u;
+    loop {
+        store_block(rows_at(corner) + first, values, written);
+        if (first != 0u) | !has(view.flags, STORE_FLOORS) {
+            break;
+        }
+        values = depths;
+        first = first_floor();
+    }
 }
 
 fn blend_row(canvas: vec4<u32>, found: vec4<u32>, sprite: Placed) -> vec4<u32> {
@@ -233,17 +244,16 @@ fn blend_block(before: Block, colors: Block, sprite: Placed) -> Block {
 @compute @workgroup_size(WORKGROUP)
 fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) index: u32) {
     let corner = enter_block(group.xy, index);
-    let lines = rows_at(corner);
     var canvas = all_of(view.background);
     if has(view.flags, LOAD_COLORS) {
         if walk.top == 0u {
             return;
         }
-        canvas = Block(color_rows[lines.x], color_rows[lines.y], color_rows[lines.z], color_rows[lines.w]);
+        canvas = load_block(rows_at(corner));
     }
     var depths = all_of(0u);
     if has(view.flags, LOAD_FLOORS) {
-        depths = Block(floor_rows[lines.x], floor_rows[lines.y], floor_rows[lines.z], floor_rows[lines.w]);
+        depths = load_block(rows_at(corner) + first_floor());
     }
 
     if walk.top != 0u {
@@ -251,7 +261,7 @@ fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
             next_group(false);
             loop {
                 let slot = next_slot(false);
-                let sprite = placed_at(4u * slot);
+                let sprite = placed_at(slot);
                 let found = sample_block(sprite, corner, below(depths, view.depth + slot));
                 canvas = blend_block(canvas, found, sprite);
                 if group_ended() {
@@ -263,8 +273,5 @@ fn blend_tiles(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
             }
         }
     }
-    color_rows[lines.x] = canvas.a;
-    color_rows[lines.y] = canvas.b;
-    color_rows[lines.z] = canvas.c;
-    color_rows[lines.w] = canvas.d;
+    store_block(rows_at(corner), canvas, 0xffffu);
 }
