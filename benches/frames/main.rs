@@ -12,6 +12,7 @@ mod maps;
 mod passes;
 mod projectiles;
 mod quarrel_contestant;
+mod styles;
 mod wardrobe;
 
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ const SECTIONS: &[Section] = &[
     ("wardrobe", wardrobe::run),
     ("maps", maps::run),
     ("options", passes::run_options),
+    ("styles", styles::run),
     ("resident", passes::run_resident),
     ("gliding", passes::run_gliding),
     ("game", game::run),

@@ -6,8 +6,8 @@ use std::time::Instant;
 use fastrand::Rng;
 use quarrel::*;
 
-const SIZE: UVec2 = UVec2::new(640, 360);
-const MODES: [Mode; 2] = [Mode::Cpu, Mode::Gpu];
+pub const SIZE: UVec2 = UVec2::new(640, 360);
+pub const MODES: [Mode; 2] = [Mode::Cpu, Mode::Gpu];
 
 /// A 16x16 disc of noise, in the middle of a frame of `side` texels.
 fn disc(atlas: &Atlas, side: u32) -> Result<Sprite> {
@@ -19,31 +19,39 @@ fn disc(atlas: &Atlas, side: u32) -> Result<Sprite> {
     Ok(Sprite::new(atlas.add_frame(&Image::from_fn([side, side], texel)?.into(), 0.0)?))
 }
 
-fn scatter(sprite: Sprite, count: usize, size: UVec2) -> Vec<Sprite> {
+pub fn scatter(sprite: Sprite, count: usize, size: UVec2) -> Vec<Sprite> {
     let mut rng = Rng::with_seed(count as u64);
     let place =
         |_| sprite.at(DVec2::new(rng.f64(), rng.f64()) * size.as_dvec2()).angle(rng.f64() * 7.0);
     (0..count).map(place).collect()
 }
 
-fn draw_all(scene: &mut Scene, sprites: &[Sprite]) -> Result {
+pub fn draw_all(scene: &mut Scene, sprites: &[Sprite]) -> Result {
     sprites.iter().try_for_each(|&sprite| scene.draw(sprite))
 }
 
 /// Milliseconds to record and draw a frame, and the bytes that the last one uploaded.
-fn time(
+pub fn time(
     mode: Mode,
     atlas: &Atlas,
+    record: impl FnMut(&mut Scene) -> Result,
+) -> Result<(f64, u64)> {
+    let mut scene = Scene::new(atlas, SIZE)?;
+    scene.set_background(Color::hex(0x203040));
+    time_on(mode, &mut scene, record)
+}
+
+pub fn time_on(
+    mode: Mode,
+    scene: &mut Scene,
     mut record: impl FnMut(&mut Scene) -> Result,
 ) -> Result<(f64, u64)> {
-    let (mut scene, mut canvas) = (Scene::new(atlas, SIZE)?, Canvas::new());
-    let mut renderer = Renderer::new(mode)?;
-    scene.set_background(Color::hex(0x203040));
+    let (mut renderer, mut canvas) = (Renderer::new(mode)?, Canvas::new());
     let ms = crate::median_ms(|| {
         let start = Instant::now();
         scene.clear();
-        record(&mut scene)?;
-        renderer.draw(&scene, &mut canvas)?;
+        record(scene)?;
+        renderer.draw(scene, &mut canvas)?;
         Ok(start.elapsed())
     })?;
     Ok((ms, renderer.stats().uploaded_bytes))

@@ -21,20 +21,35 @@ fn color([r, g, b, a]: [u8; 4]) -> Color {
     Color::rgba(r, g, b, a)
 }
 
+pub fn frames(atlas: &Atlas, workload: &Workload) -> Result<Vec<Frame>> {
+    let add = |Picture { width, height, pixels }: &Picture| {
+        let image = Image::new([*width, *height], pixels.iter().copied().map(color).collect())?;
+        atlas.add_frame(&image.into(), 0.0)
+    };
+    workload.frames.iter().map(add).collect()
+}
+
+pub fn scene(atlas: &Atlas, workload: &Workload) -> Result<Scene> {
+    let mut scene = Scene::new(atlas, workload.size)?;
+    scene.set_background(color(BACKGROUND));
+    scene.set_layer(0, Layer { y_sort: workload.y_sort, ..Layer::WORLD })?;
+    Ok(scene)
+}
+
+#[inline(always)]
+pub fn sprite(sprite: &Sprite, frames: &[Frame]) -> quarrel::Sprite {
+    quarrel::Sprite::new(frames[usize::from(sprite.frame)])
+        .at(sprite.at.map(f64::from))
+        .angle(sprite.angle)
+        .scale([f64::from(sprite.scale); 2])
+        .flip_x(sprite.flip_x)
+        .tint(color(sprite.tint))
+}
+
 impl Quarrel {
     pub fn new(renderer: Renderer, workload: &Workload, rotation: Rotation) -> Result<Self> {
         let atlas = Atlas::new();
-        let add = |picture: &Picture| {
-            let image = Image::new(
-                [picture.width, picture.height],
-                picture.pixels.iter().copied().map(color).collect(),
-            )?;
-            atlas.add_frame(&image.into(), 0.0)
-        };
-        let frames = workload.frames.iter().map(add).collect::<Result<_>>()?;
-        let mut scene = Scene::new(&atlas, workload.size)?;
-        scene.set_background(color(BACKGROUND));
-        scene.set_layer(0, Layer { y_sort: workload.y_sort, ..Layer::WORLD })?;
+        let (frames, scene) = (frames(&atlas, workload)?, scene(&atlas, workload)?);
         let mut contestant = Self {
             renderer,
             rotation,
@@ -51,16 +66,8 @@ impl Quarrel {
     fn frame(&mut self, sprites: &[Sprite]) -> Result {
         let start = Instant::now();
         self.scene.clear();
-        for sprite in sprites {
-            self.scene.draw(
-                quarrel::Sprite::new(self.frames[usize::from(sprite.frame)])
-                    .at(sprite.at.map(f64::from))
-                    .angle(sprite.angle)
-                    .scale([f64::from(sprite.scale); 2])
-                    .flip_x(sprite.flip_x)
-                    .tint(color(sprite.tint))
-                    .rotation(self.rotation),
-            )?;
+        for each in sprites {
+            self.scene.draw(sprite(each, &self.frames).rotation(self.rotation))?;
         }
         self.recording = start.elapsed();
         self.renderer.draw(&self.scene, &mut self.canvas).map(drop)

@@ -4,45 +4,71 @@
 //! notes the translucent sprites that can still be seen. The second takes those from the back to the
 //! front, with the coverage rewound to what it was at each, so they blend in the reference's order.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x8, u32x8};
+use fearless_simd::u32x8;
 use fearless_simd_macros::simd;
 
-use super::chunks::{Queue, Sweep};
+use super::chunks::{Queue, Queued, Sweep};
 use super::extents::{Extents, GROUP};
-use super::strip::{Strip, bits, chunk_of};
-use super::{Below, lanes};
+use super::flattened::Flattened;
+use super::strip::{Strip, bits, columns_of};
+use super::{Below, lanes, styles};
 use crate::Rect;
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::page::Page;
-use crate::draw::pass::{Setting, Source};
+use crate::draw::pass::{Items, Run, Setting, Source, Sprites};
 use crate::draw::place::Placed;
-use crate::draw::records::{ADD, MODAL, MULTIPLY, SHEER, SOLID, unpair};
+use crate::draw::records::{ADD, DETAILED, LAYERED, MODAL, MULTIPLY, Pose, SHEER, SOLID, unpair};
+use crate::draw::tables::Tables;
 
 pub(super) struct Band<'a> {
     pub page: &'a Page<'a>,
     pub extents: &'a Extents,
+    pub flattened: &'a Flattened,
     pub below: Below,
     /// Canvas pixels.
     pub area: Rect,
 }
 
-/// One thread's working memory.
+/// One thread's working memory. It shares no cache line with another's.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Scratch {
+    batch: Batch,
+    drawing: Drawing,
+}
+
+#[derive(Default)]
+struct Drawing {
     strip: Strip,
     queue: Box<Queue>,
-    translucent: Vec<Deferred>,
+    translucent: Vec<Met>,
     /// The places that have been covered since the first translucent sprite, in order. A pixel is
     /// covered once, so it is bounded.
     covered: Vec<u32>,
+    identity: Vec<u64>,
 }
 
-struct Deferred {
+/// Items are placed this many at a time. Their loads then miss the cache together, and their long
+/// chains of multiplications overlap.
+const BATCH: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Met {
     setting: u32,
     item: u32,
-    /// How much had been covered when it was met.
+    /// For a translucent item, how much had been covered when it was met.
     covered: u32,
+}
+
+/// Some items in the order of drawing them, and what placing them has given so far.
+#[derive(Default)]
+struct Batch {
+    items: Vec<Met>,
+    poses: [Option<Pose>; BATCH],
+    sprites: [Option<Placed>; BATCH],
 }
 
 /// Draws into `pixels`, whose rows are `stride` words apart.
@@ -50,26 +76,21 @@ struct Deferred {
 pub(super) fn draw<S: Simd>(
     simd: S,
     band: &Band<'_>,
-    scratch: &mut Scratch,
+    Scratch { batch, drawing }: &mut Scratch,
     pixels: &mut [u32],
     stride: usize,
 ) {
-    scratch.strip.reset(band.area.size(), band.page.background);
+    drawing.strip.reset(band.area.size(), band.page.background);
     if band.below == Below::Pixels {
-        scratch.strip.copy_from(pixels, stride);
+        drawing.strip.copy_from(pixels, stride);
     }
-    if let Some(last) = band.page.runs.last() {
-        let mut held = band.hold(last.setting);
-        band.cover(simd, &mut held, scratch);
-        while let Some(Deferred { setting, item, covered }) = scratch.translucent.pop() {
-            scratch.strip.reopen(scratch.covered.drain(covered as usize..));
-            if held.index != setting {
-                held = band.hold(setting);
-            }
-            draw_item(simd, band, &held, item, true, scratch);
-        }
+    band.cover(simd, batch, drawing);
+    while !drawing.translucent.is_empty() {
+        let first = drawing.translucent.len().saturating_sub(BATCH);
+        batch.items.extend(drawing.translucent.drain(first..).rev());
+        draw_batch(simd, band, batch, true, drawing);
     }
-    scratch.strip.copy_to(pixels, stride);
+    drawing.strip.copy_to(pixels, stride);
 }
 
 /// A setting and its source, looked up once for all the items that share them.
@@ -87,13 +108,20 @@ impl<'a> Band<'a> {
     }
 
     #[inline(always)]
-    fn cover<S: Simd>(&self, simd: S, held: &mut Held<'a>, scratch: &mut Scratch) {
+    fn follow(&self, held: &mut Held<'a>, met: &Met) {
+        if held.index != met.setting {
+            *held = self.hold(met.setting);
+        }
+    }
+
+    #[inline(always)]
+    fn cover<S: Simd>(&self, simd: S, batch: &mut Batch, drawing: &mut Drawing) {
         let Extents { rows, columns, starts } = self.extents;
         let top = (self.area.min.y - self.page.area.min.y) as u32;
-        let (bottom, mut run) = (top + self.area.size().y, starts.len() - 1);
+        let (bottom, mut run) = (top + self.area.size().y, starts.len().saturating_sub(1));
         for (group, extents) in rows.as_chunks::<GROUP>().0.iter().enumerate().rev() {
-            if group % 16 == 0 && scratch.strip.is_full() {
-                return;
+            if group % 16 == 0 && drawing.strip.is_full() {
+                break;
             }
             let mut hits = crossing(simd, extents, top, bottom);
             while hits != 0 {
@@ -101,102 +129,161 @@ impl<'a> Band<'a> {
                 hits ^= 1 << hits.ilog2();
                 let rows = unpair(extents[index % GROUP]);
                 let rows = bits(rows.x.max(top) - top, rows.y.min(bottom) - top);
-                if !scratch.strip.any_open(unpair(columns[index]), rows) {
+                if !drawing.strip.any_open(unpair(columns[index]), rows) {
                     continue;
                 }
                 if starts[run] > index {
                     run = starts[..run].partition_point(|&start| start <= index) - 1;
-                    *held = self.hold(self.page.runs[run].setting);
                 }
-                let item = self.page.runs[run].items.start + (index - starts[run]) as u32;
-                if draw_item(simd, self, held, item, false, scratch) {
-                    let covered = scratch.covered.len() as u32;
-                    scratch.translucent.push(Deferred { setting: held.index, item, covered });
+                let Run { setting, items } = &self.page.runs[run];
+                let item = items.start + (index - starts[run]) as u32;
+                batch.items.push(Met { setting: *setting, item, covered: 0 });
+                if batch.items.len() == BATCH {
+                    draw_batch(simd, self, batch, false, drawing);
                 }
             }
         }
+        draw_batch(simd, self, batch, false, drawing);
     }
 }
 
-/// Draws an item's opaque texels or, with `blending`, its others. Says whether it may have others.
+/// Draws the items' opaque texels or, with `blending`, their others. It leaves the batch empty.
 #[simd]
-fn draw_item<S: Simd>(
+fn draw_batch<S: Simd>(
     simd: S,
     band: &Band<'_>,
-    held: &Held<'_>,
-    item: u32,
+    Batch { items, poses, sprites }: &mut Batch,
     blending: bool,
-    scratch: &mut Scratch,
-) -> bool {
-    let Held { setting, source, .. } = held;
-    let Some(pose) = source.pose_of_item(setting, item) else { return false };
-    if !blending && (pose.flags & (ADD | MULTIPLY | MODAL) != 0 || pose.tint < ALPHA) {
-        return true;
+    drawing: &mut Drawing,
+) {
+    let Some(mut held) = items.first().map(|met| band.hold(met.setting)) else { return };
+    if let Items::Sprites(Sprites { instances, .. }) = held.source.items {
+        // A loop this short has all its loads under way at once. The next one finds them cached.
+        let tints = items.iter().filter_map(|met| instances.get(met.item as usize));
+        black_box(tints.fold(0, |any, instance| any | instance.tint));
     }
-    let sprite = band.page.place_on_page(setting, &pose, &source.tables);
-    let Some(mut sweep) = Sweep::new(&sprite, &source.tables, band.area) else { return false };
-    if !blending && sprite.flags & SOLID == 0 {
-        return sprite.flags & SHEER != 0;
+    for (met, pose) in items.iter().zip(&mut *poses) {
+        band.follow(&mut held, met);
+        *pose = held.source.pose_of_item(held.setting, met.item);
     }
-    let Scratch { strip, queue, translucent, covered } = scratch;
-    let mut sheer = false;
-    while let Some(len) = sweep.next(simd, strip, queue) {
+    for ((met, pose), sprite) in items.iter().zip(&*poses).zip(&mut *sprites) {
+        band.follow(&mut held, met);
+        let only_blends = |it: &Pose| it.flags & (ADD | MULTIPLY | MODAL) != 0 || it.tint < ALPHA;
+        let (page, Held { setting, source: Source { tables, .. }, .. }) = (band.page, &held);
+        *sprite = match *pose {
+            Some(pose) if !blending && only_blends(&pose) => None,
+            // In this copy the compiler knows that the scale is 1.
+            Some(pose) if pose.flags & DETAILED == 0 => {
+                let plain = Pose { flags: pose.flags & !DETAILED, ..pose };
+                Some(page.place_on_page(setting, &plain, tables))
+            }
+            Some(pose) => Some(page.place_on_page(setting, &pose, tables)),
+            None => None,
+        };
+    }
+    for ((met, pose), sprite) in items.drain(..).zip(&*poses).zip(&*sprites) {
+        band.follow(&mut held, &met);
         if blending {
-            blend(simd, &sprite, queue, len, strip);
-            continue;
+            drawing.strip.reopen(drawing.covered.drain(met.covered as usize..));
         }
-        sheer |= sprite.flags & SHEER != 0 && any_sheer(simd, queue, len);
-        cover(simd, sprite.tint, queue, len, strip);
-        if !translucent.is_empty() {
-            let kept = queue.places[..len].iter().filter(|&&place| place as u8 != 0);
-            covered.extend(kept);
+        let is_left = match sprite {
+            Some(sprite) => drawing.draw(simd, band, sprite, &held.source.tables, blending),
+            None => pose.is_some(),
+        };
+        if is_left {
+            drawing.translucent.push(Met { covered: drawing.covered.len() as u32, ..met });
         }
     }
-    sheer
 }
 
-/// Whether any queued texel that can be seen is translucent.
-#[inline(always)]
-fn any_sheer<S: Simd>(simd: S, queue: &Queue, len: usize) -> bool {
-    let mut any = 0;
-    for (texels, &place) in queue.values[..len].iter().zip(&queue.places) {
-        any |= ((u32x8::load_array_ref(simd, texels) >> 24) - 1).simd_lt(254).to_bitmask() as u8
-            & place as u8;
+impl Drawing {
+    /// Draws a sprite's opaque texels or, with `blending`, its others. Says whether it has others left.
+    #[inline(always)]
+    fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        band: &Band<'_>,
+        sprite: &Placed,
+        tables: &Tables<'_>,
+        blending: bool,
+    ) -> bool {
+        let Some(mut sweep) = Sweep::new(sprite, tables, band.area) else { return false };
+        if !blending && sprite.flags & SOLID == 0 {
+            return sprite.flags & SHEER != 0;
+        }
+        let Self { strip, queue, translucent, covered, identity } = self;
+        let flat;
+        if sprite.flags & LAYERED != 0 || sprite.style.palette != 0 {
+            flat = band.flattened.find(sprite, tables, identity);
+            if let Some(flat) = &flat {
+                let flatten =
+                    || styles::flat_texels(simd, tables, sprite.entry, sprite.style.palette);
+                sweep.take_flat(flat.words.get_or_init(flatten));
+            }
+        }
+        let mut sheer = false;
+        while let Some(queued) = sweep.next(simd, strip, queue) {
+            if blending {
+                blend(simd, sprite, queue, queued, strip);
+                continue;
+            }
+            // The commonest sprite gets a loop of its own, with no test in it.
+            sheer |= match (sprite.tint, sprite.flags & SHEER) {
+                (WHITE, 0) if queued.is_of_addresses() => {
+                    cover(simd, (WHITE, 0), queue, queued, strip)
+                }
+                looks => cover(simd, looks, queue, queued, strip),
+            };
+            if !translucent.is_empty() {
+                covered
+                    .extend(queue.places[..queued.len].iter().filter(|&&place| place as u8 != 0));
+            }
+        }
+        sheer
     }
-    any != 0
 }
 
-/// Writes and closes the queue's opaque texels. Its places are left with just those pixels.
+/// Writes and closes the queue's opaque texels, and leaves its places with just those pixels.
+/// Says whether any texel that can be seen is translucent. `flags` need only hold [`SHEER`].
 #[inline(always)]
-fn cover<S: Simd>(simd: S, tint: u32, queue: &mut Queue, len: usize, strip: &mut Strip) {
-    let columns = &mut strip.columns[..];
-    let open_rows = &mut strip.open_rows[..columns.len()];
-    for (texels, place) in queue.values[..len].iter().zip(&mut queue.places) {
-        let mut colors = u32x8::load_array_ref(simd, texels);
-        *place &= (colors >> 24).simd_eq(255).to_bitmask() as u32 | !0xff;
+fn cover<S: Simd>(
+    simd: S,
+    (tint, flags): (u32, u32),
+    queue: &mut Queue,
+    queued: Queued<'_>,
+    strip: &mut Strip,
+) -> bool {
+    let (columns, chunks) = (columns_of(&queue.places[..queued.len]), &mut strip.chunks[..]);
+    let (open, mut sheer) = (&mut strip.open[..chunks.len()], 0);
+    for (values, place) in queue.values[..queued.len].iter().zip(&mut queue.places) {
+        let mut colors = queued.texels(simd, values);
+        if flags & SHEER != 0 {
+            sheer |= ((colors >> 24) - 1).simd_lt(254).to_bitmask() as u8 & *place as u8;
+        }
+        let wanted = lanes::mask(simd, *place as u8) & (colors >> 24).simd_eq(255);
         if tint != WHITE {
             colors = lanes::modulate(colors, u32x8::splat(simd, tint));
         }
-        let (index, row) = chunk_of(*place);
-        let (column, wanted) = (&mut columns[index], mask32x8::from_bitmask(simd, (*place).into()));
-        let chunk = &mut column.pixels[row];
+        let (index, closed) = ((*place >> 8) as usize, wanted.to_bitmask() as u8);
+        let chunk = &mut chunks[index].0;
         wanted.select(colors, u32x8::load_array_ref(simd, chunk)).store_array(chunk);
-        column.open[row] ^= *place as u8;
-        open_rows[index] ^= u64::from(column.open[row] == 0) << row;
+        open[index] ^= closed;
+        *place = *place & !0xff | u32::from(closed);
     }
+    strip.note_closed(simd, columns);
+    sheer != 0
 }
 
 #[inline(always)]
-fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, len: usize, strip: &mut Strip) {
-    let (columns, tint, flags) = (&mut strip.columns[..], sprite.tint, sprite.flags);
-    for (texels, &place) in queue.values[..len].iter().zip(&queue.places) {
-        let wanted = mask32x8::from_bitmask(simd, place.into());
-        let mut colors = wanted.select(u32x8::load_array_ref(simd, texels), u32x8::splat(simd, 0));
+fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, queued: Queued<'_>, strip: &mut Strip) {
+    let (chunks, tint, flags) = (&mut strip.chunks[..], sprite.tint, sprite.flags);
+    for (values, &place) in queue.values[..queued.len].iter().zip(&queue.places) {
+        let wanted = lanes::mask(simd, place as u8);
+        let mut colors = wanted.select(queued.texels(simd, values), u32x8::splat(simd, 0));
         if tint != WHITE {
             colors = lanes::modulate(colors, u32x8::splat(simd, tint));
         }
-        let (column, row) = chunk_of(place);
-        let chunk = &mut columns[column].pixels[row];
+        let chunk = &mut chunks[(place >> 8) as usize].0;
         let canvas = u32x8::load_array_ref(simd, chunk);
         match sprite.mode() {
             0 => lanes::blend(simd, canvas, colors, flags),

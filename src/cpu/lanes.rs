@@ -3,12 +3,23 @@
 use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16, u32x8};
+use fearless_simd::{mask32x8, u8x32, u16x16, u32x8};
 
 use crate::draw::blend::{ALPHA, WHITE, each, unpremultiply};
 use crate::draw::clean::*;
 use crate::draw::modes::{ERASE, EXCLUSION, INSIDE, REPLACE, SCREEN_SHADE, mix_channel};
 use crate::draw::records::{ADD, MULTIPLY};
+
+#[inline(always)]
+pub(super) fn gather<S: Simd>(simd: S, words: &[u32], addresses: &[u32; 8]) -> u32x8<S> {
+    u32x8::from_fn(simd, |lane| words[addresses[lane] as usize])
+}
+
+/// The lanes whose bits are set.
+#[inline(always)]
+pub(super) fn mask<S: Simd>(simd: S, bits: u8) -> mask32x8<S> {
+    mask32x8::from_bitmask(simd, bits.into())
+}
 
 /// Red with blue, and green with alpha, each channel in 16 bits.
 #[inline(always)]
@@ -31,7 +42,7 @@ pub(super) fn modulate<S: Simd>(a: u32x8<S>, b: u32x8<S>) -> u32x8<S> {
 }
 
 #[inline(always)]
-fn mingle<S: Simd>(bottom: u32x8<S>, top: u32x8<S>, share: u32x8<S>) -> u32x8<S> {
+pub(super) fn mingle<S: Simd>(bottom: u32x8<S>, top: u32x8<S>, share: u32x8<S>) -> u32x8<S> {
     let (bottom, top) = (spread(bottom), spread(top));
     let share: u16x16<S> = (share | (share << 16)).bitcast();
     let rest = share ^ 255;

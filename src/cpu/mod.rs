@@ -6,9 +6,13 @@
 mod band;
 mod chunks;
 mod extents;
+mod flattened;
 mod lanes;
+mod outlines;
+mod reach;
 pub(crate) mod reference;
 mod strip;
+mod styles;
 #[cfg(test)]
 mod tests;
 pub(crate) mod threads;
@@ -25,8 +29,10 @@ use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
+use crate::draw::tables::Tables;
 use band::{Band, Scratch};
 use extents::Extents;
+use flattened::Flattened;
 
 /// A page of fewer pixels and items than these is drawn sooner than another thread wakes.
 const FEW_PIXELS: u32 = 128 * 128;
@@ -36,6 +42,7 @@ const FEW_ITEMS: usize = 64;
 pub(crate) struct Cpu {
     level: Level,
     extents: Extents,
+    flattened: Flattened,
     /// One for each thread, so that it stays in that core's cache.
     scratch: Vec<Mutex<Scratch>>,
     /// The premultiplied picture of the surface that is being drawn.
@@ -53,8 +60,8 @@ pub(crate) enum Below {
 
 impl Default for Cpu {
     fn default() -> Self {
-        let (extents, scratch, surface) = Default::default();
-        Self { level: Level::new(), extents, scratch, surface }
+        let (extents, flattened, scratch, surface) = Default::default();
+        Self { level: Level::new(), extents, flattened, scratch, surface }
     }
 }
 
@@ -92,11 +99,16 @@ impl Cpu {
         self.scratch.resize_with(self.scratch.len().max(threads), Mutex::default);
         self.extents.measure(page, threads);
 
-        let Self { level, extents, scratch, .. } = &*self;
+        let Self { level, extents, flattened, scratch, .. } = &*self;
         let draw_band = |(index, pixels): (usize, &mut [u32])| {
             let (top, height) = (corner.y + (index * rows) as i32, (pixels.len() / stride) as u32);
-            let band =
-                &Band { page, extents, below, area: Rect::new(corner.x, top, size.x, height) };
+            let band = &Band {
+                page,
+                extents,
+                flattened,
+                below,
+                area: Rect::new(corner.x, top, size.x, height),
+            };
             let scratch = &scratch[rayon::current_thread_index().unwrap_or(0) % threads];
             let scratch = &mut *scratch.lock().unwrap_or_else(PoisonError::into_inner);
             dispatch!(*level, simd => band::draw(simd, band, scratch, pixels, stride));
@@ -106,7 +118,13 @@ impl Cpu {
         } else {
             pixels.par_chunks_mut(rows * stride).enumerate().with_max_len(1).for_each(draw_band);
         }
+        self.flattened.end_page();
     }
+}
+
+/// A figure's stacked texels, as the words of a block. Its surfaces must have their texels.
+pub(crate) fn flatten(tables: &Tables<'_>, figure: u32) -> Vec<u32> {
+    dispatch!(Level::new(), simd => styles::flat_texels(simd, tables, figure, 0))
 }
 
 /// A drawn page as the words of a block: straight, and with no gap between rows.

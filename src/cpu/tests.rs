@@ -1,6 +1,6 @@
 use fearless_simd::Level;
 
-use super::{Below, Cpu, reference};
+use super::{Below, Cpu, Flattened, reference};
 use crate::draw::compose::stride;
 use crate::draw::page::Page;
 
@@ -29,8 +29,15 @@ fn levels() -> Vec<Level> {
 fn every_simd_level_and_thread_count_gives_the_reference() {
     let pools = [1, 2, 3, 7, 64]
         .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    let mut renderers: Vec<Cpu> =
-        levels().into_iter().map(|level| Cpu { level, ..Cpu::default() }).collect();
+    // Each level with no room to flatten in, with too little, and with enough.
+    let with_rooms = |level| {
+        [0, 2000, 1 << 20].map(|room| Cpu {
+            level,
+            flattened: Flattened::with_room(room),
+            ..Cpu::default()
+        })
+    };
+    let mut renderers: Vec<Cpu> = levels().into_iter().flat_map(with_rooms).collect();
     for seed in 100..120 {
         let pass = random::scene(seed, seed % 4 < 2).unwrap().pass();
         let pass = reference::with_surfaces_drawn(&pass);

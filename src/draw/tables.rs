@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::block::{Block, PADDING};
 use super::records::*;
+use super::sample::parts_of;
 
 /// A frame, a rectangle of one, a figure or a palette.
 #[derive(Clone, Default)]
@@ -85,6 +86,25 @@ impl<'a> Tables<'a> {
             false => Shape::plain(if styled { style.frame } else { pose.index }),
         };
         Details { shape, style, entry: &self.entries[shape.entry() as usize] }
+    }
+
+    /// Appends numbers that differ wherever the texels of two entries may, after their palettes.
+    /// `palette` is as [`Style::palette`] holds it.
+    #[inline]
+    pub fn identity(&self, entry: u32, palette: u32, numbers: &mut Vec<u64>) {
+        let stamp =
+            |entry: u32| self.entries[entry as usize].texels.as_ref().map_or(0, |it| it.stamp);
+        let dye = |palette: u32| palette.checked_sub(1).map_or(0, stamp);
+        let both = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let frame @ FrameEntry { address, size, flags, .. } = &self.entries[entry as usize].frame;
+        numbers.push(both(flags & (LAYERED | INDEXED), *size));
+        if flags & LAYERED == 0 {
+            return numbers.extend([stamp(entry), dye(palette), both(*address, frame.pitch())]);
+        }
+        for part in parts_of(frame, self) {
+            let place = both(part.address & PART_MIRRORED, part.offset);
+            numbers.extend([stamp(part.address & ADDRESS_MASK), dye(part.palette), place]);
+        }
     }
 
     /// Pixels from the pose's position beyond which it draws nothing.

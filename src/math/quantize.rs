@@ -66,9 +66,15 @@ pub(crate) fn angle(what: &str, radians: f64) -> Result<u32> {
 /// The size of a scale in Q18, or `None` if it draws nothing.
 #[inline]
 pub(crate) fn scale(scale: DVec2) -> Result<Option<[u32; 2]>> {
-    let size = both_within("the scale", scale, limits::SCALE)?.abs() * f64::from(SCALE_ONE);
+    Ok(checked_scale(both_within("the scale", scale, limits::SCALE)?))
+}
+
+/// [`scale`], for one that is known to be within the limit.
+#[inline(always)]
+pub(crate) fn checked_scale(scale: DVec2) -> Option<[u32; 2]> {
+    let size = scale.abs() * f64::from(SCALE_ONE);
     let size = [nearest(size.x) as u32, nearest(size.y) as u32];
-    Ok((size[0].min(size[1]) >= LEAST_SCALE).then_some(size))
+    (size[0].min(size[1]) >= LEAST_SCALE).then_some(size)
 }
 
 /// A pivot in half texels.

@@ -162,8 +162,11 @@ impl Order {
             let Details { shape, style, entry } = tables.details_of(pose);
             // The art may have been replaced since the sprite was added.
             check_span(&entry.frame, &shape)?;
-            self.needs |=
-                needs(&Appearance { flags: pose.flags, shape, style }, &entry.frame, pose.tint);
+            self.needs |= needs(
+                &Appearance { flags: pose.flags, shape, style },
+                entry.frame.flags,
+                pose.tint,
+            );
 
             let bounds = Rect { min: pose.position, max: pose.position };
             let bounds = bounds.grown(tables.reach_of(pose) as i32);

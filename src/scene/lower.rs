@@ -16,11 +16,15 @@ impl Scene {
     /// After an error the scene is as it was.
     #[inline(always)]
     pub fn draw(&mut self, sprite: Sprite) -> Result {
-        if self.draw_plain(&sprite) {
+        if self.draw_known(&sprite) {
             return Ok(());
         }
         // A new value, so that only this branch has to put a sprite in memory.
-        self.lower(&Sprite { followed: sprite.followed && self.camera.glide, ..sprite }, None)
+        self.lower(
+            &Sprite { followed: sprite.followed && self.camera.glide, ..sprite },
+            None,
+            false,
+        )
     }
 
     /// Draws `parts`, the first at the back, as if they were one frame: they sort, turn, fade and
@@ -36,16 +40,22 @@ impl Scene {
     /// # Ok::<(), quarrel::Error>(())
     /// ```
     pub fn draw_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
-        self.lower(&sprite.followed(sprite.followed && self.camera.glide), Some(parts))
+        self.lower(&sprite.followed(sprite.followed && self.camera.glide), Some(parts), false)
+    }
+
+    /// Draws what [`draw_figure`](Self::draw_figure) does, from a flat copy that is kept for as long
+    /// as the same parts are drawn. It suits many parts that lie side by side and seldom change.
+    pub fn draw_flattened(&mut self, sprite: Sprite, parts: &[Part]) -> Result {
+        self.lower(&sprite.followed(sprite.followed && self.camera.glide), Some(parts), true)
     }
 
     #[inline(never)]
-    fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
-        self.or_undo(|scene| scene.lower_or_fail(sprite, parts))
+    fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
+        self.or_undo(|scene| scene.lower_or_fail(sprite, parts, flat))
     }
 
     #[inline(always)]
-    fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
+    fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
         let spot @ Spot { at, offset, angle, .. } = sprite.spot()?;
         if sprite.followed {
             self.recording.totals.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
@@ -57,6 +67,9 @@ impl Scene {
         let appearance = self.gallery.lower(frame, sprite, parts, spot.is_turned())?;
         match appearance.filter(|appearance| self.shows(position, appearance, layer.area)) {
             Some(appearance) => {
+                if flat {
+                    self.gallery.flatten_figure()?;
+                }
                 self.gallery.ready(&appearance, spot.is_turned())?;
                 let tint = sprite.tint.word();
                 let pose = Pose { position, angle, flags: 0, index: 0, tint, growth: UNGROWN };
@@ -72,6 +85,11 @@ impl Scene {
             && !self.gallery.is_costly(frame)
         {
             self.known.learn(sprite.frame.0, frame, self.gallery.entry(frame));
+        }
+        if let Some((palette, appearance)) = sprite.palette.zip(appearance)
+            && let Some(index) = appearance.style.palette.checked_sub(1)
+        {
+            self.known.learn(palette.key, index, self.gallery.entry(index));
         }
         Ok(())
     }
@@ -103,7 +121,7 @@ impl Scene {
             sprites.names.push((sprites.instances.len() as u32, name));
         }
         recording.push(Pose { flags: appearance.flags, index, ..pose }, depth, setting);
-        recording.totals.needs |= needs(appearance, frame, pose.tint);
+        recording.totals.needs |= needs(appearance, frame.flags, pose.tint);
         recording.totals.touched += u64::from(pixels_touched(frame, &appearance.shape));
         Ok(())
     }
@@ -111,19 +129,24 @@ impl Scene {
 
 /// What a draw adds to its pass's needs.
 #[inline(always)]
-pub(super) fn needs(appearance: &Appearance, frame: &FrameEntry, tint: u32) -> u32 {
+pub(super) fn needs(appearance: &Appearance, frame_flags: u32, tint: u32) -> u32 {
     let of_mode = match appearance.shape.mode() {
         0 | SCREEN => 0,
         ERASE => ERASING | NONLINEAR,
         _ => NONLINEAR,
     };
-    needs_of(appearance.flags | frame.flags, tint) | of_mode
+    needs_of(appearance.flags | frame_flags, tint) | of_mode
 }
 
 #[inline(always)]
 pub(super) fn pixels_touched(frame: &FrameEntry, shape: &Shape) -> u32 {
+    pixels_covered(unpair(frame.size).element_product(), shape)
+}
+
+#[inline(always)]
+pub(super) fn pixels_covered(texels: u32, shape: &Shape) -> u32 {
     let [x, y] = shape.scale.map(|scale| scale as f32 / SCALE_ONE as f32);
-    (unpair(frame.size).element_product() as f32 * x * y) as u32
+    (texels as f32 * x * y) as u32
 }
 
 /// Whether anything within `reach` pixels of `position` lies in `area`, which is not empty.

@@ -297,7 +297,19 @@ impl Sprite {
     #[inline(always)]
     pub(super) fn appearance(&self, frame: u32, palette: u32) -> Result<Option<Appearance>> {
         let pivot = self.pivot.map(quantize::pivot).transpose()?.map_or(OWN_PIVOT, signed_pair);
-        let Some(scale) = quantize::scale(self.scale)? else { return Ok(None) };
+        let scale = quantize::scale(self.scale)?;
+        Ok(scale.map(|scale| self.appearance_with(scale, pivot, frame, palette)))
+    }
+
+    /// Its appearance, given its scale and its pivot as a [`Shape`] holds them.
+    #[inline(always)]
+    pub(super) fn appearance_with(
+        &self,
+        scale: [u32; 2],
+        pivot: u32,
+        frame: u32,
+        palette: u32,
+    ) -> Appearance {
         let shape =
             Shape { scale, pivot, frame: frame | self.blend.lowered().1 << SHAPE_MODE_SHIFT };
         let word = |color: Color| if color.a == 0 { 0 } else { color.word() };
@@ -311,7 +323,7 @@ impl Sprite {
                 | flag(STYLED, self.is_styled())
                 | flag(SOLID, self.outline.a == 255)
                 | flag(SHEER, sheer);
-        Ok(Some(Appearance { flags, shape, style }))
+        Appearance { flags, shape, style }
     }
 }
 
@@ -364,7 +376,7 @@ impl Appearance {
     pub const MOST_ROWS: usize = 2;
 
     /// Appends the shape and the style, where the flags call for them. Gives the pose's index.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, details: &mut Vec<Row>) -> u32 {
         let index =
             if self.flags & DETAILED == 0 { self.shape.frame } else { details.len() as u32 };

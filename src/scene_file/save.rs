@@ -18,7 +18,7 @@ use crate::draw::page::Page;
 use crate::draw::pass::Setting;
 use crate::draw::place::Placed;
 use crate::draw::records::*;
-use crate::draw::sample::{parts_of, texel};
+use crate::draw::sample::texel;
 use crate::draw::tables::{Details, Entry, Tables};
 use crate::math::fixed::SCALE_ONE;
 use crate::math::quantize::STEPS_PER_RADIAN;
@@ -46,7 +46,9 @@ impl Scene {
                 continue;
             }
             let next = names.len();
-            let name = names.entry(art_of(&sprite, &tables)).or_insert(next).to_string();
+            let mut art = Vec::new();
+            tables.identity(sprite.entry, 0, &mut art);
+            let name = names.entry(art).or_insert(next).to_string();
             if !sheets.contains_key(&name) {
                 sheets.insert(name.clone(), sheet_of(&sprite, &tables)?);
             }
@@ -82,25 +84,6 @@ fn stamp(entry: &Entry) -> u64 {
 
 fn palette_entry<'a>(palette: u32, tables: &Tables<'a>) -> Option<&'a Entry> {
     Some(&tables.entries[palette.checked_sub(1)? as usize])
-}
-
-/// Equal for sprites whose texels are.
-fn art_of(sprite: &Placed, tables: &Tables<'_>) -> Vec<u64> {
-    let entry = &tables.entries[sprite.entry as usize];
-    if sprite.flags & LAYERED == 0 {
-        let FrameEntry { address, size, flags, .. } = entry.frame;
-        return vec![stamp(entry), address.into(), size.into(), (flags & INDEXED).into()];
-    }
-    let of_part = |part: &Part| {
-        let art = stamp(&tables.entries[(part.address & ADDRESS_MASK) as usize]);
-        let palette = palette_entry(part.palette, tables).map_or(0, stamp);
-        [art, palette, part.offset.into(), (part.address & PART_MIRRORED).into()]
-    };
-    parts_of(&entry.frame, tables)
-        .iter()
-        .flat_map(of_part)
-        .chain([entry.frame.size.into()])
-        .collect()
 }
 
 fn sheet_of(sprite: &Placed, tables: &Tables<'_>) -> Result<Value> {

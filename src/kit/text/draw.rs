@@ -45,7 +45,7 @@ impl Text<'_> {
 }
 
 impl Scene {
-    /// Draws a text. It allocates nothing. After an error the scene is as it was.
+    /// Draws a text. It allocates only for a translucent outline, when the words change. After an error the scene is as it was.
     pub fn draw_text(&mut self, text: Text<'_>) -> Result {
         if f64::from(text.scale) > limits::SCALE {
             let allowed = format_args!("at most {}", limits::SCALE);
@@ -99,7 +99,7 @@ impl Scene {
                     (Part { offset: (at - corner).as_ivec2(), ..frame.into() }, count + 1);
             }
             if let Some(sprite) = text.sprite(first, tint) {
-                self.draw_figure(sprite, &parts[..count])?;
+                self.draw_flattened(sprite, &parts[..count])?;
             }
         }
         Ok(())

@@ -90,7 +90,7 @@ impl Gallery {
             Block::new(Arc::default(), copy)
         };
         let look = [block.stamp, index(area.min) as u64, frame.size.into()];
-        Ok(Entry::new(frame, Some(self.derived.block(look, changing, copy)?)))
+        Ok(Entry::new(frame, Some(self.derived.block(|it| it.extend(look), changing, copy)?)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Blocks that are worked out from other art: a figure's hints, or a copy of a source rectangle.
+//! Blocks that are worked out from other art: a figure's hints or flat texels, or a copy of a source rectangle.
 //!
 //! Each is made on first use, shared by all draws that look the same, and dropped once unused.
 //! It is kept in the atlas, where a streamer that is short of room may drop it sooner.
@@ -36,16 +36,16 @@ impl Derived {
         Self { atlas: atlas.clone(), known: HashMap::default(), look: Vec::new() }
     }
 
-    /// The block for this look, from `make` if there is none. If its art is `changing`, the look
+    /// The block for the look that `identify` writes, from `make` if there is none. If its art is `changing`, the look
     /// will not come round again, so the block goes as soon as it is unused.
     pub fn block(
         &mut self,
-        look: impl IntoIterator<Item = u64>,
+        identify: impl FnOnce(&mut Vec<u64>),
         changing: bool,
         make: impl FnOnce() -> Block,
     ) -> Result<Arc<Block>> {
         self.look.clear();
-        self.look.extend(look);
+        identify(&mut self.look);
         if let Some(Known { key, in_use, age, .. }) = self.known.get_mut(&self.look) {
             *in_use = in_use.take().or_else(|| self.atlas.store().fetch(*key).ok());
             if let Some(block) = in_use.as_ref().and_then(|stored| stored.entry.texels.clone()) {

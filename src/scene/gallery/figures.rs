@@ -8,9 +8,10 @@ use glam::IVec2;
 use super::cuts::{check_source, frame_within};
 use super::{Gallery, Origin, fill_surfaces};
 use crate::art::hints::hints;
-use crate::draw::block::Block;
+use crate::cpu::flatten;
+use crate::draw::block::{Block, PADDING};
 use crate::draw::records::{self, *};
-use crate::draw::sample::{parts_of, stacked};
+use crate::draw::sample::parts_of;
 use crate::draw::tables::Entry;
 use crate::math::quantize::both_within;
 use crate::scene::sprite::check_palette;
@@ -145,28 +146,52 @@ impl Gallery {
     /// A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader.
     /// So a figure's hints are worked out here. Its colours still come from the shared sheets.
     pub(super) fn figure_hints(&mut self, index: u32) -> Result<Arc<Block>> {
+        self.derive_from_figure(index, Product::Hints)
+    }
+
+    /// Makes the last entry, if it is a figure, a plain frame with the same texels.
+    pub fn flatten_figure(&mut self) -> Result {
+        /// A figure whose parts lie far apart would be mostly void.
+        const LARGEST: u32 = 512 * 512;
+        let index = self.table.entries.len() - 1;
+        let figure = self.table.entries[index].frame;
+        if figure.flags & LAYERED != 0 && unpair(figure.size).element_product() <= LARGEST {
+            let texels = Some(self.derive_from_figure(index as u32, Product::Texels)?);
+            let frame =
+                FrameEntry { address: 0, parts: 0, flags: figure.flags & !LAYERED, ..figure };
+            self.table.parts.truncate(figure.address as usize);
+            (self.table.entries[index], self.origins[index]) =
+                (Entry::new(frame, texels), Origin::Adopted);
+        }
+        Ok(())
+    }
+
+    fn derive_from_figure(&mut self, index: u32, product: Product) -> Result<Arc<Block>> {
         let tables = self.table.tables(&[]);
         let figure = &tables.entries[index as usize].frame;
-        let (parts, size) = (parts_of(figure, &tables), unpair(figure.size));
-        let art_of = |part: &records::Part| &tables.entries[(part.address & ADDRESS_MASK) as usize];
-        let stamp = |entry: &Entry| entry.texels.as_ref().map_or(0, |block| block.stamp);
-        let look_of = |part: &records::Part| {
-            let palette = part.palette.checked_sub(1).map(|entry| &tables.entries[entry as usize]);
-            let place = u64::from(part.offset) << 32 | u64::from(part.address & PART_MIRRORED);
-            [stamp(art_of(part)), place, palette.map_or(0, stamp)]
+        let arts = parts_of(figure, &tables).iter().map(|part| part.address & ADDRESS_MASK);
+        let changing = arts.clone().any(|art| Self::is_changing(&self.origins, art));
+        let identify = |numbers: &mut Vec<u64>| {
+            tables.identity(index, 0, numbers);
+            numbers.push(product as u64);
         };
-        let changing =
-            parts.iter().any(|it| Self::is_changing(&self.origins, it.address & ADDRESS_MASK));
-        self.derived.block(
-            parts.iter().flat_map(look_of).chain([figure.size.into()]),
-            changing,
-            || {
-                fill_surfaces(parts.iter().map(art_of));
-                let texel = |at: IVec2| stacked(parts, &tables, at.as_uvec2());
-                let texels: Vec<u32> =
-                    Rect::new(0, 0, size.x, size.y).pixels().map(texel).collect();
-                Block::new(Arc::default(), hints(&texels, size))
-            },
-        )
+        self.derived.block(identify, changing, || {
+            fill_surfaces(arts.map(|art| &tables.entries[art as usize]));
+            let texels = flatten(&tables, index);
+            let words = match product {
+                Product::Texels => texels,
+                Product::Hints => {
+                    hints(&texels[PADDING..texels.len() - PADDING], unpair(figure.size))
+                }
+            };
+            Block::new(Arc::default(), words)
+        })
     }
+}
+
+/// What is worked out from a figure's stacked texels.
+#[derive(Clone, Copy)]
+enum Product {
+    Hints,
+    Texels,
 }

@@ -48,7 +48,7 @@ pub enum Refreshed {
 #[derive(Clone)]
 enum Origin {
     Atlas(Key, Arc<Stored>),
-    /// Taken as it was from another gallery.
+    /// Taken as it was from another gallery, or flattened from a figure. It follows nothing.
     Adopted,
     Cut(Cut),
     Figure {

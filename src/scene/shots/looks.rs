@@ -98,7 +98,7 @@ impl LookInfo {
             check_span(frame, &shape)?;
             pixels = pixels.max(pixels_touched(frame, &shape));
             for tint in tints.into_iter().flatten() {
-                all |= needs(&self.appearance, frame, tint);
+                all |= needs(&self.appearance, frame.flags, tint);
             }
         }
         Ok((all, pixels))
