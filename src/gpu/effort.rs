@@ -17,6 +17,9 @@ use crate::limits;
 /// The needs of a sprite whose pixels are worked out in loops.
 pub(super) const LOOPED: u32 = STYLED | LAYERED | MODAL;
 
+/// A million fetches, each of which waits for the last, should take a card about 0.2 seconds.
+const CARD_BUDGET: u32 = 1_000_000;
+
 /// What one device can take.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
@@ -31,8 +34,7 @@ pub(super) struct Effort {
 impl Effort {
     pub fn of(pipelines: &Pipelines) -> Self {
         let counts_turns = pipelines.device.adapter_info().device_type == DeviceType::Cpu;
-        // A million fetches, each of which waits for the last, take a card about 0.2 seconds.
-        let budget = if counts_turns { 60_000 } else { 1_000_000 };
+        let budget = if counts_turns { 60_000 } else { CARD_BUDGET };
         Self { software: pipelines.software, counts_turns, budget }
     }
 
@@ -84,13 +86,13 @@ impl Loops {
     }
 }
 
-/// Why a frame might keep this adapter busy until the system resets it, if it might.
+/// Why a frame might keep an adapter of this kind busy until the system resets it, if it might.
 ///
 /// The frame is one submission, which cannot be cut because the encoder may be the caller's.
-pub(crate) fn objection(pass: &Pass, adapter: &wgpu::AdapterInfo) -> Option<&'static str> {
+pub(crate) fn objection(pass: &Pass, kind: DeviceType) -> Option<&'static str> {
     // The pixels that a slow device of each kind is estimated to blend in a second. They are 500
     // and 8,000 layers of 1920x1080.
-    let most: u64 = match adapter.device_type {
+    let most: u64 = match kind {
         DeviceType::Cpu => return None,
         DeviceType::DiscreteGpu => 1 << 34,
         _ => 1 << 30,
@@ -127,4 +129,41 @@ fn sampled_fetches(pass: &Pass) -> u64 {
         skipped = (skipped + stride - count % stride) % stride;
     }
     total.saturating_mul(stride as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Atlas, Color, Image, Result, Scene, Sprite};
+
+    /// Whether an integrated GPU is given a 1920x1080 frame with some sprites at each scale.
+    fn is_drawn(sprites: &[(usize, f64)]) -> Result<bool> {
+        let atlas = Atlas::new();
+        let frame = atlas.add_frame(&Image::from_fn([8, 8], |_| Color::WHITE)?.into(), 0.0)?;
+        let mut scene = Scene::new(&atlas, [1920, 1080])?;
+        for &(count, scale) in sprites {
+            let sprite = Sprite::new(frame).at([960.0, 540.0]).scale([scale; 2]);
+            (0..count).try_for_each(|_| scene.draw(sprite))?;
+        }
+        assert_eq!(objection(&scene.pass(), DeviceType::Cpu), None);
+        Ok(objection(&scene.pass(), DeviceType::IntegratedGpu).is_none())
+    }
+
+    #[test]
+    fn only_a_frame_that_fills_the_canvas_hundreds_of_times_is_kept_from_a_card() -> Result {
+        assert!(is_drawn(&[(400, 240.0)])?);
+        assert!(is_drawn(&[(400, 8000.0)])?, "only what lies on the canvas counts");
+        assert!(is_drawn(&[(500, 1.0), (1, 240.0), (255_500, 1.0)])?, "one backdrop is sampled");
+        assert!(!is_drawn(&[(3000, 240.0)])?);
+        assert!(!is_drawn(&[(50_000, 1.0), (3000, 240.0)])?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_card_takes_a_million_styled_shots_in_at_most_24_dispatches() {
+        let card = Effort { software: false, counts_turns: false, budget: CARD_BUDGET };
+        let turns = card.tile_turns(Features::default(), Some(Loops::ANY_SHOT));
+        let slots = crate::gpu::tiles::CARD_SLOTS.min(card.budget / turns);
+        assert!(3 * 1_000_000u32.div_ceil(slots) <= 24);
+    }
 }

@@ -18,7 +18,7 @@ impl Ledger {
         self.0.load(Ordering::Relaxed) as u64
     }
 
-    pub(super) fn count<T>(&self, resource: T, bytes: u64) -> Counted<T> {
+    fn count<T>(&self, resource: T, bytes: u64) -> Counted<T> {
         Counted { resource, charge: Arc::new(Charge::new(&self.0, bytes as usize).0) }
     }
 }

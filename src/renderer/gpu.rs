@@ -125,7 +125,7 @@ impl Gpu {
         checking: Checking,
     ) -> Result<(Program, &'static str), Refusal> {
         use Shader::{Lists, Quads, Tiles};
-        if let Some(objection) = crate::gpu::effort::objection(pass, &self.info) {
+        if let Some(objection) = crate::gpu::effort::objection(pass, self.info.device_type) {
             return Err(Refusal::Never(objection.to_owned()));
         }
         let (objection, computes) =

@@ -12,6 +12,11 @@ pub const CASES: &[Case] = &[
     ("one sprite over every tile of a canvas in pieces", blanket),
     ("a frame that spans pages", huge_frame),
     ("sprites at the limits of scale and reach", far_reaching),
+    ("beams on a small canvas", || beams([150, 90], 1.0)),
+    ("beams on a zoomed canvas", || beams([640, 360], 2.7)),
+    ("beams on a canvas zoomed out", || beams([900, 500], 0.3)),
+    ("beams on a wide canvas", || beams([1280, 720], 1.0)),
+    ("beams on the largest tiles", || beams([1920, 1080], 1.0)),
     ("figures of the most parts with outlines", heavy_figures),
     ("thousands of small pools between sprites", many_pools),
     ("a blank frame at any scale", blank),
@@ -35,6 +40,29 @@ fn noise(size: [u32; 2], holes: u8, scene: &Scene) -> Result<Frame> {
 fn opaque(size: [u32; 2]) -> Result<Scene> {
     let mut scene = Scene::new(&Atlas::new(), size)?;
     scene.set_background(Color::hex(0x203040));
+    Ok(scene)
+}
+
+/// Long, thin sprites, most of whose box every renderer skips. A card's tiles grow with the canvas.
+fn beams(size: [u32; 2], zoom: f64) -> Result<Scene> {
+    let (mut scene, mut rng) = (opaque(size)?, Rng::with_seed(size[0].into()));
+    scene.set_camera(Camera { zoom, ..Camera::default() })?;
+    let frames = [[700, 2], [1, 150], [60, 50]].map(|size| noise(size, 30, &scene));
+    let frames = frames.into_iter().collect::<Result<Vec<_>>>()?;
+    for index in 0..60 {
+        let at = DVec2::new(rng.f64(), rng.f64()) * scene.size().as_dvec2() / zoom;
+        // Some lie a hair off level or upright, where a slope is huge.
+        let off = [rng.f64() * TAU, 6e-6, -1e-3][rng.usize(..3)];
+        let beam =
+            Sprite::new(frames[index % 3]).at(at).angle(f64::from(rng.u8(..4)) * TAU / 4.0 + off);
+        let stretch = [1.0, 0.4, 3.3, 80.0][rng.usize(..4)];
+        let beam = beam.scale(if index % 3 == 0 { [stretch, 1.0] } else { [1.0, stretch] });
+        scene.draw(match index % 5 {
+            0 => beam.outline(Color::WHITE),
+            1 => beam.blend(Blend::Add),
+            _ => beam.flip_x(rng.bool()),
+        })?;
+    }
     Ok(scene)
 }
 

@@ -260,6 +260,7 @@ fn statistics(adapter: &Adapter) -> Outcome {
         own.set_mode(mode);
         let stats = own.draw(&scene, &mut canvas)?;
         assert_eq!(stats.copies != 0, mode != Mode::Cpu, "{stats:?}");
+        assert_eq!(stats.dispatches != 0, mode == Mode::Tiles && computes, "{stats:?}");
         assert_eq!(stats.gpu_time.is_some(), can_time && mode != Mode::Cpu, "{stats:?}");
     }
     let with_canvas = own.stats().gpu_bytes;

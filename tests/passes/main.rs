@@ -6,6 +6,7 @@ mod batches;
 mod failures;
 mod modes;
 mod recipes;
+mod shortcuts;
 mod source;
 mod surfaces;
 mod threads;

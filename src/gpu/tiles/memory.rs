@@ -13,7 +13,7 @@ use crate::gpu::table::Table;
 /// The most pixels drawn at once. It bounds the working memory, and holds 1920x1080.
 const REGION: UVec2 = UVec2::new(CELLS_ACROSS << CELL_BITS, 1152);
 /// Slots in a batch on a card. A million items then take six batches.
-const CARD_SLOTS: u32 = 6 * TREE_SLOTS;
+pub(crate) const CARD_SLOTS: u32 = 6 * TREE_SLOTS;
 
 pub(super) fn grid(job: &Job<'_>, size: UVec2) -> Grid {
     match job.pipelines.software {

@@ -22,6 +22,8 @@ use crate::draw::records::{ADD, SHEER, SOLID, shared_constants};
 use batches::{Batch, Batches, Piece};
 pub(super) use grid::TREE_SLOTS;
 use grid::{Grid, trees};
+#[cfg(test)]
+pub(super) use memory::CARD_SLOTS;
 use memory::Memory;
 
 shared_constants! { CONSTANTS:
