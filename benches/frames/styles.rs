@@ -69,11 +69,14 @@ impl Art {
 
 const FLASH: Color = Color::rgba(255, 255, 255, 128);
 
+/// Draws one of a crowd, given its number, its body and all its parts.
+type DrawOne<'a> = dyn Fn(&mut Scene, usize, Sprite, &[Part]) -> Result + 'a;
+
 /// A crowd of 1,000 that walks, with each style in turn.
 fn crowd(mode: Mode, art: &Art, turned: bool) -> Result {
     let mut places = scatter(Sprite::new(art.frames[0]), 1000, SIZE);
     places.iter_mut().filter(|_| !turned).for_each(|it| *it = it.angle(0.0));
-    let ms = |draw: &dyn Fn(&mut Scene, usize, Sprite, &[Part]) -> Result| {
+    let ms = |draw: &DrawOne<'_>| {
         let mut steps = 0..;
         let record = |scene: &mut Scene| {
             let step = steps.next().unwrap_or(0);

@@ -51,7 +51,8 @@ fn known_art_is_recorded_as_new_art_is() {
     let arts = images.map(|image| add(&atlas, image));
     let [mut short, mut long] = [(); 2].map(|()| Scene::new(&atlas, SIZE).unwrap());
     for round in 0..300 {
-        [&mut short, &mut long].map(Scene::clear);
+        short.clear();
+        long.clear();
         for _ in 0..25 {
             let sprite = restyled(arts[rng.usize(..arts.len())], &palettes, rng);
             let outcomes = [short.draw(sprite), long.draw(sprite.id(1))];
