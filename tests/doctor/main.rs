@@ -1,5 +1,6 @@
 //! The doctor: on healthy drivers, and on ones that are made to miscompile, crash and hang.
 
+mod benchmark;
 mod command;
 #[cfg(debug_assertions)]
 mod damage;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
     let mut suite = support::Suite::new();
     translation::add(&mut suite);
     command::add(&mut suite);
+    benchmark::add(&mut suite);
     // A release build has no way to damage a shader.
     #[cfg(debug_assertions)]
     {
