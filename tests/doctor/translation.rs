@@ -40,12 +40,6 @@ fn variants_differ(shader: Shader, software: bool) -> Outcome {
         let mut programs = LANGUAGES.map(|language| (language, String::new()));
         for entry in &module.entry_points {
             let translations = translate(shader, &module, &info, entry)?;
-            // For a look at the GLSL, or to give it to another compiler.
-            if let Some(folder) = std::env::var_os("QUARREL_GLSL_FOLDER") {
-                let stage = &format!("{:?}", entry.stage).to_lowercase()[..4];
-                let name = format!("{shader:?}-{software}-{variant}-{}.{stage}", entry.name);
-                std::fs::write(std::path::Path::new(&folder).join(name), &translations[3])?;
-            }
             programs.iter_mut().zip(translations).for_each(|((_, all), one)| *all += &one);
         }
         for program in programs {

@@ -34,10 +34,12 @@ fn gpu_mode(adapter: &Adapter) -> Outcome {
     }
     renderer.set_mode(Mode::Auto);
     bytes(&mut renderer, &random::scene(2, false)?)?;
-    assert_eq!(
-        renderer.stats().renderer == Mode::Cpu,
-        adapter.get_info().device_type == wgpu::DeviceType::Cpu
-    );
+    let software = match std::env::var("QUARREL_ADAPTER_KIND").as_deref() {
+        Ok("card") => false,
+        Ok("software") => true,
+        _ => adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+    };
+    assert_eq!(renderer.stats().renderer == Mode::Cpu, software);
     Ok(())
 }
 

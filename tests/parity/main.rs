@@ -4,6 +4,7 @@ mod characters;
 mod devices;
 mod extremes;
 mod passes;
+mod pools;
 mod presenting;
 mod projectiles;
 #[path = "../support/random.rs"]
@@ -184,7 +185,7 @@ fn main() -> std::process::ExitCode {
         Ok(quarrel::check_window_golden(&passes::gliding()?, [300, 170], golden)?)
     });
     devices::add(&mut suite);
-    projectiles::add(&mut suite);
+    pools::add(&mut suite);
     presenting::add(&mut suite);
     sequences::add(&mut suite);
     uploads::add(&mut suite);

@@ -1,16 +1,16 @@
-// Serves what web/build made and tests it in headless Chromium: node browser.cjs SITE
+// Serves what web/build made and tests it in a browser: node browser.cjs SITE chromium|firefox
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
-const { chromium } = require("playwright-core");
+const playwright = require("playwright-core");
 
-const site = process.argv[2];
+const [site, engine] = process.argv.slice(2);
 const goldens = path.join(__dirname, "../goldens");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const PATIENCE = 240_000;
-const FLAGS = [
+const CHROMIUM_FLAGS = [
   "--enable-unsafe-webgpu",
   "--enable-unsafe-swiftshader",
   "--use-webgpu-adapter=swiftshader",
@@ -20,11 +20,26 @@ const FLAGS = [
   "--use-angle=swiftshader",
   "--disable-background-networking",
 ];
+const FIREFOX_PREFERENCES = {
+  // Firefox keeps software drivers from both, and on Linux has WebGPU switched off.
+  "webgl.force-enabled": true,
+  "dom.webgpu.enabled": true,
+  "gfx.webgpu.ignore-blocklist": true,
+  // The page's address is a number, and Firefox is to reach nothing else.
+  "network.dns.disabled": true,
+  "network.proxy.type": 0,
+};
+const LAUNCH = {
+  chromium: { args: CHROMIUM_FLAGS },
+  // That channel drives an ordinary Firefox, and not Playwright's patched one.
+  firefox: { channel: "moz-firefox", headless: false, firefoxUserPrefs: FIREFOX_PREFERENCES },
+};
 
 // What each kind of browser lacks, and how the demo then says that it is shown.
 const BROWSERS = {
   webgpu: { lack: () => {}, says: /shown by webgpu/ },
-  gl: { lack: () => (navigator.gpu.requestAdapter = async () => null), says: /shown by gl/ },
+  // A new tab's blank page has no `navigator.gpu` in Firefox.
+  gl: { lack: () => navigator.gpu && (navigator.gpu.requestAdapter = async () => null), says: /shown by gl/ },
   none: {
     lack: () => {
       delete Navigator.prototype.gpu;
@@ -48,7 +63,7 @@ let browser;
 
 before(async () => {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: FLAGS });
+  browser = await playwright[engine].launch({ executablePath: process.env.BROWSER_PROGRAM, ...LAUNCH[engine] });
 });
 after(async () => {
   await browser?.close();
@@ -140,7 +155,8 @@ for (const kind of ["webgpu", "gl"]) {
     await said(BROWSERS[kind].says);
     await said(/(quads|tiles) draws/);
     await until("the art turn", async () => (await stillness()) === 0);
-    await page.touchscreen.tap(500, 300);
+    // Playwright cannot send a touch to an ordinary Firefox.
+    await (engine === "firefox" ? page.mouse.click(500, 300) : page.touchscreen.tap(500, 300));
     await until("the tap pause it", async () => (await stillness()) === 2);
     const paused = await look();
     await page.screenshot({ path: path.join(site, `../${kind}.png`) });
