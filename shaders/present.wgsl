@@ -2,6 +2,8 @@
 
 // Whether the target will encode to sRGB, which this must undo first.
 override ENCODES: bool = false;
+// Whether the blend unit leaves transparent pixels alone. Otherwise they are discarded.
+override BLENDED: bool = true;
 
 struct Showing {
     // The target's pixels to cover: the first, and one past the last.
@@ -64,6 +66,11 @@ fn linear_light(encoded: f32) -> f32 {
 }
 
 fn for_target(bytes: vec4<f32>) -> vec4<f32> {
+    if !BLENDED {
+        if bytes.a == 0.0 {
+            discard;
+        }
+    }
     if ENCODES {
         return vec4(linear_light(bytes.r), linear_light(bytes.g), linear_light(bytes.b), bytes.a);
     }

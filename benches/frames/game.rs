@@ -15,6 +15,11 @@ pub fn run() -> Result {
         game.flood()?;
         let (mut renderer, mut canvas, mut frames) =
             (Renderer::new(mode)?, Canvas::new(), (0..60).cycle());
+        for frame in 0..60 {
+            scene.clear();
+            game.draw(&mut scene, f64::from(frame) / 60.0)?;
+            renderer.prepare(&scene)?;
+        }
         let ms = crate::median_ms(|| {
             let start = Instant::now();
             scene.clear();

@@ -8,6 +8,7 @@ mod common;
 mod float_quads;
 mod frames;
 mod game;
+mod hitches;
 mod maps;
 mod passes;
 mod projectiles;
@@ -33,6 +34,7 @@ const SECTIONS: &[Section] = &[
     ("resident", passes::run_resident),
     ("gliding", passes::run_gliding),
     ("game", game::run),
+    ("hitches", hitches::run),
 ];
 
 /// Whether the command line asks for `name`, or for none of the `names` among which it is.

@@ -47,6 +47,9 @@ pub fn time_on(
     mut record: impl FnMut(&mut Scene) -> Result,
 ) -> Result<(f64, u64)> {
     let (mut renderer, mut canvas) = (Renderer::new(mode)?, Canvas::new());
+    scene.clear();
+    record(scene)?;
+    renderer.prepare(scene)?;
     let ms = crate::median_ms(|| {
         let start = Instant::now();
         scene.clear();

@@ -59,17 +59,24 @@ impl Quarrel {
             recording: Duration::ZERO,
         };
         // A renderer that cannot draw this workload exactly says so now.
+        contestant.record(&workload.sprites)?;
+        contestant.renderer.prepare(&contestant.scene)?;
         contestant.frame(&workload.sprites)?;
         Ok(contestant)
     }
 
-    fn frame(&mut self, sprites: &[Sprite]) -> Result {
+    fn record(&mut self, sprites: &[Sprite]) -> Result {
         let start = Instant::now();
         self.scene.clear();
         for each in sprites {
             self.scene.draw(sprite(each, &self.frames).rotation(self.rotation))?;
         }
         self.recording = start.elapsed();
+        Ok(())
+    }
+
+    fn frame(&mut self, sprites: &[Sprite]) -> Result {
+        self.record(sprites)?;
         self.renderer.draw(&self.scene, &mut self.canvas).map(drop)
     }
 }

@@ -15,6 +15,7 @@ mod report;
 mod scenes;
 pub(crate) mod search;
 pub(crate) mod trial;
+pub(crate) mod verdicts;
 
 pub use check::{Finding, Outcome};
 pub use diagnosis::Diagnosis;

@@ -66,7 +66,7 @@ impl Probe {
 }
 
 /// The probes that share one scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Probes(u32);
 
 impl From<Probe> for Probes {
@@ -76,11 +76,31 @@ impl From<Probe> for Probes {
 }
 
 impl Probes {
-    /// Those whose scene runs the very pipelines of this frame. The two costly ones are left out
-    /// until a frame is costly in the same way. The GPU's table has room for `held` texels.
+    /// The probes of what no feature changes: the number of instances, the texels' addresses, and
+    /// storing a surface. So they need not be run again for each set of features.
+    pub const COMMON: Self = Self(
+        1 << Probe::Instancing as u32 | 1 << Probe::Pages as u32 | 1 << Probe::Surfaces as u32,
+    );
+
+    /// Those whose scene runs the very pipelines that have these features.
+    pub fn for_features(shader: Shader, features: Features) -> Self {
+        let Features { styles, clean, mapping, modes, shots, particles, blends } = features;
+        Self::all_that(shader, |probe| match probe {
+            Probe::Normal | Probe::Add | Probe::Multiply => blends,
+            Probe::Styles | Probe::Figures => styles,
+            Probe::Clean => clean,
+            Probe::Shots => shots,
+            Probe::Particles => particles,
+            Probe::Source | Probe::Zoom => mapping,
+            Probe::Modes => modes,
+            Probe::Instancing | Probe::Pages | Probe::Surfaces | Probe::Planes => false,
+            _ => true,
+        })
+    }
+
+    /// Those that a frame relies on beyond its features. The two costly ones are left out until a
+    /// frame is costly in the same way. The GPU's table has room for `held` texels.
     pub fn for_frame(shader: Shader, pass: &Pass, layout: &Layout, held: usize) -> Self {
-        let Features { styles, clean, mapping, modes, shots, particles, blends } =
-            Features::of(pass);
         let crowded = pass.with_surfaces().any(|pass| Page::flat(pass).item_count() > CROWD);
         let entries = pass.with_surfaces().flat_map(Pass::sources).flat_map(|it| it.tables.entries);
         // Rectangles of one frame are neighbours, and share its block.
@@ -91,18 +111,11 @@ impl Probes {
         let texels = held / 2 + blocks.map(|block| block.len()).sum::<usize>();
         let inked = layout.composition.patches.iter().any(|patch| patch.how != PATCH_COVER);
         Self::all_that(shader, |probe| match probe {
-            Probe::Normal | Probe::Add | Probe::Multiply => blends,
             Probe::Instancing => crowded,
             Probe::Pages => texels > PAGE / 2,
-            Probe::Styles | Probe::Figures => styles,
-            Probe::Clean => clean,
-            Probe::Shots => shots,
-            Probe::Particles => particles,
-            Probe::Source | Probe::Zoom => mapping,
-            Probe::Modes => modes,
             Probe::Surfaces => !pass.surfaces.is_empty(),
             Probe::Planes => inked,
-            _ => true,
+            _ => false,
         })
     }
 
@@ -115,6 +128,14 @@ impl Probes {
         Self(
             Probe::of(shader).filter(|&probe| wanted(probe)).map(|probe| Self::from(probe).0).sum(),
         )
+    }
+
+    pub fn with(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
     }
 
     pub fn has(self, probe: Probe) -> bool {

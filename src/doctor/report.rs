@@ -32,6 +32,17 @@ impl Report {
         }
     }
 
+    /// Adds what a copy of it has found since it was made.
+    pub(super) fn absorb(&mut self, copy: Self) {
+        let key = |finding: &Finding| (finding.question, finding.spelling);
+        for finding in copy.findings {
+            if self.findings.iter().all(|known| key(known) != key(&finding)) {
+                self.findings.push(finding);
+            }
+        }
+        copy.cures.iter().for_each(|(&shader, verdict)| self.note_cure(shader, verdict));
+    }
+
     /// The adapter that was examined.
     pub fn adapter(&self) -> &wgpu::AdapterInfo {
         &self.adapter

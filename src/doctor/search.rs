@@ -3,6 +3,7 @@
 pub(crate) use super::check::Question;
 use super::check::{Answer, Finding, Outcome};
 use super::constructs::{FOUNDATIONS, OPERATIONS};
+use super::trial::Bench;
 use crate::Spelling;
 use crate::doctor::{Report, Shader};
 use crate::gpu::spelling::AXES;
@@ -21,7 +22,7 @@ type Forms = [Vec<usize>; AXES.len()];
 /// A device, with all that has been found out about it. No check is run twice.
 #[derive(Clone)]
 pub(crate) struct Clinic<E> {
-    examiner: E,
+    pub examiner: E,
     pub report: Report,
     /// `None` until something has failed.
     sound: Option<Forms>,
@@ -139,6 +140,15 @@ impl<E: Examiner> Clinic<E> {
             }
         }
         None
+    }
+}
+
+impl Clinic<Bench> {
+    /// Takes over what a copy of it has found out.
+    pub fn absorb(&mut self, copy: Self) {
+        self.examiner.absorb(&copy.examiner);
+        self.report.absorb(copy.report);
+        self.sound = self.sound.take().or(copy.sound);
     }
 }
 

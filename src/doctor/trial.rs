@@ -20,13 +20,15 @@ use crate::draw::pass::Pass;
 use crate::gpu::canvas::{FORMAT, Textures, begin_pass, picture, read_rows};
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::present::{self, Presenting};
+use crate::gpu::sharing::ErrorScopes;
+use crate::gpu::stages::Features;
 use crate::gpu::{Painter, Program};
 use crate::{Color, Image, Rect, Result, Scene, Spelling, Target};
 
 /// Asks a device in this process.
 #[derive(Clone)]
 pub(crate) struct Bench {
-    pub(super) pipelines: Pipelines,
+    pub pipelines: Pipelines,
     /// How long the device may take over one picture before it counts as hung.
     patience: Duration,
     /// Whether it has hung or been lost. Nothing more is asked of it then.
@@ -35,7 +37,7 @@ pub(crate) struct Bench {
 
 impl Examiner for Bench {
     async fn ask(&mut self, question: Question, spelling: Spelling) -> Answer {
-        if self.dead {
+        if self.dead || self.pipelines.stopped() {
             return Err(Outcome::Skipped);
         }
         let answer = self.answer(question, spelling).await;
@@ -51,6 +53,11 @@ impl Examiner for Bench {
 impl Bench {
     pub fn new(pipelines: &Pipelines, patience: Duration) -> Self {
         Self { pipelines: pipelines.clone(), patience, dead: false }
+    }
+
+    /// Takes over what a copy of it has learned.
+    pub(super) fn absorb(&mut self, copy: &Self) {
+        self.dead |= copy.dead;
     }
 
     async fn answer(&self, question: Question, spelling: Spelling) -> Answer {
@@ -99,28 +106,22 @@ impl Bench {
             });
             queue.write_buffer(&buffer, 0, &[0; 4]);
         };
-        self.catch(pulse).await.map_err(|_| Outcome::Crashed("the device was lost".into()))?;
+        let lost = |_| Outcome::Crashed("the device was lost".into());
+        ErrorScopes::catch(device, pulse).await.map_err(lost)?;
         let work = || {
             let mut encoder = device.create_command_encoder(&Default::default());
-            let recorded = record(&mut encoder);
-            queue.submit([encoder.finish()]);
-            recorded
+            record(&mut encoder).map(|recorded| (recorded, encoder.finish()))
         };
-        self.catch(work).await.map_err(Outcome::refused)?.map_err(Outcome::refused)
-    }
-
-    /// Takes the errors that `work` causes, so that they never reach the device's owner.
-    async fn catch<T>(&self, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let (done, errors) = {
-            let [first, second, third] = [OutOfMemory, Internal, Validation]
-                .map(|filter| self.pipelines.device.push_error_scope(filter));
-            (work(), [third.pop(), second.pop(), first.pop()])
-        };
-        for error in errors {
-            error.await.map_or(Ok(()), Err)?;
+        let worked = ErrorScopes::catch(device, work).await.map_err(Outcome::refused)?;
+        let (recorded, commands) = worked.map_err(Outcome::refused)?;
+        let submit = move |queue: &wgpu::Queue| queue.submit([commands]);
+        if self.pipelines.worker.is_some() {
+            self.wait(async { self.pipelines.submit_and_wait(submit, Some(self.patience)) })
+                .await?;
+        } else {
+            ErrorScopes::catch(device, || submit(queue)).await.map_err(Outcome::refused)?;
         }
-        Ok(done)
+        Ok(recorded)
     }
 
     /// The bytes of a texture that submitted work draws.
@@ -137,7 +138,7 @@ impl Bench {
         Image::new(size, pixels).map_err(Outcome::refused)
     }
 
-    /// Waits for a read-back, and says what its failure means.
+    /// Waits for the device, and says what its failure means.
     async fn wait(&self, reading: impl Future<Output = Result>) -> Result<(), Outcome> {
         let start = Instant::now();
         reading.await.map_err(|error| match start.elapsed() >= self.patience {
@@ -183,20 +184,21 @@ impl Bench {
     async fn present(&self, spelling: Spelling, what: Presenting, like: Target) -> Answer {
         let (frame, words) = frame_of_every_byte(what);
         // OpenGL keeps BGRA as RGBA, and WebGL2 cannot read it back.
-        let opengl = self.pipelines.device.adapter_info().backend == wgpu::Backend::Gl;
         let readable = match like.format.remove_srgb_suffix() {
-            TextureFormat::Bgra8Unorm if !opengl => like.format,
-            _ if like.format.has_srgb_suffix() => FORMAT.add_srgb_suffix(),
+            TextureFormat::Bgra8Unorm if !self.pipelines.opengl => like.format,
+            _ if like.encodes() => FORMAT.add_srgb_suffix(),
             _ => FORMAT,
         };
         let target = Target::new(readable, frame.size * 3);
-        let pipelines = &self.pipelines;
+        let (pipelines, blends) = (&self.pipelines, like.blends_on(&self.pipelines.device));
         let record = |encoder: &mut wgpu::CommandEncoder| {
+            // It has the same shader as the one that is read back, and no frame has to build it.
+            pipelines.render(like.stage(what, blends), Features::default(), spelling);
             let (screen, mut textures) = (picture(pipelines, target.format, target.size), None);
             let textures = Textures::fit(&mut textures, pipelines, &frame);
             Painter::new(pipelines).copy(&frame, &words, textures, encoder);
             let mut pass = begin_pass(encoder, &screen, Some(0));
-            present::present(pipelines, spelling, (&frame, textures), &mut pass, target);
+            present::present(pipelines, spelling, (&frame, textures), &mut pass, (target, blends));
             Ok(screen)
         };
         let got = self.read(&*self.submit(record).await?).await?;

@@ -302,11 +302,12 @@ impl Textures {
 /// Hands each row of a rectangle of four-byte texels to `take`. It blocks, for at most `patience`,
 /// except on the web.
 pub(crate) async fn read_rows(
-    pipelines @ Pipelines { device, queue, .. }: &Pipelines,
+    pipelines: &Pipelines,
     (from, size): (wgpu::TexelCopyTextureInfo<'_>, UVec2),
     patience: Option<Duration>,
     mut take: impl FnMut(usize, &[u8]),
 ) -> Result {
+    let device = &pipelines.device;
     let (width, height) = (size.x as usize * 4, size.y as usize);
     let pitch = width.next_multiple_of(256);
     let buffer = pipelines.buffer(
@@ -324,20 +325,20 @@ pub(crate) async fn read_rows(
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
         extent(size),
     );
-    let submission_index = queue.submit([encoder.finish()]);
 
     type Mapping = (Option<Result<(), wgpu::BufferAsyncError>>, Option<Waker>);
     let shared = Arc::new(Mutex::new(Mapping::default()));
-    let for_callback = shared.clone();
-    buffer.map_async(wgpu::MapMode::Read, .., move |result| {
-        let mapping = &mut *for_callback.lock().unwrap_or_else(PoisonError::into_inner);
-        mapping.0 = Some(result);
-        mapping.1.take().into_iter().for_each(Waker::wake);
-    });
-    if cfg!(not(target_family = "wasm")) {
-        let waited = device.poll(wgpu::PollType::Wait { submission_index, timeout: patience });
-        waited.map_err(|error| Error::device(format!("the GPU did not finish: {error}")))?;
-    }
+    let (commands, filled, for_callback) = (encoder.finish(), buffer.clone(), shared.clone());
+    let submit = move |queue: &wgpu::Queue| {
+        let index = queue.submit([commands]);
+        filled.map_async(wgpu::MapMode::Read, .., move |result| {
+            let mapping = &mut *for_callback.lock().unwrap_or_else(PoisonError::into_inner);
+            mapping.0 = Some(result);
+            mapping.1.take().into_iter().for_each(Waker::wake);
+        });
+        index
+    };
+    pipelines.submit_and_wait(submit, patience)?;
     let mapped = poll_fn(|context| {
         #[cfg(target_family = "wasm")]
         poll_and_look_again(device, context.waker().clone());

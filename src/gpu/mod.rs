@@ -15,6 +15,7 @@ mod resident;
 mod runs;
 mod scatter;
 pub(crate) mod shaders;
+pub(crate) mod sharing;
 mod space;
 pub(crate) mod spelling;
 pub(crate) mod stages;

@@ -15,7 +15,6 @@ use super::pipelines::Pipelines;
 use super::resident::{Bases, Kind, Resident, own_key};
 use super::runs::Runs;
 use super::shaders::Shader;
-use super::stages::Features;
 use super::staging::Upload;
 use super::surfaces::{self, Scratch};
 use super::timer::Timer;
@@ -166,7 +165,7 @@ impl Kept {
         self.review(program.shader, upload);
         let targets = self.upload(pass, layout, program.shader, textures, upload)?;
         let Self { effort, resident, runs, bases, tiles, lists, .. } = self;
-        let (pipelines, features) = (upload.pipelines, Features::of(pass));
+        let (pipelines, features) = (upload.pipelines, upload.pipelines.features_for(pass));
         let job = &Job { pipelines, program, features, effort: *effort, draws: &runs.draws, bases };
         let mut draws = 0;
         for target in &targets {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::StorageTextureAccess::{ReadOnly, WriteOnly};
 use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
@@ -11,9 +11,11 @@ use super::canvas::FORMAT;
 use super::ledger::Ledger;
 use super::present::{Presenting, Target};
 use super::shaders::with_overrides;
+use super::sharing::{Turns, Worker, locked};
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
 use super::table::{ROWS, TEXELS};
+use crate::draw::pass::Pass;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
@@ -33,16 +35,13 @@ impl<K, V> Default for Cache<K, V> {
 
 impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     fn get(&self, key: K, build: impl FnOnce() -> V) -> V {
-        let slot =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = locked(&self.0).entry(key).or_default().clone();
         slot.get_or_init(build).clone()
     }
 }
 
 #[derive(Default)]
 struct Built {
-    /// By their source.
-    modules: Cache<String, wgpu::ShaderModule>,
     render: Cache<Key, wgpu::RenderPipeline>,
     compute: Cache<Key, wgpu::ComputePipeline>,
 }
@@ -66,6 +65,12 @@ pub(crate) struct Pipelines {
     /// See [`scatter`](super::scatter).
     pub(super) scatter: Arc<OnceLock<wgpu::RenderPipeline>>,
     built: Arc<Built>,
+    /// See [`super::is_software`]. Unlike `software`, it does not depend on the device's limits.
+    pub software_driver: bool,
+    pub opengl: bool,
+    pub turns: Turns,
+    /// Set in the clone that a worker thread uses.
+    pub worker: Option<Worker>,
 }
 
 /// Whether a device with these limits can run the compute tiles.
@@ -137,7 +142,17 @@ impl Pipelines {
             ledger: Ledger::default(),
             scatter: Arc::default(),
             built: Arc::default(),
+            software_driver: super::is_software(&device.adapter_info()),
+            opengl: device.adapter_info().backend == wgpu::Backend::Gl,
+            turns: Turns::default(),
+            worker: None,
         }
+    }
+
+    /// The features that this device's pipelines are built with to draw `pass`.
+    pub fn features_for(&self, pass: &Pass) -> Features {
+        // A software driver runs both sides of every branch, so it pays for each unused feature.
+        if self.software_driver { Features::of(pass) } else { Features::of(pass).rounded_up() }
     }
 
     /// Binds `resources` in order.
@@ -158,6 +173,7 @@ impl Pipelines {
         })
     }
 
+    /// A worker that has been stopped gets an invalid pipeline at once, which spoils its check.
     pub fn render(
         &self,
         stage: Stage,
@@ -165,9 +181,13 @@ impl Pipelines {
         spelling: Spelling,
     ) -> wgpu::RenderPipeline {
         let key = Key::new(stage, features, spelling);
+        if self.stopped() {
+            return self.build_render(key, &self.compile(String::new()));
+        }
         self.built.render.get(key, || self.build_render(key, &self.module(key)))
     }
 
+    /// Like [`render`](Self::render).
     pub fn compute(
         &self,
         stage: Stage,
@@ -175,15 +195,15 @@ impl Pipelines {
         spelling: Spelling,
     ) -> wgpu::ComputePipeline {
         let key = Key::new(stage, features, spelling);
+        if self.stopped() {
+            return self.build_compute(key, &self.compile(String::new()));
+        }
         self.built.compute.get(key, || self.build_compute(key, &self.module(key)))
     }
 
     fn module(&self, Key { stage, features, spelling }: Key) -> wgpu::ShaderModule {
-        let source = with_overrides(
-            &stage.shader().source_on(self.software, spelling),
-            &stage.overrides(features),
-        );
-        self.built.modules.get(source.clone(), || self.compile(source))
+        let source = stage.shader().source_on(self.software, spelling);
+        self.compile(with_overrides(&source, &stage.overrides(features)))
     }
 
     pub fn compile(&self, wgsl: String) -> wgpu::ShaderModule {
@@ -223,7 +243,7 @@ impl Pipelines {
         };
         let blend = match key.stage {
             Stage::HardwareAlpha => Some(BlendState::ALPHA_BLENDING),
-            Stage::Lists | Stage::Store => None,
+            Stage::Lists | Stage::Store | Stage::Present { blends: false, .. } => None,
             _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -7,6 +7,7 @@ use wgpu::util::DeviceExt;
 
 use super::canvas::Textures;
 use super::pipelines::Pipelines;
+use super::sharing::ErrorScopes;
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
 use crate::Rect;
@@ -37,6 +38,49 @@ impl Target {
         use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
         self.format.has_srgb_suffix()
             || matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+    }
+
+    /// Whether `device` can blend on it.
+    pub(crate) fn blends_on(self, device: &wgpu::Device) -> bool {
+        let flags = self.format.guaranteed_format_features(device.features()).flags;
+        flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
+    }
+
+    /// The stage that presents on it.
+    pub(crate) fn stage(self, what: Presenting, blends: bool) -> Stage {
+        Stage::Present { what, target: Self { size: UVec2::ZERO, ..self }, blends }
+    }
+
+    /// Why no colours can be drawn on such a target, if none can.
+    pub(crate) async fn objection(self, device: &wgpu::Device) -> Option<String> {
+        let Self { format, sample_count, depth_format, .. } = self;
+        let texels = format.sample_type(None, Some(device.features()));
+        if !matches!(texels, Some(wgpu::TextureSampleType::Float { .. })) {
+            return Some(format!("{format:?} does not hold colours: use a Unorm or Float format"));
+        }
+        if let Some(depth) = depth_format.filter(|depth| !depth.is_depth_stencil_format()) {
+            return Some(format!("{depth:?} is not a depth or stencil format"));
+        }
+        // Only the device knows which formats and sample counts its adapter adds.
+        for format in std::iter::once(format).chain(depth_format) {
+            let descriptor = wgpu::TextureDescriptor {
+                label: Some("quarrel probe"),
+                size: super::canvas::extent(format.block_dimensions().into()),
+                mip_level_count: 1,
+                sample_count,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            };
+            if ErrorScopes::catch(device, || device.create_texture(&descriptor)).await.is_err() {
+                return Some(format!(
+                    "this device cannot draw on {format:?} with a sample count of {sample_count}"
+                ));
+            }
+        }
+        None
     }
 }
 
@@ -78,16 +122,16 @@ impl Presenting {
 #[derive(Default)]
 pub(super) struct Bound(Vec<Option<(Showing, wgpu::BindGroup)>>);
 
+/// `blends` is what [`Target::blends_on`] gives, except in a check that stands in for another target.
 pub(crate) fn present(
     pipelines: &Pipelines,
     spelling: Spelling,
     (frame, textures): (&Composition, &mut Textures),
     pass: &mut wgpu::RenderPass<'_>,
-    target: Target,
+    (target, blends): (Target, bool),
 ) {
     let (what, fit) = (Presenting::of(frame), frame.show_on(target.size));
-    let stage = Stage::Present { what, target: Target { size: UVec2::ZERO, ..target } };
-    pass.set_pipeline(&pipelines.render(stage, Features::default(), spelling));
+    pass.set_pipeline(&pipelines.render(target.stage(what, blends), Features::default(), spelling));
     let Textures { pieces, planes, bound: Bound(bound), .. } = textures;
     bound.resize(pieces.len() + 1, None);
     let mut show =

@@ -30,15 +30,17 @@ impl std::fmt::Display for Shader {
 #[cfg(debug_assertions)]
 pub mod damage {
     use std::cell::RefCell;
+    use std::sync::Arc;
 
     /// Stands in for the WGSL compiler.
-    pub type Compiler = Box<dyn Fn(&str) -> naga::Module>;
+    pub type Compiler = Arc<dyn Fn(&str) -> naga::Module + Send + Sync>;
 
     thread_local! {
         pub(crate) static COMPILER: RefCell<Option<Compiler>> = const { RefCell::new(None) };
     }
 
-    /// From now on, shaders that this thread builds are whatever `compiler` makes of their source.
+    /// From now on, shaders that this thread builds, or starts a worker for, are whatever
+    /// `compiler` makes of their source.
     pub fn set(compiler: Option<Compiler>) {
         COMPILER.set(compiler);
     }

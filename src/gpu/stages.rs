@@ -37,6 +37,20 @@ impl Features {
             blends: needs & (SHEER | ADD) != 0,
         }
     }
+
+    /// The least of three sets that has these: plain sprites, styles, or everything. So a game needs
+    /// few pipelines, and those can be built before it asks.
+    pub fn rounded_up(self) -> Self {
+        let all = self.clean || self.mapping || self.modes;
+        Self {
+            styles: self.styles || all,
+            clean: all,
+            mapping: all,
+            modes: self.modes || (all && self.blends),
+            particles: self.particles || (all && self.shots),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +72,8 @@ pub(crate) enum Stage {
     Present {
         what: Presenting,
         target: Target,
+        /// Whether the blend unit lays the canvas on the target. It cannot on every format.
+        blends: bool,
     },
 }
 
@@ -102,9 +118,11 @@ impl Stage {
     /// Values for the shader's `override` constants.
     pub fn overrides(self, features: Features) -> Vec<(&'static str, f64)> {
         let mut values = match self {
-            Self::Present { what, target } => {
-                vec![("MODES", what == Presenting::Further), ("ENCODES", target.encodes())]
-            }
+            Self::Present { what, target, blends } => vec![
+                ("MODES", what == Presenting::Further),
+                ("ENCODES", target.encodes()),
+                ("BLENDED", blends),
+            ],
             _ => vec![
                 ("STYLES", features.styles),
                 ("CLEANING", features.clean),

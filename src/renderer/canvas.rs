@@ -20,6 +20,9 @@ pub struct Canvas {
     #[cfg(feature = "gpu")]
     pub(super) textures: Option<Textures>,
     pub(super) on_device: bool,
+    /// Whether a recorded frame may have pixels that are neither opaque nor transparent.
+    #[cfg(feature = "gpu")]
+    pub(super) translucent: bool,
 }
 
 impl Canvas {
@@ -82,8 +85,17 @@ impl Canvas {
     #[cfg(feature = "window")]
     pub(crate) fn keep_in_memory(&mut self) -> bool {
         self.in_memory = waiting::finish(self.fetch()).is_ok();
-        (self.textures, self.on_device) = (None, false);
+        self.release_textures(None);
         self.in_memory
+    }
+
+    /// Drops its textures, which keep their device alive, unless they are on `device`.
+    #[cfg(feature = "gpu")]
+    pub(super) fn release_textures(&mut self, device: Option<&wgpu::Device>) {
+        if let Some(textures) = self.textures.take_if(|it| Some(&it.pipelines.device) != device) {
+            textures.pipelines.wait_for_context();
+            self.on_device = false;
+        }
     }
 
     /// Starts a frame, which is nowhere yet.
@@ -106,9 +118,17 @@ impl Canvas {
         }
         #[cfg(feature = "gpu")]
         if let Some(textures) = self.textures.as_ref().filter(|_| self.on_device) {
+            textures.pipelines.wait_for_context();
             return textures.read(&self.composition, &mut self.words, None).await;
         }
         Err(Error::invalid("nothing has been drawn on this canvas"))
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Drop for Canvas {
+    fn drop(&mut self) {
+        self.release_textures(None);
     }
 }
 

@@ -16,7 +16,12 @@ impl Renderer {
         self.choose()
     }
 
-    pub(super) fn draw_and_wait(&mut self, pass: &Pass, canvas: &mut Canvas) -> Result {
+    pub(super) fn draw_and_wait(
+        &mut self,
+        pass: &Pass,
+        canvas: &mut Canvas,
+        _wait: bool,
+    ) -> Result {
         self.choose().map(|()| self.draw_on_cpu(pass, canvas))
     }
 }

@@ -3,6 +3,8 @@
 #[cfg(feature = "gpu")]
 pub(crate) mod adapters;
 mod canvas;
+#[cfg(feature = "gpu")]
+mod checker;
 #[cfg(not(feature = "gpu"))]
 mod cpu_only;
 #[cfg(feature = "gpu")]
@@ -12,12 +14,20 @@ mod headless;
 mod mode;
 #[cfg(feature = "gpu")]
 mod on_device;
+#[cfg(feature = "gpu")]
+mod presenting;
+#[cfg(feature = "gpu")]
+pub(crate) mod recovery;
 mod stats;
+#[cfg(feature = "gpu")]
+pub(crate) mod task;
 pub(crate) mod waiting;
 
 pub use canvas::Canvas;
 pub use mode::Mode;
 pub use stats::Stats;
+#[cfg(feature = "window")]
+pub(crate) use {gpu::Setback, presenting::Way};
 
 use crate::cpu::{Below, Cpu, reference};
 use crate::draw::compose::stride;
@@ -29,7 +39,8 @@ use crate::{DrawList, Error, Image, Result, Scene};
 ///
 /// Before a frame relies on a GPU pipeline, the renderer draws a small, hard scene with it and
 /// compares that with the CPU. If the driver is at fault it respells the shader, takes another path,
-/// or draws on the CPU.
+/// or draws on the CPU. Under [`Mode::Auto`] and [`Mode::Gpu`] a worker thread does that, and the CPU
+/// draws meanwhile, so no frame freezes. [`prepare`](Self::prepare) and [`render`](Self::render) wait.
 ///
 /// Without a window:
 ///
@@ -56,7 +67,8 @@ pub struct Renderer {
 
 impl Renderer {
     /// A renderer that opens the best adapter, if `mode` has a use for one. wgpu's environment
-    /// variables, such as `WGPU_BACKEND`, apply. If its device is lost it opens another.
+    /// variables, such as `WGPU_BACKEND`, apply. If its device is lost it opens another, and if an
+    /// adapter cannot draw exactly it tries the next.
     ///
     /// Only [`Mode::Quads`] and [`Mode::Tiles`] fail for want of an adapter.
     ///
@@ -94,8 +106,8 @@ impl Renderer {
         &self.stats
     }
 
-    /// Builds and checks the pipelines that scenes like this one need. Otherwise the first such
-    /// frame does, and takes longer.
+    /// Builds and checks the pipelines that scenes like this one need, and waits for that, except
+    /// in a browser. Otherwise the CPU draws the first such frames.
     pub fn prepare(&mut self, scene: &Scene) -> Result {
         self.warm_up(&scene.pass())
     }
@@ -109,7 +121,7 @@ impl Renderer {
     /// Like [`draw`](Self::draw), for a frame that has left its scene.
     pub fn draw_list(&mut self, list: &DrawList, canvas: &mut Canvas) -> Result<&Stats> {
         self.layout.arrange(&list.0, false);
-        self.draw_and_wait(&list.0, canvas)?;
+        self.draw_and_wait(&list.0, canvas, false)?;
         self.measure_device(true);
         Ok(&self.stats)
     }
@@ -124,7 +136,7 @@ impl Renderer {
     pub fn render_list(&mut self, list: &DrawList) -> Result<Image> {
         self.layout.arrange(&list.0, true);
         let mut canvas = std::mem::take(&mut self.picture);
-        let picture = self.draw_and_wait(&list.0, &mut canvas).and_then(|()| canvas.read());
+        let picture = self.draw_and_wait(&list.0, &mut canvas, true).and_then(|()| canvas.read());
         self.picture = canvas;
         self.measure_device(true);
         picture.map(Image::unpremultiplied)

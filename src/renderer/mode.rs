@@ -11,7 +11,8 @@ pub enum Mode {
     /// The fastest exact way on this machine. It works with no GPU at all.
     #[default]
     Auto,
-    /// The fastest exact GPU path for each frame. The CPU draws, and logs why, only if there is none.
+    /// The fastest exact GPU path for each frame. The CPU draws, and logs why, only if there is none,
+    /// or until that path's pipelines have been built and checked.
     Gpu,
     /// Instanced quads, or an error that says why they cannot draw the frame exactly.
     Quads,
@@ -32,6 +33,23 @@ impl Mode {
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         ["auto", "gpu", "quads", "tiles", "cpu", "reference"][self as usize]
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Mode {
+    pub(crate) fn may_use_gpu(self) -> bool {
+        !matches!(self, Self::Cpu | Self::Reference)
+    }
+
+    /// Whether it takes even a software driver over the CPU.
+    pub(crate) fn insists_on_gpu(self) -> bool {
+        self.may_use_gpu() && self != Self::Auto
+    }
+
+    /// Whether only one GPU path will do, so that frames wait for its pipelines.
+    pub(crate) fn names_a_path(self) -> bool {
+        matches!(self, Self::Quads | Self::Tiles)
     }
 }
 

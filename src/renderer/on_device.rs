@@ -1,20 +1,22 @@
-//! Drawing on a device: choosing a GPU path, recording into an encoder, and presenting.
+//! Drawing on a device: choosing a GPU path, and recording into an encoder.
 
+use super::adapters::SOFTWARE;
+use super::checker::Owner;
 use super::gpu::{Checking, Gpu, Refusal};
 use super::headless::Headless;
-use crate::doctor::search::Question;
 use crate::draw::pass::Pass;
+use crate::draw::records::SHEER;
+use crate::gpu::Program;
 use crate::gpu::canvas::Textures;
-use crate::gpu::present::{self, Presenting};
 use crate::gpu::shaders::Shader;
-use crate::gpu::{Program, is_software};
-use crate::{Canvas, DrawList, Error, Mode, Renderer, Result, Scene, Spelling, Target};
+use crate::gpu::sharing::Turn;
+use crate::{Canvas, DrawList, Error, Mode, Renderer, Result, Scene, Spelling};
 
-pub(super) const SOFTWARE: &str =
-    "the adapter is a software driver, and the CPU renderer is faster than that";
+pub(super) const CHECKING: &str = "the self-check is still running";
+pub(super) const OPENING: &str = "a device is being opened";
 
 pub(super) struct Devices {
-    checking: Checking,
+    pub checking: Checking,
     /// The device in use, or why there is none.
     pub gpu: Result<Gpu, String>,
     /// Set if the renderer opens its own devices.
@@ -32,8 +34,8 @@ impl Default for Devices {
 }
 
 impl Devices {
-    fn needed(&self) -> Result<&Gpu> {
-        self.gpu.as_ref().map_err(|why| Error::device(format!("the renderer has no device: {why}")))
+    pub fn needed(&mut self) -> Result<&mut Gpu> {
+        self.gpu.as_mut().map_err(|why| Error::device(format!("the renderer has no device: {why}")))
     }
 }
 
@@ -41,6 +43,7 @@ impl Renderer {
     /// A renderer on the caller's device. It needs no features, and WebGL2's limits are enough.
     ///
     /// It never submits the caller's encoders, and submits work of its own only for the self-check.
+    /// It submits and polls only within calls to it, so the device's callbacks stay on your thread.
     ///
     /// ```no_run
     /// # use quarrel::*;
@@ -63,7 +66,7 @@ impl Renderer {
     /// Moves to another device, as after a lost one. Atlases, scenes, pools, batches, surfaces and
     /// canvases carry on: the next frame uploads what it needs and gives the same picture.
     pub fn replace_device(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) {
-        self.devices.gpu = Ok(Gpu::new(device, queue));
+        self.devices.gpu = Ok(Gpu::new(device, queue, Owner::Caller));
     }
 
     /// Carries on without a device, for this reason.
@@ -86,15 +89,10 @@ impl Renderer {
         self.devices.checking.forced = spelling.into();
     }
 
-    /// Turns the self-check off or on. Off, a faulty driver's picture is shown as it is.
+    /// Turns the self-check off or on. Off, a faulty driver's picture is shown as it is, and
+    /// each frame builds the pipelines that it needs.
     pub fn set_self_check(&mut self, on: bool) {
         self.devices.checking.skipped = !on;
-    }
-
-    pub(super) fn warm_up(&mut self, pass: &Pass) -> Result {
-        self.open_device();
-        self.layout.arrange(pass, false);
-        self.choose(pass).map(drop)
     }
 
     /// Records into `encoder` whatever puts `scene` on `canvas`, uploads included.
@@ -117,53 +115,30 @@ impl Renderer {
         canvas: &mut Canvas,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<&crate::Stats> {
-        self.devices.needed()?;
+        let wait =
+            self.devices.needed()?.checker.workers_take_context() || self.mode.names_a_path();
         self.layout.arrange(&list.0, false);
-        self.paint(&list.0, canvas, Some(encoder))?;
+        self.paint(&list.0, canvas, Some(encoder), wait)?;
         self.measure_device(false);
         Ok(&self.stats)
     }
 
-    /// Enlarges a recorded canvas into `pass`, by the whole number and at the place that
-    /// [`Fit`](crate::Fit) gives. The letterbox keeps what the pass had, as do transparent pixels.
-    ///
-    /// Opaque pixels reach RGBA and BGRA targets unchanged, whether those are sRGB or not.
-    pub fn present(
-        &mut self,
-        canvas: &mut Canvas,
-        pass: &mut wgpu::RenderPass<'_>,
-        target: Target,
-    ) -> Result {
-        let spelling = self.presenting(canvas, target).unwrap_or_default();
-        let pipelines = &self.devices.needed()?.pipelines;
-        let recorded =
-            |it: &&mut Textures| canvas.on_device && it.pipelines.device == pipelines.device;
-        let textures = canvas.textures.as_mut().filter(recorded).ok_or_else(|| {
-            Error::invalid("the canvas must be recorded on this device before it is presented")
-        })?;
-        present::present(pipelines, spelling, (&canvas.composition, textures), pass, target);
-        Ok(())
-    }
-
-    /// The spelling to present in, unless the device is known to get every one wrong.
-    pub(crate) fn presenting(&mut self, canvas: &Canvas, target: Target) -> Option<Spelling> {
-        let (what, target) =
-            (Presenting::of(&canvas.composition), Target::new(target.format, [0, 0]));
-        let Devices { gpu, checking, .. } = &mut self.devices;
-        let verdict = gpu.as_mut().ok()?.verdict(Question::Present { what, target }, *checking);
-        verdict.map_or(Some(Spelling::default()), Result::ok)
-    }
-
     /// Draws the pages of the layout. What the CPU draws is uploaded only if there is an encoder.
+    ///
+    /// A frame that is submitted here gives its turn on the device, to be held until it is done.
     pub(super) fn paint(
         &mut self,
         pass: &Pass,
         canvas: &mut Canvas,
         mut encoder: Option<&mut wgpu::CommandEncoder>,
-    ) -> Result {
-        if let Some(program) = self.choose(pass)? {
+        wait: bool,
+    ) -> Result<Option<Turn>> {
+        let choice = self.choose(pass, wait, encoder.is_none())?;
+        canvas.release_textures(self.device());
+        canvas.translucent = pass.opacity_flags() & SHEER != 0;
+        if let Some((program, turn)) = choice {
             match self.draw_on_gpu(pass, program, canvas, encoder.as_deref_mut()) {
-                Ok(()) => return Ok(()),
+                Ok(()) => return Ok(turn),
                 Err(why) => Self::fall_back(self.mode, &mut self.stats, &why.to_string())?,
             }
         }
@@ -175,7 +150,7 @@ impl Renderer {
             self.stats.set_cost(cost);
             *on_device = true;
         }
-        Ok(())
+        Ok(None)
     }
 
     fn draw_on_gpu(
@@ -206,29 +181,49 @@ impl Renderer {
     }
 
     /// The GPU program for this frame, or `None` for the CPU. It notes the choice in the statistics.
-    fn choose(&mut self, pass: &Pass) -> Result<Option<Program>> {
-        let (mode, stats, refusal) = (self.mode, &mut self.stats, &mut String::new());
-        let why = match (&mut self.devices.gpu, mode) {
-            (Err(why), _) => why,
-            (_, Mode::Cpu | Mode::Reference) => "",
-            (Ok(gpu), Mode::Auto) if is_software(&gpu.info) => SOFTWARE,
-            (Ok(gpu), _) => match gpu.choose(pass, &self.layout, mode, self.devices.checking) {
-                Ok((program, reason)) => {
-                    let path =
-                        if program.shader == Shader::Quads { Mode::Quads } else { Mode::Tiles };
-                    stats.note(mode, path, reason);
-                    return Ok(Some(program));
-                }
-                Err(Refusal::Waiting) => {
-                    stats.note(mode, Mode::Cpu, "the self-check is still running");
-                    return Ok(None);
-                }
-                Err(Refusal::Never(why)) => {
-                    *refusal = why;
-                    refusal
-                }
-            },
+    /// A frame that the renderer `submits` itself also needs a turn, unless it may `wait`.
+    pub(super) fn choose(
+        &mut self,
+        pass: &Pass,
+        wait: bool,
+        submits: bool,
+    ) -> Result<Option<(Program, Option<Turn>)>> {
+        let (mode, checking, stats) = (self.mode, self.devices.checking, &mut self.stats);
+        let gpu = match &mut self.devices.gpu {
+            Ok(gpu) => gpu,
+            Err(why) => {
+                // Under `Auto` it is logged as no setback.
+                let mode = if why == OPENING && mode == Mode::Gpu { Mode::Auto } else { mode };
+                return Self::fall_back(mode, stats, why).map(|()| None);
+            }
         };
-        Self::fall_back(mode, stats, why).map(|()| None)
+        gpu.checker.attend();
+        if wait {
+            // A program that waits for its pipelines says for itself which ones it needs.
+            gpu.checker.stop_guessing();
+            gpu.checker.free_context();
+        }
+        if !mode.may_use_gpu() || (mode == Mode::Auto && gpu.pipelines.software_driver) {
+            return Self::fall_back(mode, stats, SOFTWARE).map(|()| None);
+        }
+        let chosen = gpu.choose(pass, &self.layout, mode, checking, wait);
+        if !checking.skipped {
+            gpu.checker.guess(checking.forced);
+        }
+        let turn = match submits && !wait {
+            true => gpu.pipelines.turns.for_frame().map(Some),
+            false => Some(None),
+        };
+        match (chosen, turn) {
+            (Ok((program, reason)), Some(turn)) => {
+                let path = if program.shader == Shader::Quads { Mode::Quads } else { Mode::Tiles };
+                stats.note(mode, path, reason);
+                return Ok(Some((program, turn)));
+            }
+            (Err(Refusal::Never(why)), _) => Self::fall_back(mode, stats, &why)?,
+            // Noted as under `Auto`, since it is no setback to warn of.
+            _ => stats.note(Mode::Auto, Mode::Cpu, CHECKING),
+        }
+        Ok(None)
     }
 }

@@ -162,5 +162,7 @@ impl<G: Game> ApplicationHandler for App<G> {
         if let Some(screen) = self.screen.take().filter(|_| self.outcome.is_ok()) {
             self.outcome = screen.close(&self.player.scene, self.shown);
         }
+        #[cfg(not(target_family = "wasm"))]
+        crate::renderer::task::stop_all();
     }
 }

@@ -1,5 +1,6 @@
 //! What a window is in a browser: a canvas element in the page.
 
+use web_sys::js_sys::{Function, Reflect};
 use web_sys::wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlCanvasElement, WebGl2RenderingContext};
 use winit::platform::web::{WindowAttributesExtWebSys, WindowExtWebSys};
@@ -35,10 +36,22 @@ pub(super) fn remove_canvas(window: &Window) {
     window.canvas().inspect(|canvas| canvas.remove());
 }
 
+fn webgl(window: &Window) -> Option<WebGl2RenderingContext> {
+    Some(window.canvas()?.get_context("webgl2").ok()??.unchecked_into())
+}
+
 /// Whether the browser has taken the window's WebGL2 context away, which wgpu does not report.
 pub(super) fn lost_webgl(window: &Window) -> bool {
-    let context = window.canvas().and_then(|canvas| canvas.get_context("webgl2").ok()?);
-    context.is_some_and(|gl| gl.unchecked_ref::<WebGl2RenderingContext>().is_context_lost())
+    webgl(window).is_some_and(|gl| gl.is_context_lost())
+}
+
+/// Takes flat varyings from a triangle's first vertex, as Metal and Direct3D do. The browser would
+/// otherwise rewrite every draw to imitate OpenGL. All of a quad's vertices give the same values.
+pub(super) fn provoke_with_first_vertex(window: &Window) -> Option<()> {
+    let extension = webgl(window)?.get_extension("WEBGL_provoking_vertex").ok()??;
+    let member = |name: &str| Reflect::get(&extension, &name.into()).ok();
+    let choose: Function = member("provokingVertexWEBGL")?.dyn_into().ok()?;
+    choose.call1(&extension, &member("FIRST_VERTEX_CONVENTION_WEBGL")?).ok().map(drop)
 }
 
 /// Nobody is left to return an error to, and the page may have no logger.

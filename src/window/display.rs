@@ -4,12 +4,17 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glam::UVec2;
-use wgpu::CurrentSurfaceTexture as Acquired;
+use wgpu::{CurrentSurfaceTexture as Acquired, TextureFormat, TextureUsages};
 use winit::window::Window;
 
 use crate::gpu::canvas::begin_pass;
-use crate::renderer::adapters::{self, Trouble};
+use crate::gpu::sharing::poll;
+use crate::renderer::adapters::{self, Opened, Trouble, Wanted};
+use crate::renderer::{Setback, Way};
 use crate::{Canvas, Color, Error, Renderer, Result, Scene, Target};
+
+/// Formats that take the bytes as they are, with no round trip through linear light.
+const PLAIN: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
 
 pub(super) enum Display {
     Gpu(Box<Swapchain>),
@@ -21,6 +26,13 @@ pub(super) struct Swapchain {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     trouble: Trouble,
+    /// Whether another adapter could take over.
+    has_rival: bool,
+    /// Whether a frame can be copied to the surface, which takes no pipeline.
+    copies: bool,
+    /// Whether its adapter was chosen to save power, in place of a faster one.
+    pub thrifty: bool,
+    pub software: bool,
     /// `None` while the application is suspended, or after the surface was lost.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
@@ -32,31 +44,48 @@ pub(super) enum Shown {
     Yes,
     /// There was nowhere to draw just now.
     Skipped,
-    /// The device has failed, and a new one may do better.
-    Lost(Error),
-    /// No device on this adapter will present exactly.
-    Unfit(Error),
+    Failed(Setback),
+}
+
+impl Shown {
+    fn lost(why: Error) -> Self {
+        Self::Failed(Setback::Lost(why))
+    }
 }
 
 impl Swapchain {
-    pub async fn open(instance: wgpu::Instance, window: Arc<Window>) -> Result<Self> {
-        let surface = instance.create_surface(window).map_err(super::refused)?;
-        let adapter = adapters::best_adapter(&instance, Some(&surface)).await?;
-        let (device, queue, trouble) = adapters::open(&adapter).await?;
-        let config = surface.get_default_config(&adapter, 1, 1);
+    pub async fn open(
+        instance: wgpu::Instance,
+        window: Arc<Window>,
+        wanted: Wanted,
+    ) -> Result<Self> {
+        let surface = instance.create_surface(window.clone()).map_err(super::refused)?;
+        let candidates = wanted.candidates(&instance, Some(&surface)).await?;
+        let (adapter, Opened { device, queue, trouble, has_rival }) =
+            adapters::open_first(&candidates).await?;
+        let config = surface.get_default_config(adapter, 1, 1);
         let mut config =
             config.ok_or_else(|| Error::device("the adapter cannot draw to this window"))?;
-        // A plain format takes the bytes as they are, with no round trip through linear light.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let formats = surface.get_capabilities(&adapter).formats;
+        let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(adapter);
         config.format =
-            formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+            formats.into_iter().find(|format| PLAIN.contains(format)).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
+        #[cfg(target_family = "wasm")]
+        if adapter.get_info().backend == wgpu::Backend::Gl {
+            super::browser::provoke_with_first_vertex(&window);
+        }
+        let discrete =
+            |it: &wgpu::Adapter| it.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
         Ok(Self {
             instance,
             device,
             queue,
             trouble,
+            has_rival,
+            copies: usages.contains(TextureUsages::COPY_DST)
+                && PLAIN.contains(&config.format.remove_srgb_suffix()),
+            thrifty: wanted.low_power && !discrete(adapter) && candidates.iter().any(discrete),
+            software: crate::gpu::is_software(&adapter.get_info()),
             surface: Some(surface),
             config,
             configured: false,
@@ -67,8 +96,8 @@ impl Swapchain {
         &mut self,
         window: &Arc<Window>,
         size: UVec2,
+        usage: TextureUsages,
     ) -> Result<Option<wgpu::SurfaceTexture>> {
-        let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
         let surface = match &mut self.surface {
             Some(surface) => surface,
             none => {
@@ -76,6 +105,7 @@ impl Swapchain {
                 none.insert(self.instance.create_surface(window.clone()).map_err(super::refused)?)
             }
         };
+        self.configured &= std::mem::replace(&mut self.config.usage, usage) == usage;
         if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
             (self.config.width, self.config.height, self.configured) = (size.x, size.y, true);
             surface.configure(&self.device, &self.config);
@@ -103,35 +133,61 @@ impl Swapchain {
     fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
         #[cfg(target_family = "wasm")]
         if super::browser::lost_webgl(window) {
-            return Ok(Shown::Lost(Error::device_lost("the WebGL2 context was lost")));
+            return Ok(Shown::lost(Error::device_lost("the WebGL2 context was lost")));
         }
-        let _ = self.device.poll(wgpu::PollType::Poll);
-        let texture = match self.trouble.check().and_then(|()| self.acquire(window, size)) {
-            Ok(Some(texture)) => texture,
-            Ok(None) => return Ok(Shown::Skipped),
-            Err(error) => return Ok(Shown::Lost(error)),
-        };
+        let polled = poll(&self.device, wgpu::PollType::Poll);
+        if let Err(why) = self.trouble.check().and(polled) {
+            return Ok(Shown::lost(why));
+        }
         let Showing { renderer, scene, canvas } = frame;
-        let target = Target::new(self.config.format, [self.config.width, self.config.height]);
+        let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
+        let target = Target::new(self.config.format, size);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        if let Err(error) = renderer.record(scene, canvas, &mut encoder) {
-            return self.trouble.check().map_or_else(|lost| Ok(Shown::Lost(lost)), |()| Err(error));
+        let way = renderer.record_for_window(scene, canvas, &mut encoder, (target, self.copies));
+        let setback = self.trouble.check().err().map(Setback::Lost);
+        if let Some(setback) = setback.or_else(|| renderer.setback(self.has_rival)) {
+            return Ok(Shown::Failed(setback));
         }
-        if renderer.presenting(canvas, target).is_none() {
-            let unfit =
-                Error::device("this driver changes the canvas's bytes when it presents them");
-            return Ok(self.trouble.check().map_or_else(Shown::Lost, |()| Shown::Unfit(unfit)));
+        // Some drivers compress only surfaces that cannot be copied to, so it asks only when it must.
+        let usage = match way? {
+            Way::Present => TextureUsages::RENDER_ATTACHMENT,
+            Way::Copy => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST,
+            Way::Never(why) => return Ok(Shown::Failed(Setback::Unfit(why))),
+        };
+        let screen = match self.acquire(window, size, usage) {
+            Ok(Some(screen)) => screen,
+            Ok(None) => {
+                // The renderer counts its uploads as done.
+                self.queue.submit([encoder.finish()]);
+                return Ok(Shown::Skipped);
+            }
+            Err(why) => return Ok(Shown::lost(why)),
+        };
+        if usage.contains(TextureUsages::COPY_DST) {
+            self.copy(canvas, &screen.texture)?;
+        } else {
+            let view = screen.texture.create_view(&Default::default());
+            let pass = &mut begin_pass(&mut encoder, &view, Some(Color::BLACK.word()));
+            renderer.present(canvas, pass, target)?;
         }
-        let view = texture.texture.create_view(&Default::default());
-        renderer.present(
-            canvas,
-            &mut begin_pass(&mut encoder, &view, Some(Color::BLACK.word())),
-            target,
-        )?;
         self.queue.submit([encoder.finish()]);
         window.pre_present_notify();
-        self.queue.present(texture);
-        Ok(self.trouble.check().map_or_else(Shown::Lost, |()| Shown::Yes))
+        self.queue.present(screen);
+        Ok(self.trouble.check().map_or_else(Shown::lost, |()| Shown::Yes))
+    }
+
+    /// Enlarges the canvas on the CPU, on black, and uploads that to the screen.
+    fn copy(&self, canvas: &mut Canvas, screen: &wgpu::Texture) -> Result {
+        let (size, black) = (UVec2::new(screen.width(), screen.height()), Color::BLACK.word());
+        let mut pixels = vec![black; size.element_product() as usize];
+        let blue_first = screen.format().remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
+        let finish = |word: u32| black | if blue_first { word.swap_bytes() >> 8 } else { word };
+        canvas.blit(size, &mut pixels, finish)?;
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.x * 4), ..Default::default() };
+        let bytes = bytemuck::cast_slice(&pixels);
+        self.queue.write_texture(screen.as_image_copy(), bytes, layout, screen.size());
+        Ok(())
     }
 }
 

@@ -9,8 +9,11 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowId};
 
 use super::display::{Display, Showing, Shown, Swapchain};
+use crate::renderer::adapters::{self, Wanted};
+use crate::renderer::recovery::Recovery;
+use crate::renderer::task::{Progress, Task};
 use crate::renderer::waiting;
-use crate::{Canvas, Mode, Renderer, Result, Scene};
+use crate::{Canvas, Error, Mode, Renderer, Result, Scene};
 
 /// What to try, in order, before drawing without a GPU.
 const BACKENDS: &[wgpu::Backends] = if cfg!(target_family = "wasm") {
@@ -18,8 +21,9 @@ const BACKENDS: &[wgpu::Backends] = if cfg!(target_family = "wasm") {
 } else {
     &[wgpu::Backends::all()]
 };
-/// Devices that may be lost in a row before their back end is given up.
-const RETRIES: u32 = 3;
+/// Whether a window only ever takes the first way of drawing that is used on it. A page's canvas keeps
+/// its first context, and Windows shows nothing else on a window that has had a flip-model swap chain.
+const ONE_DISPLAY_EACH: bool = cfg!(any(target_family = "wasm", windows));
 /// Frames after which a device counts as sound. A browser reports a loss some frames late.
 const SOUND: u32 = 30;
 
@@ -29,13 +33,15 @@ pub(super) struct Screen {
     // Before the window, so that they are dropped first.
     display: Option<Display>,
     opening: Option<Pin<Box<dyn Future<Output = Result<Swapchain>>>>>,
+    /// Finds out whether a GPU is back, while the window is shown without one.
+    scout: Option<Task<bool>>,
     window: Arc<Window>,
     /// In screen pixels. Asking X11 costs a round trip, and panics once the window is destroyed.
     size: UVec2,
     occluded: bool,
     /// An index into [`BACKENDS`].
     backends: usize,
-    losses: u32,
+    recovery: Recovery,
     /// Frames that the display has shown.
     frames: u32,
 }
@@ -53,11 +59,12 @@ impl Screen {
             canvas: Canvas::new(),
             display: None,
             opening: None,
+            scout: None,
             size: size_of(&window),
             window,
             occluded: false,
             backends: 0,
-            losses: 0,
+            recovery: Recovery::default(),
             frames: 0,
         })
     }
@@ -101,60 +108,111 @@ impl Screen {
     pub fn show(&mut self, events: &ActiveEventLoop, scene: &Scene) -> Result<bool> {
         let hidden = self.occluded || self.window.is_minimized() == Some(true);
         while !hidden && self.size.min_element() > 0 {
-            let shown = match (&mut self.display, &mut self.opening) {
+            self.change_display_if_better(events, scene)?;
+            let Self { renderer, canvas, .. } = self;
+            match (&mut self.display, &mut self.opening) {
                 (Some(display), _) => {
-                    let Self { renderer, canvas, .. } = self;
-                    display.show(&self.window, self.size, Showing { renderer, scene, canvas })?
+                    match display.show(
+                        &self.window,
+                        self.size,
+                        Showing { renderer, scene, canvas },
+                    )? {
+                        Shown::Yes => {
+                            self.frames = self.frames.saturating_add(1);
+                            if self.frames >= SOUND && !renderer.is_checking() {
+                                self.recovery.proved_sound();
+                            }
+                            return Ok(true);
+                        }
+                        Shown::Skipped => break,
+                        Shown::Failed(setback) => {
+                            let why = self.recovery.give_up(setback);
+                            self.close_display(events, scene, why)?;
+                        }
+                    }
                 }
                 (None, Some(opening)) => match waiting::advance(opening.as_mut()) {
-                    Some(Ok(swapchain)) => {
-                        self.adopt(swapchain);
-                        continue;
+                    Some(Ok(swapchain)) => self.adopt(swapchain),
+                    Some(Err(why)) => {
+                        self.backends += 1;
+                        if self.backends < BACKENDS.len() {
+                            log::info!("trying another back end: {why}");
+                        } else {
+                            log::warn!("the window is shown without a GPU: {why}");
+                            self.recovery.failed_to_open();
+                        }
+                        self.close_display(events, scene, why)?;
                     }
-                    Some(Err(why)) => Shown::Unfit(why),
-                    None => Shown::Skipped,
+                    None => break,
                 },
-                (None, None) => {
-                    self.start_display(events)?;
-                    continue;
-                }
-            };
-            let unfit = matches!(shown, Shown::Unfit(_));
-            let why = match shown {
-                Shown::Yes => {
-                    self.frames = self.frames.saturating_add(1);
-                    return Ok(true);
-                }
-                Shown::Skipped => break,
-                Shown::Lost(why) if self.losses < RETRIES || self.frames >= SOUND => {
-                    log::warn!("opening the device again: {why}");
-                    self.losses = if self.frames >= SOUND { 1 } else { self.losses + 1 };
-                    why
-                }
-                Shown::Lost(why) | Shown::Unfit(why) => {
-                    (self.backends, self.losses) = (self.backends + 1, 0);
-                    match BACKENDS.get(self.backends) {
-                        Some(_) => log::info!("trying another back end: {why}"),
-                        None => log::warn!("the window is shown without a GPU: {why}"),
-                    }
-                    why
-                }
-            };
-            // A window takes one surface at a time, so the old one goes before a new one is made.
-            self.renderer.drop_device(&why);
-            if unfit && self.backends == BACKENDS.len() {
-                // An adapter that cannot show a frame may still draw one.
-                self.renderer.open_own_devices();
-            }
-            (self.display, self.opening, self.canvas, self.frames) = (None, None, Canvas::new(), 0);
-            // A page's canvas keeps its first context for good.
-            #[cfg(target_family = "wasm")]
-            {
-                super::browser::remove_canvas(&self.window);
-                self.window = open_window(events, "", scene.size())?;
+                (None, None) => self.start_display(events)?,
             }
         }
         Ok(false)
+    }
+
+    /// Closes a display that works, if the mode has changed or a lost GPU has come back.
+    fn change_display_if_better(&mut self, events: &ActiveEventLoop, scene: &Scene) -> Result {
+        let mode = self.renderer.mode();
+        let (why, backends) = match &self.display {
+            _ if cfg!(target_family = "wasm") => return Ok(()),
+            Some(Display::Gpu(swapchain)) if swapchain.thrifty && mode.may_use_gpu() => {
+                ("the mode needs a faster adapter", 0)
+            }
+            // It compiles while it draws, and its swap chain would have to wait for that.
+            Some(Display::Gpu(swapchain)) if swapchain.software && mode == Mode::Gpu => {
+                ("a software driver's frames are shown from main memory", BACKENDS.len())
+            }
+            Some(Display::Memory(_)) if self.recovery.is_due() => {
+                if !self.gpu_is_back() {
+                    return Ok(());
+                }
+                ("a GPU is back", 0)
+            }
+            _ => return Ok(()),
+        };
+        log::info!("opening the window's display again: {why}");
+        self.backends = backends;
+        self.close_display(events, scene, Error::device(why))
+    }
+
+    /// Opening a device takes several frames' time, so a worker tries first.
+    fn gpu_is_back(&mut self) -> bool {
+        let wanted = self.wanted();
+        let scout = self.scout.get_or_insert_with(|| {
+            Task::spawn(async move |_| match wanted.candidates(&adapters::instance(), None).await {
+                Ok(candidates) => adapters::open_first(&candidates).await.is_ok(),
+                Err(_) => false,
+            })
+        });
+        let found = match scout.poll() {
+            Progress::Running => return false,
+            ended => matches!(ended, Progress::Done(true)),
+        };
+        self.scout = None;
+        if !found {
+            self.recovery.failed_to_open();
+        }
+        found
+    }
+
+    fn wanted(&self) -> Wanted {
+        Wanted { low_power: !self.renderer.mode().may_use_gpu(), ..self.recovery.wanted() }
+    }
+
+    /// A window takes one surface at a time, and Direct3D 12 opens no new device while anything of
+    /// a removed one is left. So all of the old display goes before a new one is made.
+    fn close_display(&mut self, events: &ActiveEventLoop, scene: &Scene, why: Error) -> Result {
+        self.renderer.drop_device(why);
+        // An adapter that cannot show a frame may still draw one.
+        let only_draws = self.backends == BACKENDS.len() && !self.recovery.follows_a_loss();
+        self.renderer.open_own_devices(only_draws);
+        (self.opening, self.canvas, self.frames) = (None, Canvas::new(), 0);
+        let was_used = self.display.take().is_some() || cfg!(target_family = "wasm");
+        if ONE_DISPLAY_EACH && was_used {
+            self.window = replace_window(events, &self.window, scene.size())?;
+        }
+        Ok(())
     }
 
     fn start_display(&mut self, events: &ActiveEventLoop) -> Result {
@@ -166,13 +224,15 @@ impl Screen {
         let mut descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
         descriptor.backends &= backends;
         let instance = wgpu::Instance::new(descriptor);
-        self.opening = Some(Box::pin(Swapchain::open(instance, self.window.clone())));
+        self.opening =
+            Some(Box::pin(Swapchain::open(instance, self.window.clone(), self.wanted())));
         Ok(())
     }
 
     fn adopt(&mut self, swapchain: Swapchain) {
         let adapter = swapchain.device.adapter_info();
         log::info!("the window is shown by {} {}", adapter.backend, adapter.name);
+        self.recovery.opened(adapter);
         self.renderer.replace_device(&swapchain.device, &swapchain.queue);
         (self.display, self.opening) = (Some(Display::Gpu(Box::new(swapchain))), None);
     }
@@ -201,6 +261,24 @@ fn open_window(events: &ActiveEventLoop, title: &str, canvas: UVec2) -> Result<A
         .with_title(title)
         .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
     events.create_window(attributes).map(Arc::new).map_err(super::refused)
+}
+
+/// Opens a window like `old` in its place.
+#[cfg(not(target_family = "wasm"))]
+fn replace_window(events: &ActiveEventLoop, old: &Window, _: UVec2) -> Result<Arc<Window>> {
+    let mut attributes = Window::default_attributes()
+        .with_title(old.title())
+        .with_inner_size(old.inner_size())
+        .with_maximized(old.is_maximized())
+        .with_fullscreen(old.fullscreen());
+    attributes.position = old.outer_position().ok().map(Into::into);
+    events.create_window(attributes).map(Arc::new).map_err(super::refused)
+}
+
+#[cfg(target_family = "wasm")]
+fn replace_window(events: &ActiveEventLoop, old: &Window, canvas: UVec2) -> Result<Arc<Window>> {
+    super::browser::remove_canvas(old);
+    open_window(events, "", canvas)
 }
 
 /// The page decides the title and the size.

@@ -20,8 +20,8 @@ impl FaultyDriver {
         })
     }
 
-    pub fn compiling(compile: impl Fn(&str) -> Module + 'static) -> Self {
-        quarrel::doctor::damage::set(Some(Box::new(compile)));
+    pub fn compiling(compile: impl Fn(&str) -> Module + Send + Sync + 'static) -> Self {
+        quarrel::doctor::damage::set(Some(std::sync::Arc::new(compile)));
         Self
     }
 }

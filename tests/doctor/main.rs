@@ -11,10 +11,12 @@ mod mishaps;
 #[path = "../support/mod.rs"]
 mod support;
 mod translation;
+#[cfg(debug_assertions)]
+mod workers;
 
 fn main() -> std::process::ExitCode {
     #[cfg(debug_assertions)]
-    if let Some(status) = mishaps::serve_if_child() {
+    if let Some(status) = mishaps::serve_if_child().or_else(workers::play_if_child) {
         return status;
     }
     let mut suite = support::Suite::new();
@@ -26,6 +28,7 @@ fn main() -> std::process::ExitCode {
     {
         faults::add(&mut suite);
         mishaps::add(&mut suite);
+        workers::add(&mut suite);
     }
     suite.run()
 }

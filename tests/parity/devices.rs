@@ -9,6 +9,8 @@ use crate::{Paths, bytes, open, random, reference, same};
 pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("a renderer outlives a later one on its adapter", outlives_another);
     suite.on_each_adapter("the self-check passes and gpu stays on the GPU", gpu_mode);
+    #[cfg(debug_assertions)]
+    suite.on_each_adapter("a check builds every pipeline that its frames use", no_frame_compiles);
     suite.on_each_adapter("two canvases in one submission", |adapter| {
         on_own_device(adapter, two_canvases)
     });
@@ -41,6 +43,30 @@ fn gpu_mode(adapter: &Adapter) -> Outcome {
     };
     assert_eq!(renderer.stats().renderer == Mode::Cpu, software);
     Ok(())
+}
+
+/// A pipeline that a frame built would freeze it, and would not have been held against the CPU.
+#[cfg(debug_assertions)]
+fn no_frame_compiles(adapter: &Adapter) -> Outcome {
+    let mut renderer = Renderer::on_adapter(adapter, Mode::Gpu)?;
+    let game = std::thread::current().id();
+    doctor::damage::set(Some(std::sync::Arc::new(move |source| {
+        assert_ne!(std::thread::current().id(), game, "a frame builds a pipeline");
+        naga::front::wgsl::parse_str(source).unwrap()
+    })));
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        for (name, scene) in [crate::passes::CASES, crate::projectiles::CASES].into_iter().flatten()
+        {
+            let (scene, mut canvas) = (scene()?, Canvas::new());
+            crate::support::eventually(|| {
+                renderer.draw(&scene, &mut canvas).unwrap().renderer != Mode::Cpu
+            });
+            same(name, &canvas.read()?, &reference(&scene)?)?;
+        }
+        Ok(())
+    }));
+    doctor::damage::set(None);
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn outlives_another(adapter: &Adapter) -> Outcome {
@@ -148,6 +174,13 @@ fn lost_device(adapter: &Adapter) -> Outcome {
         same("its own device", &canvas.read()?, &want)?;
         own.device().unwrap().destroy();
     }
+
+    own.set_mode(Mode::Gpu);
+    crate::support::eventually(|| {
+        let drawer = own.draw(&scene, &mut canvas).unwrap().renderer;
+        assert_eq!(Difference::between(&canvas.read().unwrap(), &want), None);
+        drawer != Mode::Cpu
+    });
 
     let (mut device, mut queue) = open(adapter, adapter.limits());
     let mut guest = Renderer::on_device(&device, &queue, Mode::Quads);

@@ -30,6 +30,8 @@ pub type Case = (&'static str, fn() -> quarrel::Result<Scene>);
 
 fn bytes(renderer: &mut Renderer, scene: &Scene) -> quarrel::Result<Image> {
     let mut canvas = Canvas::new();
+    // Otherwise the CPU could stand in for a GPU path.
+    renderer.prepare(scene)?;
     renderer.draw(scene, &mut canvas)?;
     canvas.read()
 }

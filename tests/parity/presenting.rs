@@ -8,6 +8,8 @@ use crate::{open, same};
 
 pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("every byte reaches every kind of target", every_target);
+    suite.on_each_adapter("a target that cannot blend is exact or refused", full_floats);
+    suite.on_each_adapter("every other target is drawn on or refused", other_targets);
     suite.on_each_adapter("a pass with depth and many samples", depth_and_samples);
     suite.on_each_adapter("gliding planes are the CPU's, also in pieces", gliding);
 }
@@ -43,6 +45,22 @@ pub fn presented(
     scene: &Scene,
     target: Target,
 ) -> Result<Image> {
+    let texels = presented_on(wgpu::Color::TRANSPARENT, renderer, queue, scene, target)?;
+    let swapped = target.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
+    let color = |&[r, g, b, a]: &[u8; 4]| {
+        if swapped { Color::rgba(b, g, r, a) } else { Color::rgba(r, g, b, a) }
+    };
+    Image::new(target.size, texels.as_chunks().0.iter().map(color).collect())
+}
+
+/// The same on a screen of this colour, as the bytes of the target's format.
+fn presented_on(
+    below: wgpu::Color,
+    renderer: &mut Renderer,
+    queue: &wgpu::Queue,
+    scene: &Scene,
+    target: Target,
+) -> Result<Vec<u8>> {
     let device = &renderer.device().unwrap().clone();
     let none = wgpu::TextureUsages::empty();
     let screen = texture(
@@ -61,7 +79,7 @@ pub fn presented(
             view: samples.as_ref().unwrap_or(&screen),
             depth_slice: None,
             resolve_target: samples.is_some().then_some(&screen),
-            ops: Default::default(),
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(below), ..Default::default() },
         })],
         depth_stencil_attachment: depth.as_ref().map(|view| {
             wgpu::RenderPassDepthStencilAttachment {
@@ -74,31 +92,25 @@ pub fn presented(
     };
     renderer.present(&mut canvas, &mut encoder.begin_render_pass(&pass), target)?;
 
-    let pitch = target.size.x.next_multiple_of(64);
+    let row = target.size.x * target.format.block_copy_size(None).unwrap();
+    let pitch = row.next_multiple_of(256);
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-    let size = u64::from(pitch * target.size.y * 4);
+    let size = u64::from(pitch * target.size.y);
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size,
         usage,
         mapped_at_creation: false,
     });
-    let layout = wgpu::TexelCopyBufferLayout {
-        offset: 0,
-        bytes_per_row: Some(pitch * 4),
-        rows_per_image: None,
-    };
+    let layout =
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
     let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
     encoder.copy_texture_to_buffer(screen.texture().as_image_copy(), to, screen.texture().size());
     encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., Result::unwrap);
     queue.submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     let bytes = buffer.get_mapped_range(..).unwrap();
-    let swapped = target.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
-    Image::from_fn(target.size, |at| {
-        let [r, g, b, a] = bytes.as_chunks().0[(at.y as u32 * pitch + at.x as u32) as usize];
-        if swapped { Color::rgba(b, g, r, a) } else { Color::rgba(r, g, b, a) }
-    })
+    Ok(bytes.chunks(pitch as usize).flat_map(|line| &line[..row as usize]).copied().collect())
 }
 
 fn every_byte() -> Result<(Scene, Image)> {
@@ -131,6 +143,105 @@ fn every_target(adapter: &Adapter) -> Outcome {
             same(format_args!("{format:?} at {size}"), &got, &enlarged(&art, size)?)?;
         }
     }
+    Ok(())
+}
+
+fn full_floats(adapter: &Adapter) -> Outcome {
+    let ((_, art), (device, queue)) = (every_byte()?, open(adapter, adapter.limits()));
+    let mut renderer = Renderer::on_device(&device, &queue, Mode::Cpu);
+    // The art leaves the rest of this canvas transparent.
+    let mut scene = Scene::new(&Atlas::new(), [20, 16])?;
+    scene
+        .draw(Sprite::new(scene.atlas().add_frame(&art.clone().into(), 0.0)?).pivot([0.0, 0.0]))?;
+    let target = Target::new(TextureFormat::Rgba32Float, scene.size());
+    if !can_draw_on(adapter, target.format) {
+        return is_refused(&mut renderer, &scene, target, "cannot draw on Rgba32Float");
+    }
+    let texels = presented_on(wgpu::Color::GREEN, &mut renderer, &queue, &scene, target)?;
+    let byte = |light: f32| {
+        let encoded = if light <= 0.003_130_8 {
+            light * 12.92
+        } else {
+            1.055 * light.powf(1.0 / 2.4) - 0.055
+        };
+        (encoded * 255.0).round() as u8
+    };
+    let floats: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&texels);
+    let colors =
+        floats.iter().map(|texel| texel.map(byte)).map(|[r, g, b, a]| Color::rgba(r, g, b, a));
+    let want = Image::from_fn(target.size, |at| art.get(at).unwrap_or(Color::hex(0x00ff00)))?;
+    same("floats", &Image::new(target.size, colors.collect())?, &want)?;
+
+    scene.set_background(Color::WHITE.with_alpha(99));
+    let error =
+        presented_on(wgpu::Color::GREEN, &mut renderer, &queue, &scene, target).unwrap_err();
+    assert!(error.to_string().contains("cannot blend on Rgba32Float"), "{error}");
+    Ok(())
+}
+
+fn other_targets(adapter: &Adapter) -> Outcome {
+    use TextureFormat::*;
+    let ((mut scene, _), (device, queue)) = (every_byte()?, open(adapter, adapter.limits()));
+    let mut renderer = Renderer::on_device(&device, &queue, Mode::Cpu);
+    scene.clear();
+    scene.set_background(Color::WHITE);
+    let (half, float) = (&0x3c00_u16.to_le_bytes()[..], &1_f32.to_le_bytes()[..]);
+    let full = &[255][..];
+    for (format, white) in [
+        (R8Unorm, full),
+        (Rg8Unorm, full),
+        (Rgb10a2Unorm, full),
+        (R16Float, half),
+        (Rgba16Float, half),
+        (R32Float, float),
+        (Rg32Float, float),
+    ] {
+        let target = Target::new(format, scene.size());
+        if !can_draw_on(adapter, format) {
+            is_refused(&mut renderer, &scene, target, "cannot draw on")?;
+            continue;
+        }
+        let texels = presented_on(wgpu::Color::BLACK, &mut renderer, &queue, &scene, target)?;
+        assert!(texels.chunks(white.len()).all(|channel| channel == white), "{format:?}");
+    }
+
+    let plain = Target::new(Rgba8Unorm, scene.size());
+    for (target, words) in [
+        (Target { format: Rgba8Uint, ..plain }, "Rgba8Uint does not hold colours"),
+        (Target { format: R32Sint, ..plain }, "R32Sint does not hold colours"),
+        (Target { format: Depth32Float, ..plain }, "Depth32Float does not hold colours"),
+        (Target { format: Bc1RgbaUnorm, ..plain }, "cannot draw on Bc1RgbaUnorm"),
+        (Target { sample_count: 3, ..plain }, "sample count of 3"),
+        (Target { depth_format: Some(R8Unorm), ..plain }, "R8Unorm is not a depth"),
+    ] {
+        is_refused(&mut renderer, &scene, target, words)?;
+    }
+    Ok(())
+}
+
+fn can_draw_on(adapter: &Adapter, format: TextureFormat) -> bool {
+    let usages = adapter.get_texture_format_features(format).allowed_usages;
+    usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+}
+
+/// No pass need exist for such a target, so it is offered an ordinary one.
+fn is_refused(renderer: &mut Renderer, scene: &Scene, target: Target, words: &str) -> Outcome {
+    let device = &renderer.device().unwrap().clone();
+    let (mut encoder, mut canvas) =
+        (device.create_command_encoder(&Default::default()), Canvas::new());
+    renderer.record(scene, &mut canvas, &mut encoder)?;
+    let plain = Target::new(TextureFormat::Rgba8Unorm, scene.size());
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: &texture(device, plain, plain.format, wgpu::TextureUsages::empty()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        })],
+        ..Default::default()
+    });
+    let error = renderer.present(&mut canvas, &mut pass, target).unwrap_err();
+    assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(words), "{error}");
     Ok(())
 }
 

@@ -5,6 +5,17 @@ use quarrel::wgpu::Adapter;
 
 pub type Outcome = Result<(), Failed>;
 
+/// Repeats `done` until it holds, so that nothing depends on the machine's speed.
+#[allow(dead_code, reason = "not every suite has work on other threads")]
+#[track_caller]
+pub fn eventually(mut done: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !done() {
+        assert!(start.elapsed().as_secs() < 300, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+}
+
 pub struct Suite {
     adapters: Vec<Adapter>,
     trials: Vec<Trial>,

@@ -150,6 +150,8 @@ fn play_offscreen(options: &Options) -> Result<Canvas> {
     }
     player.update(None)?;
     let mut canvas = Canvas::new();
-    renderer.draw(player.draw()?, &mut canvas)?;
+    let scene = player.draw()?;
+    renderer.prepare(scene)?;
+    renderer.draw(scene, &mut canvas)?;
     Ok(canvas)
 }
