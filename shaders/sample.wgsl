@@ -43,12 +43,28 @@ fn texel(sprite: Placed, at: vec2<u32>) -> u32 {
     var left = pick(layered, sprite.palette, 1u);
     var color = 0u;
     loop {
-        left -= 1u;
-        if layered {
-            let row = row_at(sprite.address + left);
-            part = Part(row.x, row.y, row.z, row.w);
+        // Most parts are void here. A software driver runs all of a loop's body on every turn, so
+        // those are passed over in a short loop of their own.
+        var index = 0u;
+        var found = 0u;
+        loop {
+            left -= 1u;
+            if layered {
+                let row = row_at(sprite.address + left);
+                part = Part(row.x, row.y, row.z, row.w);
+            }
+            let in_part = at - vec2<u32>(signed_unpair(part.offset));
+            let size = unpair(part.size);
+            let column = pick(has(part.address, PART_MIRRORED), size.x - 1u - in_part.x, in_part.x);
+            index = in_part.y * pick(layered, size.x, pitch(sprite)) + column;
+            if inside(in_part, size) {
+                found = word((part.address & ADDRESS_MASK) + index);
+            }
+            if (found != 0u) | (left == 0u) {
+                break;
+            }
         }
-        let below = part_texel(part, at, pick(layered, part.size & 0xffffu, pitch(sprite)));
+        let below = dyed_texel(part, index, found);
         if (color != 0u) & (below != 0u) {
             color = stack(below, color);
         }
@@ -61,15 +77,8 @@ fn texel(sprite: Placed, at: vec2<u32>) -> u32 {
     return pick(inside(at, unpair(sprite.size)), color, 0u);
 }
 
-fn part_texel(part: Part, in_figure: vec2<u32>, row_length: u32) -> u32 {
-    let at = in_figure - vec2<u32>(signed_unpair(part.offset));
-    let size = unpair(part.size);
-    if !inside(at, size) {
-        return 0u;
-    }
-    let address = part.address & ADDRESS_MASK;
-    let offset = at.y * row_length + pick(has(part.address, PART_MIRRORED), size.x - 1u - at.x, at.x);
-    let color = word(address + offset);
+// `color` is the part's texel at `index`.
+fn dyed_texel(part: Part, index: u32, color: u32) -> u32 {
     if (part.palette == 0u) | (color == 0u) {
         return color;
     }
@@ -83,8 +92,9 @@ fn part_texel(part: Part, in_figure: vec2<u32>, row_length: u32) -> u32 {
         let second = palette + 2u * palette_slot(key, SECOND_HASH, kind);
         found = pick(word(first) == key, first + 1u, pick(word(second) == key, second + 1u, 0u));
     } else if has(part.address, PART_INDEXED) {
-        let indices = word(address + size.x * size.y + shr(offset, 2u));
-        found = palette + field(indices, 8u * (offset & 3u), 8u);
+        let size = unpair(part.size);
+        let indices = word((part.address & ADDRESS_MASK) + size.x * size.y + shr(index, 2u));
+        found = palette + field(indices, 8u * (index & 3u), 8u);
     }
     return swapped(color, word(found));
 }

@@ -53,7 +53,7 @@ impl Effort {
 
 /// The turns that a pipeline's sampling loops make even for a sprite that has no use for them.
 pub(super) fn idle_turns(features: Features) -> u32 {
-    3 * u32::from(features.styles) + u32::from(features.modes)
+    4 * u32::from(features.styles) + u32::from(features.modes)
 }
 
 /// The loops that sampling one pixel of a sprite takes.
@@ -82,7 +82,7 @@ impl Loops {
 
     /// The turns of the loops over the taps, the parts and a blend mode's pixels.
     pub fn turns(self) -> u32 {
-        2 + self.taps * (1 + self.parts)
+        2 + self.taps * (1 + 2 * self.parts)
     }
 }
 

@@ -63,10 +63,10 @@ pub(crate) fn tiles_pay(pass: &Pass, software: bool) -> bool {
     if !software {
         return touched > 16 * pixels;
     }
-    // A software rasteriser is slow for each quad, however small, but tiles pay for the whole canvas
-    // in every batch.
+    // A software rasteriser spends as long on each quad as on 256 pixels, but tiles pay for the whole
+    // canvas in every batch.
     let items = total(|pass| Page::flat(pass).item_count() as u64);
-    touched + 64 * items > pixels * if items <= u64::from(tiles::TREE_SLOTS) { 4 } else { 16 }
+    touched + 256 * items > 3 * pixels * items.div_ceil(tiles::TREE_SLOTS.into())
 }
 
 /// One way to draw a frame on the GPU.
