@@ -71,6 +71,18 @@ fn texel_under(sprite: Placed, mapped: vec2<u32>) -> vec2<u32> {
     return vec2(shr(mapped.x, shift.x), shr(mapped.y, shift.y));
 }
 
+// The map at one of an outline's taps: the pixel itself, then those to its right, left, bottom and top.
+fn tapped(sprite: Placed, mapped: vec2<u32>, tap: u32) -> vec2<u32> {
+    let right = pick(tap == 1u, 1u, 0u) - pick(tap == 2u, 1u, 0u);
+    let down = pick(tap == 3u, 1u, 0u) - pick(tap == 4u, 1u, 0u);
+    return mapped + sprite.right * right + sprite.down * down;
+}
+
+// For a texel that is not void.
+fn flashed(sprite: Placed, color: u32) -> u32 {
+    return mingle(color, (sprite.flash & ~ALPHA) | (color & ALPHA), shr(sprite.flash, 24u));
+}
+
 // `styled_color` for a sprite with no style and no parts. It has no branch: word 0 is void.
 fn plain_color(sprite: Placed, zone: Zones, mapped: vec2<u32>, wanted: bool) -> u32 {
     let at = texel_shown(sprite, zone, mapped);

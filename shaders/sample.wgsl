@@ -23,17 +23,13 @@ fn styled_color(sprite: Placed, zone: Zones, mapped: vec2<u32>) -> u32 {
     var color = 0u;
     var tap = 0u;
     loop {
-        // The pixel itself, then those to its right, left, bottom and top.
-        let right = pick(tap == 1u, 1u, 0u) - pick(tap == 2u, 1u, 0u);
-        let down = pick(tap == 3u, 1u, 0u) - pick(tap == 4u, 1u, 0u);
-        color = texel(sprite, texel_shown(sprite, zone, mapped + sprite.right * right + sprite.down * down));
+        color = texel(sprite, texel_shown(sprite, zone, tapped(sprite, mapped, tap)));
         tap += 1u;
         if (color != 0u) | (tap >= taps) {
             break;
         }
     }
-    let flashed = mingle(color, (sprite.flash & ~ALPHA) | (color & ALPHA), shr(sprite.flash, 24u));
-    return pick(color == 0u, 0u, pick(tap == 1u, flashed, sprite.outline));
+    return pick(color == 0u, 0u, pick(tap == 1u, flashed(sprite, color), sprite.outline));
 }
 
 fn texel(sprite: Placed, at: vec2<u32>) -> u32 {

@@ -90,6 +90,21 @@ fn lanes_of(bits: u32, row: u32) -> vec4<bool> {
     return (vec4(bits) & (vec4(1u, 2u, 4u, 8u) << vec4(4u * row))) != vec4(0u);
 }
 
+fn plain_block(sprite: Placed, zone: Zones, mapped: vec2<u32>, across: vec4<u32>, down: vec4<u32>, wanted: u32) -> Block {
+    return Block(
+        plain_row(sprite, zone, mapped, across, lanes_of(wanted, 0u)),
+        plain_row(sprite, zone, mapped + down.y * sprite.down, across, lanes_of(wanted, 1u)),
+        plain_row(sprite, zone, mapped + down.z * sprite.down, across, lanes_of(wanted, 2u)),
+        plain_row(sprite, zone, mapped + down.w * sprite.down, across, lanes_of(wanted, 3u)),
+    );
+}
+
+// Texels after the flash. Void ones that are `touching` the sprite take its outline.
+fn restyled_row(sprite: Placed, colors: vec4<u32>, touching: vec4<bool>) -> vec4<u32> {
+    let lit = vec4(flashed(sprite, colors.x), flashed(sprite, colors.y), flashed(sprite, colors.z), flashed(sprite, colors.w));
+    return pick4(colors != vec4(0u), lit, pick4(touching, vec4(sprite.outline), vec4(0u)));
+}
+
 // The sprite's untinted colours at the pixels that `asked` has a bit for, and 0 at the others.
 fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
     var wanted = asked & within(corner, 0u, unpair(sprite.low), unpair(sprite.high));
@@ -106,7 +121,12 @@ fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
         down = vec4(0u, second.y, third.y, fourth.y);
     }
 
-    if STYLES & has(sprite.flags, STYLED | LAYERED) {
+    if !STYLES {
+        return plain_block(sprite, zone, mapped, across, down, wanted);
+    }
+
+    // Figures and palettes go one pixel at a time, which is several times as slow.
+    if has(sprite.flags, LAYERED) | (sprite.palette != 0u) {
         var block = Block();
         while wanted != 0u {
             let pixel = firstTrailingBit(wanted);
@@ -119,11 +139,24 @@ fn sample_block(sprite: Placed, corner: vec2<u32>, asked: u32) -> Block {
         }
         return block;
     }
+
+    // An outline's taps come first, so that the last turn leaves the pixels' own colours.
+    var tap = pick(sprite.outline != 0u, 4u, 0u);
+    var own = Block();
+    var touching = 0u;
+    loop {
+        own = plain_block(sprite, zone, tapped(sprite, mapped, tap), across, down, wanted);
+        if tap == 0u {
+            break;
+        }
+        touching |= ~below(own, 1u);
+        tap -= 1u;
+    }
     return Block(
-        plain_row(sprite, zone, mapped, across, lanes_of(wanted, 0u)),
-        plain_row(sprite, zone, mapped + down.y * sprite.down, across, lanes_of(wanted, 1u)),
-        plain_row(sprite, zone, mapped + down.z * sprite.down, across, lanes_of(wanted, 2u)),
-        plain_row(sprite, zone, mapped + down.w * sprite.down, across, lanes_of(wanted, 3u)),
+        restyled_row(sprite, own.a, lanes_of(touching, 0u)),
+        restyled_row(sprite, own.b, lanes_of(touching, 1u)),
+        restyled_row(sprite, own.c, lanes_of(touching, 2u)),
+        restyled_row(sprite, own.d, lanes_of(touching, 3u)),
     );
 }
 

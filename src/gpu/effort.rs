@@ -53,7 +53,7 @@ impl Effort {
 
 /// The turns that a pipeline's sampling loops make even for a sprite that has no use for them.
 pub(super) fn idle_turns(features: Features) -> u32 {
-    4 * u32::from(features.styles) + u32::from(features.modes)
+    5 * u32::from(features.styles) + u32::from(features.modes)
 }
 
 /// The loops that sampling one pixel of a sprite takes.
