@@ -72,7 +72,8 @@ impl Atlas {
     /// Reads an art file with [`Art::open`] and adds it.
     pub fn load(&self, path: impl AsRef<std::path::Path>) -> Result<Sheet> {
         let path = path.as_ref();
-        self.add(&Art::open(path)?).map_err(|error| error.in_file(path))
+        self.add(&Art::open_within(path, limits::FRAME_SIDE)?.0)
+            .map_err(|error| error.in_file(path))
     }
 
     /// Adds one frame whose art points `facing` radians clockwise from right.

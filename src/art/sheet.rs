@@ -15,7 +15,8 @@ pub struct Sheet<T = Frame>(Arc<Contents<T>>);
 struct Contents<T> {
     frames: Vec<T>,
     names: HashMap<String, usize>,
-    animations: HashMap<String, Animation<T>>,
+    /// `None` for a tag whose frames are not known.
+    animations: HashMap<String, Option<Animation<T>>>,
     slices: Vec<Slice>,
 }
 
@@ -24,11 +25,10 @@ impl<T: Copy> Sheet<T> {
         // In reverse, so that the first of two namesakes wins.
         let names = art.frames.iter().enumerate().rev();
         let names = names.filter_map(|(index, frame)| Some((frame.name.clone()?, index))).collect();
-        let animations = art
-            .tags
-            .iter()
-            .rev()
-            .map(|tag| Ok((tag.name.clone(), art.animation(tag)?.map(|index| frames[index]))));
+        let animations = art.tags.iter().rev().map(|tag| {
+            let animation = (!tag.frames.is_empty()).then(|| art.animation(tag)).transpose()?;
+            Ok((tag.name.clone(), animation.map(|it| it.map(|index| frames[index]))))
+        });
         let (animations, slices) = (animations.collect::<Result<_>>()?, art.slices.clone());
         Ok(Self(Arc::new(Contents { frames: frames.to_vec(), names, animations, slices })))
     }
@@ -36,7 +36,9 @@ impl<T: Copy> Sheet<T> {
     /// The same names, tags and slices over other frames.
     pub(crate) fn map<U>(&self, convert: impl Fn(T) -> U) -> Sheet<U> {
         let Contents { frames, names, animations, slices } = &*self.0;
-        let animations = animations.iter().map(|(tag, old)| (tag.clone(), old.map(&convert)));
+        let animations = animations
+            .iter()
+            .map(|(tag, old)| (tag.clone(), old.as_ref().map(|old| old.map(&convert))));
         let (frames, animations) =
             (frames.iter().copied().map(&convert).collect(), animations.collect());
         Sheet(Arc::new(Contents {
@@ -62,9 +64,10 @@ impl<T: Copy> Sheet<T> {
         self.frame(*look_up("frame", &self.0.names, name)?)
     }
 
-    /// The animation that the file tags with this name.
+    /// The animation that the file tags with this name. A GIF, or any other art that has durations
+    /// and no tags, plays as [`Tag::ALL`](crate::Tag::ALL).
     pub fn animation(&self, tag: &str) -> Result<&Animation<T>> {
-        look_up("tag", &self.0.animations, tag)
+        look_up("tag", &self.0.animations, tag)?.as_ref().ok_or_else(|| has_no_frames(tag))
     }
 
     /// The slice of this name as it is in the frame at `index`, if there is one.
@@ -77,6 +80,9 @@ impl<T: Copy> Sheet<T> {
 impl Art {
     /// A tag's animation, over indices into [`frames`](Self::frames).
     pub fn animation(&self, tag: &crate::Tag) -> Result<Animation<usize>> {
+        if tag.frames.is_empty() {
+            return Err(has_no_frames(&tag.name));
+        }
         let step = |&index: &usize| match self.frames.get(index) {
             Some(frame) => Ok((index, frame.duration)),
             None => Err(no_such_frame(index, self.frames.len())),
@@ -85,6 +91,13 @@ impl Art {
         let animation = steps.and_then(|steps| Animation::new(steps, tag.direction, tag.repeat));
         animation.map_err(|error| error.within(format_args!("tag {:?}", tag.name)))
     }
+}
+
+fn has_no_frames(tag: &str) -> Error {
+    Error::invalid(format!(
+        "the art does not tell which frames the tag {tag:?} has: if it is from Aseprite, export it \
+         with \"Split Tags\" and the default item filename"
+    ))
 }
 
 pub(crate) fn no_such_frame(index: usize, count: usize) -> Error {

@@ -53,12 +53,18 @@ pub struct ArtFrame {
 pub struct Tag {
     /// The name to ask for it by.
     pub name: String,
-    /// Frame indices, in forward order.
+    /// Frame indices, in forward order, with the repeats of any tags within it. There are none if
+    /// the file does not tell which are its frames, and then playing it is an error.
     pub frames: Vec<usize>,
     /// Which way it plays.
     pub direction: Direction,
     /// How many passes it makes before it holds its last frame. `None` plays for ever.
     pub repeat: Option<u32>,
+}
+
+impl Tag {
+    /// The name of the tag over every frame, in art that has durations and no tag of its own.
+    pub const ALL: &str = "all";
 }
 
 /// The order in which an animation plays its frames.

@@ -13,24 +13,91 @@ const SLICE_NAME_BYTES: u64 = 1024;
 
 /// A tag over a run of frames.
 pub(super) struct TagSpan {
-    pub name: String,
+    /// `None` for a span that only repeats within others.
+    pub name: Option<String>,
+    /// Empty if the file does not tell which frames are the tag's.
     pub frames: Range<usize>,
     pub direction: Direction,
-    /// Zero plays for ever.
+    /// Zero plays for ever, or once within another tag.
     pub repeat: u32,
 }
 
-/// Lists the frames of each span. A span with no frames makes no tag.
+/// The tag of art that has durations and no tag of its own.
+pub(super) fn whole(count: usize, repeat: Option<u32>) -> Tag {
+    let (name, direction) = (Tag::ALL.to_owned(), Direction::Forward);
+    Tag { name, frames: (0..count).collect(), direction, repeat }
+}
+
+/// Lists the frames of each span. A span within a longer one plays there in its own direction, as
+/// often as it says.
 pub(super) fn tags(spans: Vec<TagSpan>) -> Result<Vec<Tag>> {
-    let total = spans.iter().map(|span| span.frames.len() as u64).sum();
-    at_most("the number of frames in all tags", total, limits::FRAMES as u64)?;
-    let tag = |TagSpan { name, frames, direction, repeat }| Tag {
-        name,
-        frames: frames.collect(),
-        direction,
-        repeat: (repeat != 0).then_some(repeat),
+    let check = |total| at_most("the number of frames in all tags", total, limits::FRAMES as u64);
+    let mut total = spans.iter().map(|span| span.frames.len() as u64).sum();
+    check(total)?;
+    let mut shortest_first: Vec<_> = (0..spans.len()).collect();
+    shortest_first.sort_by_key(|&index| spans[index].frames.len());
+    let mut lists = vec![Vec::new(); spans.len()];
+    // The spans so far that differ from one plain pass, by their first frame and their end.
+    let mut inner = BTreeMap::new();
+    for index in shortest_first {
+        let (span, mut list) = (&spans[index], Vec::new());
+        let Range { start, end } = span.frames;
+        let mut frame = start;
+        while frame < end {
+            let last_end = if frame == start { end - 1 } else { end };
+            let Some((&(_, next), &nested)) =
+                inner.range((frame, 0)..=(frame, last_end)).next_back()
+            else {
+                list.push(frame);
+                frame += 1;
+                continue;
+            };
+            let (nested, frames): (&TagSpan, &Vec<usize>) = (&spans[nested], &lists[nested]);
+            total += (frames.len() as u64 * u64::from(nested.passes())) - (next - frame) as u64;
+            check(total)?;
+            nested.play(frames, &mut list);
+            frame = next;
+        }
+        lists[index] = list;
+        if start < end && !span.is_plain() {
+            inner.entry((start, end)).or_insert(index);
+        }
+    }
+    let tag = |(TagSpan { name, direction, repeat, .. }, frames)| {
+        Some(Tag { name: name?, frames, direction, repeat: (repeat != 0).then_some(repeat) })
     };
-    Ok(spans.into_iter().filter(|span| !span.frames.is_empty()).map(tag).collect())
+    Ok(spans.into_iter().zip(lists).filter_map(tag).collect())
+}
+
+impl TagSpan {
+    /// Whether it makes no difference to a tag around it.
+    pub fn is_plain(&self) -> bool {
+        self.direction == Direction::Forward && self.repeat <= 1
+    }
+
+    fn bounces(&self) -> bool {
+        matches!(self.direction, Direction::PingPong | Direction::PingPongReverse)
+    }
+
+    /// Within another tag. With no count, a ping-pong goes there and back.
+    fn passes(&self) -> u32 {
+        if self.repeat == 0 { 1 + u32::from(self.bounces()) } else { self.repeat }
+    }
+
+    /// Adds all of its passes over `frames` to `list`.
+    fn play(&self, frames: &[usize], list: &mut Vec<usize>) {
+        let mut pass = frames.to_vec();
+        if matches!(self.direction, Direction::Reverse | Direction::PingPongReverse) {
+            pass.reverse();
+        }
+        let bounces = self.bounces() && frames.len() > 1;
+        for number in 0..self.passes() {
+            list.extend(&pass[usize::from(bounces && number > 0)..]);
+            if bounces {
+                pass.reverse();
+            }
+        }
+    }
 }
 
 /// One key of a slice. `center` and `pivot` are relative to `bounds`, as files give them.

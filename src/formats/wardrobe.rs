@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kind::FileKind;
 use crate::art::files;
 use crate::{Error, Result};
 
@@ -130,6 +131,10 @@ pub(crate) enum Compass {
 
 impl Manifest {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Self::read(bytes).map_err(|error| FileKind::Wardrobe.explain(bytes, error))
+    }
+
+    fn read(bytes: &[u8]) -> Result<Self> {
         // A later version's keys are not mistakes, so the version is read first.
         #[derive(Deserialize)]
         #[serde(expecting = "a wardrobe's manifest")]

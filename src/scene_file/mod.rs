@@ -11,6 +11,7 @@ mod texts;
 use std::path::{Path, PathBuf};
 
 use crate::art::files;
+use crate::formats::kind::FileKind;
 use crate::{Atlas, Error, Result, Scene, Surface};
 use draws::Reader;
 use keys::Keys;
@@ -41,7 +42,10 @@ impl SceneFile {
     /// Reads the file, and the art that it names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        files::read_with(path, |bytes| Self::parse(path, &files::text(bytes)?))
+        files::read_with(path, |bytes| {
+            let file = files::text(bytes).and_then(|json| Self::parse(path, &json));
+            file.map_err(|error| FileKind::Scene.explain(bytes, error))
+        })
     }
 
     fn parse(path: &Path, json: &str) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use base64::prelude::*;
 
 use super::keys::Keys;
-use crate::{Art, Atlas, Color, Error, Grid, Image, Palette, Result, Sheet};
+use crate::{Art, Atlas, Color, Error, Grid, Image, Palette, Result, Sheet, limits};
 
 pub(super) fn sheet(
     atlas: &Atlas,
@@ -26,7 +26,8 @@ pub(super) fn sheet(
 
     let mut art = match (path, png) {
         (Some(path), None) => {
-            let (art, read) = Art::open_with_sources(path)?;
+            let side = if cell.is_some() { limits::IMAGE_SIDE } else { limits::FRAME_SIDE };
+            let (art, read) = Art::open_within(&path, side)?;
             sources.extend(read);
             art
         }

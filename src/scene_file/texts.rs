@@ -43,8 +43,10 @@ impl Fonts {
     ) -> Result<Self> {
         let named = keys.each("fonts", |_, keys| {
             let path = keys.require_path("path", folder)?;
+            let pages =
+                keys.has("atlas").then(|| keys.require_path("atlas", folder)).transpose()?;
             keys.finish()?;
-            let (font, read) = open(atlas, &path)?;
+            let (font, read) = open(atlas, &path, pages)?;
             sources.extend(read);
             Ok(font)
         })?;
@@ -84,11 +86,15 @@ impl TextDraw {
 }
 
 #[cfg(feature = "bmfont")]
-fn open(atlas: &Atlas, path: &Path) -> Result<(Font, Vec<PathBuf>)> {
-    Font::open_with_sources(atlas, path)
+fn open(atlas: &Atlas, path: &Path, pages: Option<PathBuf>) -> Result<(Font, Vec<PathBuf>)> {
+    let Some(pages) = pages else { return Font::open_with_sources(atlas, path) };
+    let (pages, mut read) = crate::Art::open_with_sources(pages)?;
+    let bytes = crate::art::files::read_with(path, |bytes| Ok(bytes.to_vec()))?;
+    read.push(path.to_owned());
+    Ok((Font::packed(atlas, path, &bytes, &pages)?, read))
 }
 
 #[cfg(not(feature = "bmfont"))]
-fn open(_: &Atlas, path: &Path) -> Result<(Font, Vec<PathBuf>)> {
+fn open(_: &Atlas, path: &Path, _: Option<PathBuf>) -> Result<(Font, Vec<PathBuf>)> {
     Err(crate::Error::invalid("a font file needs Quarrel's `bmfont` feature").in_file(path))
 }

@@ -154,6 +154,18 @@ fn grey_has_a_value_and_an_alpha() {
 }
 
 #[test]
+fn on_grey_the_modes_of_hue_and_saturation_are_normal() {
+    for blend in 12..=15 {
+        let cels = [cel(0).raw([1, 1], &[50, 255]), cel(1).raw([1, 1], &[200, 255])];
+        let header = Header { depth: 16, ..Header::rgba([1, 1]) };
+        assert_eq!(
+            texels(&header, &[LAYER, Layer { blend, ..LAYER }], &cels),
+            [Color::hex(0xc8c8c8)]
+        );
+    }
+}
+
+#[test]
 fn indexed_frames_keep_the_topmost_visible_index() {
     let colors = [RED, GREEN, BLUE, RED];
     let paint = |flags| {
@@ -226,7 +238,8 @@ fn tags_have_four_directions_and_end_with_the_frames() {
     let want = [
         ("walk", &[0, 1][..], Direction::Forward, None),
         ("back", &[1], Direction::Reverse, Some(1)),
-        ("sway", &[0, 1, 2], Direction::PingPong, Some(3)),
+        // The last tag lies within this one, and plays there and back.
+        ("sway", &[0, 2, 1, 2], Direction::PingPong, Some(3)),
         ("süß", &[1, 2], Direction::PingPongReverse, None),
     ];
     assert_eq!(got.collect::<Vec<_>>(), want);

@@ -70,6 +70,29 @@ fn a_turned_trimmed_frame_is_turned_back_and_placed() {
 }
 
 #[test]
+fn a_cropped_frame_has_its_pivot_in_the_stored_texels() {
+    let art = read(json!({"frames": [{
+        "frame": area([0, 0, 4, 2]), "trimmed": false, "pivot": {"x": -0.5, "y": 2},
+        "spriteSourceSize": area([6, 5, 4, 2]), "sourceSize": {"w": 4, "h": 2},
+    }]}));
+    let frame = &art.frames[0];
+    assert_eq!((frame.offset, frame.size), (UVec2::ZERO, UVec2::new(4, 2)));
+    assert_eq!(frame.pivot, Some(DVec2::new(-2.0, 4.0)));
+}
+
+#[test]
+fn nine_slice_borders_become_a_slice_of_the_frames_name() {
+    let art = read(json!({"frames": {
+        "pixi": {"frame": area([0, 0, 9, 8]), "borders": {"left": 1, "top": 2, "right": 3, "bottom": 4}},
+        "phaser": {"frame": area([1, 0, 9, 8]), "scale9Borders": area([1, 2, 5, 2])},
+    }}));
+    let slices = art.slices.iter().map(|slice| (&*slice.name, slice.from_frame, slice.center));
+    let center = Some(Rect::new(1, 2, 5, 2));
+    assert_eq!(Vec::from_iter(slices), [("pixi", 0, center), ("phaser", 1, center)]);
+    assert!(quarrel::Panel::from_slice(&quarrel::Atlas::new(), &art, "phaser").is_ok());
+}
+
+#[test]
 fn inner_padding_is_removed_and_equal_rectangles_are_shared() {
     let frame = |duration| {
         json!({"frame": area([1, 0, 7, 6]), "spriteSourceSize": area([1, 1, 3, 2]),
@@ -86,8 +109,7 @@ fn aseprites_tags_and_slices_are_read() {
     let art = read(json!({"frames": frames(&["a", "b", "c"]), "meta": {
         "frameTags": [
             {"name": "sway", "from": 0, "to": 1, "direction": "pingpong_reverse", "repeat": "3"},
-            {"name": "late", "from": 1, "to": 8, "direction": "pingpong"},
-            {"name": "gone", "from": 5, "to": 8, "direction": "reverse"},
+            {"name": "late", "from": 1, "to": 2, "direction": "pingpong"},
         ],
         "slices": [{"name": "box", "keys": [
             {"frame": 1, "bounds": area([2, 3, 6, 6]), "center": area([1, 1, 4, 4]),
@@ -198,8 +220,13 @@ fn senseless_atlases_are_refused() {
         Unsupported,
         &["polygon"],
     );
-    refused(json!({"frames": one, "meta": {"image": "lost.png"}}), NotFound, &["lost.png"]);
-    refused(json!({"frames": one, "meta": {"image": "sheet.json"}}), Damaged, &["not a PNG"]);
+    let lost = json!({"image": "lost.png", "size": {"w": 4, "h": 4}});
+    refused(json!({"frames": one, "meta": lost}), NotFound, &["lost.png"]);
+    refused(
+        json!({"frames": one, "meta": {"image": "sheet.json"}}),
+        Damaged,
+        &["atlas JSON, not an image"],
+    );
     refused(
         json!({"frames": one, "meta": {"related_multi_packs": ["lost.json"]}}),
         NotFound,

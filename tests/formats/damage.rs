@@ -1,15 +1,14 @@
 //! Whatever happens to a file, it gives sound art or an error with its name.
 
-use std::io::Cursor;
-
 use fastrand::Rng;
 use gif::DisposalMethod;
+use image::ImageFormat::{Bmp, Jpeg, Png, Qoi, Tga, WebP};
 use quarrel::{Art, Image, Result};
 use serde_json::{Value, json};
 
 use crate::aseprite_writer::*;
-use crate::raster::{gif_file, row};
-use crate::{BLUE, GREEN, RED, noise, open};
+use crate::raster::{animated_webp, apng_file, encoded, gif_file, row};
+use crate::{BLUE, GREEN, RED, noise, open, packed};
 
 fn aseprite(depth: u16, rng: &mut Rng) -> Vec<u8> {
     let mut texels = |count: u16| (0..count * depth / 8).map(|_| rng.u8(..4)).collect::<Vec<_>>();
@@ -44,18 +43,18 @@ fn atlas() -> Value {
     })
 }
 
-fn images(seed: u64) -> [Vec<u8>; 3] {
-    let (picture, mut bmp) = (noise([7, 5], seed), Cursor::new(Vec::new()));
-    let (bytes, color) = (rgba(picture.pixels()), image::ColorType::Rgba8);
-    image::write_buffer_with_format(&mut bmp, bytes, 7, 5, color, image::ImageFormat::Bmp).unwrap();
+fn images(seed: u64) -> Vec<Vec<u8>> {
     let rows = [0, 1, 2].map(|left| row(left, &[1, 2, 0, 3], 5, DisposalMethod::Keep));
-    [picture.encode().unwrap(), bmp.into_inner(), gif_file([6, 2], &rows)]
+    let stills =
+        [Png, Bmp, Jpeg, WebP, Tga, Qoi].map(|format| encoded(&noise([7, 5], seed), format));
+    stills.into_iter().chain([gif_file([6, 2], &rows), apng_file(true), animated_webp()]).collect()
 }
 
 fn samples(rng: &mut Rng) -> Vec<Vec<u8>> {
-    let mut samples = Vec::from(images(rng.u64(..)));
+    let mut samples = images(rng.u64(..));
     samples.extend([8, 16, 32].map(|depth| aseprite(depth, rng)));
     samples.push(atlas().to_string().into_bytes());
+    samples.push(packed::STARLING.into());
     samples
 }
 
@@ -72,7 +71,7 @@ fn open_checked(bytes: &[u8], page: &[u8]) -> Result<Art> {
                 assert!(frame.indices.as_ref().is_none_or(|indices| indices.len() == count));
             }
             for tag in &art.tags {
-                assert!(tag.frames.iter().max().is_some_and(|&last| last < art.frames.len()));
+                assert!(tag.frames.iter().all(|&index| index < art.frames.len()));
             }
         }
     }
@@ -83,8 +82,14 @@ fn open_checked(bytes: &[u8], page: &[u8]) -> Result<Art> {
 fn a_file_cut_off_anywhere_is_an_error() {
     let page = noise([8, 8], 0).encode().unwrap();
     for (index, sample) in samples(&mut Rng::with_seed(1)).iter().enumerate() {
-        open_checked(sample, &page).unwrap();
+        let whole = open_checked(sample, &page).unwrap();
         for length in 0..sample.len() {
+            // A GIF need not have its closing byte, so one that is cut between frames is whole.
+            if let (true, Ok(art)) = (sample.starts_with(b"GIF"), Art::decode(&sample[..length])) {
+                assert!(matches!(sample[length], b'!' | b',' | b';') && sample[length - 1] == 0);
+                assert!(whole.frames.starts_with(&art.frames));
+                continue;
+            }
             let error = open_checked(&sample[..length], &page).unwrap_err();
             assert_eq!(error.kind(), quarrel::ErrorKind::Damaged, "{index} at {length}: {error}");
             assert!(Image::decode(&sample[..length]).is_err(), "{index} at {length}");
@@ -97,7 +102,7 @@ fn a_file_cut_off_anywhere_is_an_error() {
 #[test]
 fn changed_bytes_never_panic() {
     let (mut rng, page) = (Rng::with_seed(2), noise([8, 8], 0).encode().unwrap());
-    for sample in samples(&mut rng) {
+    for sample in samples(&mut rng).into_iter().chain([packed::OLD.into(), packed::NEW.into()]) {
         let mut refusals = 0;
         for _ in 0..3000 {
             let mut bytes = sample.clone();

@@ -1,12 +1,14 @@
 //! The art readers, on files that these tests make.
 
-#![cfg(all(feature = "aseprite", feature = "atlas-json", feature = "bmp", feature = "gif"))]
+#![cfg(feature = "game")]
 
 mod aseprite;
 mod aseprite_writer;
 mod atlas_json;
 mod damage;
+mod packed;
 mod raster;
+mod tags;
 
 use std::path::Path;
 

@@ -109,17 +109,105 @@ fn bad_fonts_are_refused_by_name() {
         assert_fails(open(&Atlas::new(), file, &noise([4, 4], 3)), kind, &["f.fnt", word]);
     };
     for (kind, from, to, word) in [
-        (Damaged, "width=2", "width=5", "character 65: its 5x3"),
         (Damaged, "width=2", "width=two", "line 6: width is \"two\""),
         (OutOfRange, "width=2 height=3", "width=60000 height=60000", "3600000007"),
         (Damaged, " xadvance=4", "", "xadvance is missing"),
-        (Damaged, "page=1 chnl", "page=7 chnl", "no page 7"),
-        (NotFound, "a page", "gone", "gone.png"),
+        (Unsupported, "chars count=9", "distanceField fieldType=msdf", "distance field"),
         (Damaged, "lineHeight=5", "", "lineHeight"),
     ] {
         refused(edited(TEXT, from, to).as_bytes(), kind, word);
     }
     refused(&XML.as_bytes()[..300], Damaged, "cut off");
     refused(&binary()[..90], Damaged, "cut off");
+    refused(
+        edited(&edited(TEXT, "a page", "gone"), "b.png", "c.png").as_bytes(),
+        NotFound,
+        "gone.png",
+    );
+    refused(b"\0\x01\0\0\0\x0c\0\x80\xff", Damaged, "TrueType");
     refused(b"BMF\x02", Unsupported, "version is 2");
+}
+
+#[test]
+fn a_spoilt_glyph_is_an_error_only_when_it_is_drawn() {
+    let page = noise([4, 4], 3);
+    for (kind, from, to, word) in [
+        (Damaged, "width=2", "width=5", "character 65: its 5x3"),
+        (Damaged, "page=0 chnl", "page=7 chnl", "no page 7"),
+        (NotFound, "a page", "gone", "gone.png"),
+    ] {
+        let (file, atlas) = (edited(TEXT, from, to), Atlas::new());
+        assert_eq!(
+            written(file.as_bytes(), &page, "\u{c0}"),
+            written(TEXT.as_bytes(), &page, "\u{c0}")
+        );
+        let font = open(&atlas, file.as_bytes(), &page).unwrap();
+        let drawn = Scene::new(&atlas, [8, 8]).unwrap().draw_text(Text::new(&font, "\u{c0}A"));
+        assert_fails(drawn, kind, &["f.fnt", word]);
+    }
+}
+
+#[test]
+fn unused_pages_old_encodings_and_libgdx_s_stand_in_are_taken() {
+    let mut old = TEXT.as_bytes().to_vec();
+    old[11] = 0xe9;
+    let unused = edited(TEXT, "chars", "page id=5 file=gone.png\nchars");
+    for file in [old, unused.into(), edited(TEXT, "id=-1", "id=0").into()] {
+        assert_reads(&file, &noise([4, 4], 1), |texel, _| texel);
+    }
+}
+
+#[test]
+fn the_channels_hold_what_the_file_says() {
+    let first = |outline: u8, channels: &str, texel: Color| {
+        let file =
+            edited(TEXT, "outline=0\ncommon", &format!("outline={outline}\ncommon {channels}"));
+        let mut page = Image::from_fn([4, 4], |_| texel).unwrap();
+        page.pixels_mut()[15].a = 255;
+        written(file.as_bytes(), &page, "A").get([0, 1]).unwrap()
+    };
+    let green = "alphaChnl=4 redChnl=3 greenChnl=0 blueChnl=3";
+    assert_eq!(first(0, green, Color::hex(0x008000)), HALF);
+    assert_eq!(
+        first(1, "alphaChnl=4 redChnl=0 greenChnl=1 blueChnl=3", Color::hex(0x00ff00)),
+        Color::BLACK
+    );
+    let both = "alphaChnl=2 redChnl=4 greenChnl=4 blueChnl=4";
+    assert_eq!(first(1, both, Color::WHITE.with_alpha(127)), Color::BLACK);
+    // The page has an alpha of its own, whatever the file says.
+    assert_eq!(first(0, green, RED.with_alpha(128)), RED.with_alpha(128));
+}
+
+#[test]
+fn a_page_may_be_unnamed_or_a_region_of_an_atlas() -> Result {
+    let (folder, atlas, sheet) = (tempfile::tempdir()?, Atlas::new(), noise([8, 8], 4));
+    let path = |name: &str| folder.path().join(name);
+    let file =
+        "common lineHeight=4\nchar id=65 x=1 y=1 width=2 height=3 xoffset=0 yoffset=0 xadvance=2";
+    std::fs::write(path("small.fnt"), file)?;
+    let shown =
+        |font: Font| picture(&atlas, [2, 3], |scene| scene.draw_text(Text::new(&font, "A")));
+    assert_fails(Font::open(&atlas, path("small.fnt")), NotFound, &["small.png"]);
+
+    // The region has lost its first column and its last row to trimming.
+    sheet.save(path("skin.png"))?;
+    std::fs::write(path("skin.atlas"), "skin.png\nsmall\nbounds:4,2,3,4\noffsets:1,1,4,5")?;
+    let want = sheet.crop(Rect::new(4, 3, 2, 3));
+    assert_eq!(shown(Font::open(&atlas, path("small.fnt"))?), want);
+    let skin = Art::open(path("skin.atlas"))?;
+    assert_eq!(shown(Font::packed(&atlas, "small.fnt", file.as_bytes(), &skin)?), want);
+    assert_fails(
+        Font::packed(&atlas, "big.fnt", file.as_bytes(), &skin),
+        NotFound,
+        &["big", "small"],
+    );
+
+    sheet.save(path("small.png"))?;
+    assert_eq!(shown(Font::open(&atlas, path("small.fnt"))?), sheet.crop(Rect::new(1, 1, 2, 3)));
+    let scene = r#"{"version": 1, "size": [2, 3], "draws": [{"text": "A", "font": "f"}],
+                    "fonts": {"f": {"path": "small.fnt", "atlas": "skin.atlas"}}}"#;
+    std::fs::write(path("scene.json"), scene)?;
+    assert_eq!(render(SceneFile::open(path("scene.json"))?.record()?), want);
+    assert_fails(SceneFile::open(path("skin.png")), Damaged, &["a PNG image, not a scene file"]);
+    Ok(())
 }

@@ -72,9 +72,14 @@ fn a_damaged_font_never_panics() {
         for _ in 0..700 {
             let atlas = Atlas::new();
             match bmfont::open(&atlas, &damaged(&file, &mut rng), &page) {
-                Ok(font) => drop(picture(&atlas, [8, 8], |scene| {
-                    scene.draw_text(Text::new(&font, "A\u{c0}\t? A\nA").wrap(6).outline(HALF))
-                })),
+                Ok(font) => {
+                    let mut scene = Scene::new(&atlas, [8, 8]).unwrap();
+                    let text = Text::new(&font, "A\u{c0}\t? A\nA").wrap(6).outline(HALF);
+                    match scene.draw_text(text) {
+                        Ok(()) => drop(render(&scene)),
+                        spoilt => assert_refused(spoilt, &["f.fnt: character"]),
+                    }
+                }
                 refused => assert_refused(refused, &["f.fnt"]),
             }
         }

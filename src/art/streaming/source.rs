@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use crate::art::reads::{self, FileRead};
-use crate::{Art, ArtFrame, Color, Error, Grid, Rect, Result, Sheet, Slice, Tag};
+use crate::{Art, ArtFrame, Color, Error, Grid, Rect, Result, Sheet, Slice, Tag, limits};
 
 /// A file for a [`Streamer`](crate::Streamer) to read later, and what to do with it then.
 #[derive(Clone)]
@@ -95,10 +95,11 @@ impl ArtSource {
     /// Any error names the file.
     pub(super) fn decode(&self) -> Attempt {
         let named = |error: Error| error.in_file(&self.path);
+        let side = if self.grid.is_some() { limits::IMAGE_SIDE } else { limits::FRAME_SIDE };
         reads::tracked(|| {
             let art = match &self.bytes {
-                Some(bytes) => Art::decode((**bytes).as_ref()).map_err(named)?,
-                None => Art::open(&self.path)?,
+                Some(bytes) => Art::decode_within((**bytes).as_ref(), side).map_err(named)?,
+                None => Art::open_within(&self.path, side)?.0,
             };
             self.prepare(art).map_err(named)
         })

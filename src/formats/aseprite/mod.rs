@@ -21,15 +21,19 @@ use std::collections::hash_map::Entry;
 use self::document::Mode;
 use self::paint::Painter;
 use self::plan::Stack;
-use super::{at_most, texels, timeline};
+use super::{SizeCheck, at_most, texels, timeline};
 use crate::{Art, ArtFrame, Result, limits};
 
 /// Texels that painting one file may inflate and blend, over all of its layers and frames.
 const PAINTED_TEXELS: u64 = 4 * limits::TEXELS as u64;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Art> {
+pub(super) fn read(bytes: &[u8], check: &mut SizeCheck<'_>) -> Result<Art> {
     let (document, spans, slices) = parse::file(bytes)?;
-    let tags = timeline::tags(spans)?;
+    check(document.size)?;
+    let mut tags = timeline::tags(spans)?;
+    if tags.is_empty() {
+        tags.push(timeline::whole(document.frames.len(), None));
+    }
     let stacks = document.frames.iter().map(|frame| Stack::of(&document, frame));
     let stacks = stacks.collect::<Result<Vec<_>>>()?;
 

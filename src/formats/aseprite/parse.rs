@@ -148,15 +148,21 @@ impl<'a> Parser<'a> {
             false => (Vec::new(), layers.len() as i64),
         };
         let blends = !background && (!is_group || self.groups_are_painted_apart);
-        let blend = Blend::from_code(if blends { blend } else { 0 }).ok_or_else(|| {
+        let shown = visible && !reference && group_is_shown;
+        let known = Blend::from_code(if blends && shown { blend } else { 0 }).ok_or_else(|| {
             Error::unsupported(format!("the layer {name:?} has the unknown blend mode {blend}"))
         })?;
+        let blend = match (known, self.document.mode) {
+            // A grey file has no hue or saturation, and Aseprite draws those four modes as normal.
+            (Blend::Whole(_), Mode::Grey) => Blend::Normal,
+            _ => known,
+        };
         if is_group {
             self.open_groups.push(layers.len());
         }
         layers.push(Layer {
             name,
-            shown: visible && !reference && group_is_shown,
+            shown,
             background,
             blend,
             opacity: if blends && self.layers_have_opacity { opacity } else { 255 },
@@ -265,7 +271,9 @@ impl<'a> Parser<'a> {
                 _ => return Err(damaged(format_args!("{name:?} has the direction {direction}"))),
             };
             let frames = first..self.frame_count.min(last + 1);
-            self.tags.push(TagSpan { name, frames, direction, repeat });
+            if !frames.is_empty() {
+                self.tags.push(TagSpan { name: Some(name), frames, direction, repeat });
+            }
         }
         Ok(())
     }

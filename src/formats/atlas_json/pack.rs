@@ -1,4 +1,4 @@
-//! Finds the files of a pack: its JSON files, and the image of each page.
+//! Finds the JSON files of a pack.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::schema::{self, Document, Texture};
 use crate::formats::at_most;
-use crate::formats::linked::{self, Fetch, missing};
-use crate::{Error, Image, Result, limits};
+use crate::formats::linked::{self, Linked, missing};
+use crate::{Error, Result};
 
-/// Files read for one pack: a JSON file and an image for each of 1,024 pages.
+/// JSON files read for one pack.
 const FILES: u64 = 2048;
 
 /// One JSON file.
@@ -24,7 +24,11 @@ pub(super) struct Part {
 impl Part {
     fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let Document { frames, textures, animations, mut meta } = schema::parse(bytes)?;
-        let own = frames.map(|frames| Texture { image: meta.image.take(), frames });
+        let own = frames.map(|frames| Texture {
+            image: meta.image.take(),
+            size: meta.size.take(),
+            frames,
+        });
         let mut pages: Vec<_> = own.into_iter().chain(textures.into_iter().flatten()).collect();
         pages.retain(|page| !page.frames.0.is_empty());
         if pages.is_empty() {
@@ -41,6 +45,11 @@ impl Part {
         self.pages.iter().flat_map(|page| &page.frames.0).map(|(name, _)| name.as_deref())
     }
 
+    /// Whether its frames have durations, as Aseprite's do.
+    pub fn is_timed(&self) -> bool {
+        self.pages[0].frames.0[0].1.duration.is_some()
+    }
+
     fn resolve(&self, name: &str) -> PathBuf {
         linked::resolve(&self.path, name)
     }
@@ -48,24 +57,19 @@ impl Part {
 
 /// Reads a pack's files, and keeps count of them.
 pub(super) struct Pack<'a, 'f> {
-    fetch: &'a mut Fetch<'f>,
+    linked: &'a mut Linked<'f>,
     files: u64,
-    bytes: u64,
-    texels: u64,
 }
 
 impl<'a, 'f> Pack<'a, 'f> {
-    pub fn new(fetch: &'a mut Fetch<'f>) -> Self {
-        Self { fetch, files: 1, bytes: 0, texels: 0 }
+    pub fn new(linked: &'a mut Linked<'f>) -> Self {
+        Self { linked, files: 1 }
     }
 
     fn fetch(&mut self, path: &Path) -> Result<Option<Vec<u8>>> {
-        let Some(bytes) = (self.fetch)(path)? else { return Ok(None) };
+        let Some(bytes) = self.linked.fetch(path)? else { return Ok(None) };
         self.files += 1;
-        self.bytes += bytes.len() as u64;
-        at_most("the number of files in the pack", self.files, FILES)?;
-        at_most("the number of bytes in the pack", self.bytes, limits::FILE_BYTES)?;
-        Ok(Some(bytes))
+        at_most("the number of JSON files in the pack", self.files, FILES).map(|()| Some(bytes))
     }
 
     /// The file that was opened, followed by the rest of its pack.
@@ -107,8 +111,7 @@ impl<'a, 'f> Pack<'a, 'f> {
         // Without TexturePacker's hash, the evidence is weaker: the packers' usual file name,
         // no animation of Aseprite's, and no frame name in common.
         let hashed = first.meta.smartupdate.is_some();
-        let timed = first.pages[0].frames.0[0].1.duration.is_some();
-        if !hashed && (timed || !prefix.ends_with('-')) {
+        if !hashed && (first.is_timed() || !prefix.ends_with('-')) {
             return Ok(Vec::new());
         }
         let names: HashSet<_> = first.names().collect();
@@ -141,30 +144,5 @@ impl<'a, 'f> Pack<'a, 'f> {
             is_page.then(|| Part::parse(&bytes, path)).transpose()
         };
         parse().map_err(|error| error.in_file(path))
-    }
-
-    /// The image of one of `part`'s pages.
-    pub fn image(&mut self, part: &Part, page: &Texture) -> Result<Image> {
-        let mut paths = Vec::new();
-        match page.image.as_deref() {
-            None | Some("") => paths.push(part.path.with_extension("png")),
-            Some(name) => {
-                // Aseprite can write a full path from the artist's machine. The image that
-                // travelled with the JSON is the better match.
-                if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") {
-                    paths.extend(name.rsplit(['/', '\\']).next().map(|name| part.resolve(name)));
-                }
-                paths.push(part.resolve(name));
-            }
-        }
-        for path in &paths {
-            if let Some(bytes) = self.fetch(path)? {
-                let image = Image::decode(&bytes).map_err(|error| error.in_file(path))?;
-                self.texels += image.pixels().len() as u64;
-                at_most("the number of texels in all pages", self.texels, limits::TEXELS as u64)?;
-                return Ok(image);
-            }
-        }
-        Err(missing(&paths[0]))
     }
 }

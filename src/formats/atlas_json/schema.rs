@@ -31,6 +31,8 @@ pub(super) struct Document {
 #[derive(Deserialize)]
 pub(super) struct Texture {
     pub image: Option<String>,
+    #[serde(default)]
+    pub size: Value,
     pub frames: Entries<Frame>,
 }
 
@@ -39,6 +41,7 @@ pub(super) struct Texture {
 pub(super) struct Meta {
     pub app: Option<String>,
     pub image: Option<String>,
+    pub size: Value,
     /// A hash of TexturePacker's input, which all the pages of one export share.
     pub smartupdate: Option<String>,
     pub related_multi_packs: Vec<String>,
@@ -56,11 +59,17 @@ pub(super) struct Frame {
     /// Stored a quarter turn clockwise.
     #[serde(default)]
     pub rotated: bool,
+    #[serde(default)]
+    pub trimmed: bool,
     /// Where the stored texels lie in the untrimmed frame.
     pub sprite_source_size: Option<Area>,
     pub source_size: Option<Size>,
     pub pivot: Option<Fraction>,
     pub anchor: Option<Fraction>,
+    /// A nine-slice panel's borders, as PixiJS has them.
+    pub borders: Option<Borders>,
+    /// Its middle, as Phaser has it.
+    pub scale9_borders: Option<Area>,
     /// In milliseconds.
     pub duration: Option<Count>,
     /// The mesh of a sprite that is packed as a polygon.
@@ -123,6 +132,11 @@ pub(super) struct Size {
 }
 
 impl Size {
+    /// A page's size is only a hint, so one that makes no sense is passed over.
+    pub fn stated(value: &Value) -> Option<UVec2> {
+        Self::deserialize(value).ok().map(Self::vector)
+    }
+
     pub fn vector(self) -> UVec2 {
         UVec2::new(self.w.0, self.h.0)
     }
@@ -137,6 +151,21 @@ pub(super) struct Point {
 impl Point {
     pub fn vector(self) -> IVec2 {
         IVec2::new(self.x.0, self.y.0)
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Borders {
+    left: Count,
+    top: Count,
+    right: Count,
+    bottom: Count,
+}
+
+impl Borders {
+    pub fn sides(self) -> [u32; 4] {
+        [self.left, self.top, self.right, self.bottom].map(|side| side.0)
     }
 }
 

@@ -28,10 +28,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
             }
             (2, 15..) => {
                 font.line_height = Some(short(block, 0));
-                (font.packed, font.two_level) = (block[10] & 0x81 != 0, block[11] == 2);
+                font.page_size = Some([4, 6].map(|at| short(block, at).into()).into());
+                font.packed = block[10] & 0x81 != 0;
+                font.contents = [12, 13, 14, 11].map(|at| block[at]);
             }
             (3, _) => {
-                let names = crate::art::files::text(block)?;
+                let names = super::text(block);
                 font.pages = (0..=255).zip(names.split_terminator('\0').map(Into::into)).collect();
             }
             (4, length) if length % 20 == 0 => font.characters.extend(block.chunks(20).map(glyph)),

@@ -89,10 +89,19 @@ impl Description {
             "common" => {
                 self.line_height = pairs.number("lineHeight")?;
                 self.packed = pairs.number::<u8>("packed")? == Some(1);
-                self.two_level = pairs.number::<u8>("alphaChnl")? == Some(2);
+                let hint = |key| pairs.number::<u16>(key).ok().flatten().map(u32::from);
+                self.page_size = hint("scaleW").zip(hint("scaleH")).map(Into::into);
+                let keys = ["redChnl", "greenChnl", "blueChnl", "alphaChnl"];
+                for (contents, key) in self.contents.iter_mut().zip(keys) {
+                    *contents = pairs.number(key)?.unwrap_or(0);
+                }
+            }
+            "distancefield" if pairs.text("fieldType") != Some("none") => {
+                let cause = "its pages hold a distance field: export it as a plain bitmap font";
+                return Err(Error::unsupported(cause));
             }
             "page" => {
-                let file = pairs.text("file").ok_or_else(|| Error::damaged("file is missing"))?;
+                let file = pairs.text("file").unwrap_or_default();
                 self.pages.insert(pairs.require("id")?, file.to_owned());
             }
             "char" => {

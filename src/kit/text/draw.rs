@@ -51,6 +51,7 @@ impl Scene {
             let allowed = format_args!("at most {}", limits::SCALE);
             return Err(Error::out_of_range("the text's scale", text.scale, allowed));
         }
+        text.font.check(text.string)?;
         checked::pixel("the position", text.at)?;
         let text = text.offset(checked::pixel("the offset", text.offset)?);
         let fade = Color::WHITE.with_alpha(text.tint.a);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
+use crate::formats::fault::Fault;
 use crate::{
     Art, Atlas, Color, Frame, FrameOwner, Glyph, Image, Result, Typeface, checked, limits,
 };
@@ -26,6 +27,8 @@ struct Contents {
     letters: Vec<Letter>,
     missing: Letter,
     kerning: BTreeMap<(char, char), i16>,
+    /// Why each character that its file spoils cannot be drawn.
+    faults: BTreeMap<char, Fault>,
     _owner: FrameOwner,
 }
 
@@ -64,6 +67,14 @@ impl Font {
 
     /// Adds a typeface's glyphs to an atlas. After an error, none of them has been added.
     pub fn new(atlas: &Atlas, typeface: &Typeface) -> Result<Self> {
+        Self::with_faults(atlas, typeface, BTreeMap::new())
+    }
+
+    pub(super) fn with_faults(
+        atlas: &Atlas,
+        typeface: &Typeface,
+        faults: BTreeMap<char, Fault>,
+    ) -> Result<Self> {
         let boxed = hollow_box(typeface.line_height)?;
         let missing = typeface.glyphs.get(&char::REPLACEMENT_CHARACTER).unwrap_or(&boxed);
         let glyphs = || typeface.glyphs.values().chain([missing]);
@@ -90,6 +101,7 @@ impl Font {
             missing: letters.remove(typeface.glyphs.len()),
             letters,
             kerning: typeface.kerning.clone(),
+            faults,
             _owner: owner,
         })))
     }
@@ -97,6 +109,13 @@ impl Font {
     /// Texels from the top of one line to the top of the next.
     pub fn line_height(&self) -> u32 {
         self.0.line_height.into()
+    }
+
+    /// Fails if the string has a character whose glyph could not be read from the font's file.
+    pub(super) fn check(&self, string: &str) -> Result {
+        let faults = &self.0.faults;
+        let mut letters = string.chars().take_while(|_| !faults.is_empty());
+        letters.find_map(|letter| faults.get(&letter)).map_or(Ok(()), |fault| Err(fault.error()))
     }
 
     pub(super) fn gap(&self) -> i64 {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
-use crate::formats::linked::{self, Fetch, Linked};
+use crate::formats::linked::{self, Linked};
 use crate::formats::tiled::node::{self, Node};
 use crate::formats::tiled::{deeper, properties};
 use crate::{
@@ -105,13 +105,18 @@ impl Tilemap {
     }
 }
 
-fn read_once(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<Tilemap> {
+fn read_once(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Linked<'_>) -> Result<Tilemap> {
     let mut own = OwnArt::new(atlas);
     let (map, art) = read(&own, bytes, path, fetch)?;
     own.commit_then(art, || Ok(())).map(|()| map)
 }
 
-fn read(own: &OwnArt, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<(Tilemap, NewArt)> {
+fn read(
+    own: &OwnArt,
+    bytes: &[u8],
+    path: &Path,
+    fetch: &mut Linked<'_>,
+) -> Result<(Tilemap, NewArt)> {
     node::parse(bytes, "map", |root| {
         root.word("orientation", &[("orthogonal", ())])?;
         let cell_size = [root.require("tilewidth")?, root.require("tileheight")?];
@@ -119,7 +124,7 @@ fn read(own: &OwnArt, bytes: &[u8], path: &Path, fetch: &mut Fetch) -> Result<(T
             map: Tilemap { owner: own.owner.clone(), ..Tilemap::new(&own.atlas, cell_size)? },
             earlier_art: own,
             art: own.begin(),
-            linked: Linked::new(fetch),
+            linked: fetch,
             is_infinite: root.flag("infinite")?.unwrap_or(false),
             cell_count: 0,
             texels: 0,
@@ -135,7 +140,7 @@ struct Reader<'a, 'f> {
     map: Tilemap,
     earlier_art: &'a OwnArt,
     art: NewArt,
-    linked: Linked<'a, 'f>,
+    linked: &'a mut Linked<'f>,
     is_infinite: bool,
     cell_count: u64,
     texels: u64,

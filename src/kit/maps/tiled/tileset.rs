@@ -164,7 +164,10 @@ impl Reader<'_, '_> {
         if let Some(image) = self.images.get(&place) {
             return Ok(Some(image.clone()));
         }
-        let image = keyed(self.linked.image(&place.0)?);
+        let image = keyed(
+            self.linked
+                .image(path, linked::NamedImage { name: Some(&name), ..Default::default() })?,
+        );
         Ok(Some(self.images.entry(place).or_insert(image).clone()))
     }
 

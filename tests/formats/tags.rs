@@ -1,0 +1,118 @@
+//! A tag plays its own frames, whatever Aseprite's export options were.
+
+use quarrel::{Art, Atlas, ErrorKind, Tag};
+use serde_json::{Value, json};
+
+use crate::aseprite_writer::{self, Header};
+use crate::{noise, open};
+
+/// `names` has a `|` between names. A `*` stands for `.aseprite`.
+fn export(names: &str, tags: &[(&str, u32, u32)]) -> Art {
+    let tag = |&(name, from, to): &(&str, u32, u32)| match name.split_once(" x") {
+        Some((name, repeat)) => json!({"name": name, "from": from, "to": to, "repeat": repeat}),
+        None => json!({"name": name, "from": from, "to": to}),
+    };
+    let area = json!({"x": 0, "y": 0, "w": 1, "h": 1});
+    let frame = |name: &str| json!({"filename": name.replace('*', ".aseprite"), "frame": area, "duration": 50});
+    let (frames, tags): (Value, Value) =
+        (names.split('|').map(frame).collect(), tags.iter().map(tag).collect());
+    let json =
+        json!({"frames": frames, "meta": {"app": "https://www.aseprite.org/", "frameTags": tags}});
+    open(&[("a.json", json.to_string().as_bytes()), ("a.png", &noise([1, 1], 1).encode().unwrap())])
+        .unwrap()
+}
+
+/// Each tag with its frames' places in the sheet, as in `walk=01 run=23`.
+fn listed(art: &Art) -> String {
+    let tag = |tag: &Tag| {
+        format!("{}={}", tag.name, String::from_iter(tag.frames.iter().map(usize::to_string)))
+    };
+    Vec::from_iter(art.tags.iter().map(tag)).join(" ")
+}
+
+#[test]
+fn the_names_tell_which_frames_are_a_tags() {
+    let (two, apart) = (&[("idle", 0, 1), ("run", 2, 3)][..], &[("idle", 0, 1), ("run", 3, 4)][..]);
+    for (names, tags, want) in [
+        // The whole of one sprite, under any names.
+        ("a 0*|a 1*|a 2*|a 3*", two, "idle=01 run=23"),
+        ("run 0*|run 1*|run 2*|run 3*", two, "idle=01 run=23"),
+        ("run_0|run_1|run_2|run_3", two, "idle=01 run=23"),
+        ("1|2|3|4", two, "idle=01 run=23"),
+        ("a|a|a|a", two, "idle=01 run=23"),
+        ("idle_0|idle_1|run_0|run_1", two, "idle=01 run=23"),
+        ("left0|left1|right0|right1", two, "idle=01 run=23"),
+        // Empty frames left out.
+        ("a 0*|a 2*|a 3*|a 4*", two, "idle=0 run=12"),
+        ("a 1*|a 2*|a 3*|a 4*", two, "idle=0 run=12"),
+        ("a 2*|a 3*", two, "run=01"),
+        ("a 0*|a 1*|a 2*", two, "idle=01 run=2"),
+        ("0|2|3", two, "idle=0 run=12"),
+        // Split tags, and one tag alone.
+        ("a #idle 0*|a #idle 1*|a #run 0*|a #run 1*", apart, "idle=01 run=23"),
+        ("a_idle_0|a_idle_1|a_run_0|a_run_1", apart, "idle=01 run=23"),
+        ("a #run 0*|a #run 1*", two, "run=01"),
+        ("a #hit2*|a #run 0*|a #run 1*", &[("hit2", 1, 1), ("run", 2, 3)], "hit2=0 run=12"),
+        ("a #x 0*|a #x 1*|a #x 2*|a #y*", &[("x", 0, 2), ("y x2", 1, 1)], "x=0112 y=3"),
+        ("a 0*|a 1*", &[("run", 2, 3)], "run=01"),
+        // Split layers.
+        ("a (p) 0*|a (p) 1*|a (q) 1*", &[("go", 0, 1)], "go=01 a (p)/go=01 a (q)/go=2"),
+        ("a (p) #go 0*|a (p) #go 1*|a (q) #go 0*", &[("go", 4, 5)], "go=01 a (p)/go=01 a (q)/go=2"),
+        // Several sprites.
+        ("a 0*|a 1*|b 0*|b 1*", &[("sit", 0, 1), ("go", 0, 1)], "sit=01 go=23"),
+        ("a 0*|a 1*|b 0*|b 1*", &[("go", 0, 1), ("go", 0, 1)], "go=01 a/go=01 b/go=23"),
+        ("a 0*|a 1*|b*|c 0*|c 1*", &[("c-go", 0, 1)], "c-go=34"),
+        ("a 0*|a 1*|b 0*|b 1*", &[], "all=01 a/all=01 b/all=23"),
+        ("p|q|r", &[], "all=012"),
+    ] {
+        assert_eq!(listed(&export(names, tags)), want, "{names}");
+    }
+}
+
+#[test]
+fn where_the_file_cannot_tell_playing_the_tag_is_an_error() {
+    let two = &[("idle", 0, 1), ("run", 2, 3)][..];
+    for (names, tags) in [
+        ("a 0*|a 1*|b 0*|b 1*", &[("run", 0, 1)][..]),
+        ("a 0*|a 1*", two),
+        ("p|q|r", two),
+        ("1|2|3|4|5|6", two),
+    ] {
+        let atlas = Atlas::new();
+        let sheet = atlas.add(&export(names, tags)).unwrap();
+        let error = sheet.animation("run").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Invalid, "{names}");
+        assert!(error.to_string().contains("does not tell"), "{error}");
+        assert_eq!(sheet.frames().len(), names.split('|').count());
+    }
+}
+
+#[test]
+fn nested_tags_play_in_their_own_way_within_the_outer_one() {
+    let outer = |inner: &[(&str, [u16; 2], u8, u16)]| {
+        let chunk = aseprite_writer::tags(&[&[("outer", [0, 4], 0, 0)], inner].concat());
+        let file = Header::rgba([1, 1]).file(&[vec![chunk], vec![], vec![], vec![], vec![]]);
+        Art::decode(&file).map(|art| listed(&art).split([' ', '=']).nth(1).unwrap().to_owned())
+    };
+    for (inner, want) in [
+        (&[("a", [1, 2], 0, 0)][..], "01234"),
+        (&[("a", [1, 2], 0, 3)], "012121234"),
+        (&[("a", [0, 1], 1, 2), ("b", [4, 4], 0, 2)], "10102344"),
+        (&[("a", [1, 3], 2, 0)], "0123214"),
+        (&[("a", [1, 3], 3, 3)], "032123214"),
+        (&[("a", [1, 3], 0, 2), ("b", [2, 2], 0, 2)], "0122312234"),
+        (&[("same", [0, 4], 0, 2)], "01234"),
+    ] {
+        assert_eq!(outer(inner).unwrap(), want, "{inner:?}");
+    }
+    let endless = outer(&[("a", [0, 3], 0, 65_535), ("b", [0, 2], 0, 65_535)]);
+    assert_eq!(endless.unwrap_err().kind(), ErrorKind::OutOfRange);
+}
+
+#[test]
+fn an_aseprite_file_with_no_tag_plays_all_of_its_frames() {
+    let art = Art::decode(&Header::rgba([1, 1]).file(&[vec![], vec![], vec![]])).unwrap();
+    let sheet = Atlas::new().add(&art).unwrap();
+    let played = [0.0, 0.075, 0.09, 0.1].map(|time| sheet.animation(Tag::ALL).unwrap().at(time));
+    assert_eq!(played, [0, 1, 2, 0].map(|index| sheet.frames()[index]));
+}
