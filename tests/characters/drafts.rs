@@ -153,3 +153,74 @@ fn cells_that_are_not_square_are_given() -> Result {
     assert!(!folder.path().join("wardrobe.json").exists());
     Ok(())
 }
+
+#[test]
+fn classic_lpc_sheets_of_any_length_are_cut_by_their_rows() -> Result {
+    let folder = tempfile::tempdir()?;
+    put(folder.path(), "body/light.png", [13, 46], 64, RED);
+    put(folder.path(), "hair/long/brown.png", [13, 21], 64, BLUE);
+    let manifest = Wardrobe::draft(folder.path(), None, None)?.manifest;
+    for line in [
+        r#""directions": ["up", "left", "down", "right"]"#,
+        r#"{"name": "stand", "columns": [0], "row": 8}"#,
+        r#"{"name": "walk", "columns": [1, 2, 3, 4, 5, 6, 7, 8], "row": 8}"#,
+        r#""repeat": 1, "row": 20, "directions": ["down"]}"#,
+    ] {
+        assert!(manifest.contains(line), "{line} is not in {manifest}");
+    }
+    assert!(manifest.contains("combat_idle") && !manifest.contains("backslash"), "{manifest}");
+    let outfit = |wardrobe: &Wardrobe| wardrobe.outfit("1-1").unwrap();
+    for (animation, color) in [("hurt", BLUE), ("run", RED)] {
+        assert!(picture(&manifest, folder.path(), outfit, animation).pixels().contains(&color));
+    }
+    put(folder.path(), "hat/cap.png", [13, 21], 64, GREEN);
+    let again = Wardrobe::draft(folder.path(), Some(manifest.as_bytes()), None)?;
+    assert_eq!((again.added, again.notes), (1, vec![]));
+    Ok(())
+}
+
+#[test]
+fn the_universal_lpc_generators_folders_name_the_animations() -> Result {
+    let folder = tempfile::tempdir()?;
+    for (path, grid, side) in [
+        ("body/bodies/male/hurt/light.png", [6, 1], 64),
+        ("body/bodies/male/slash/light.png", [6, 4], 64),
+        ("body/bodies/male/walk/light.png", [9, 4], 64),
+        ("body/wings/bat/bg/walk/red.png", [9, 4], 64),
+        ("head/heads/human/walk.png", [9, 4], 64),
+        ("weapon/sword/universal/walk/bg.png", [9, 4], 64),
+        ("weapon/sword/universal/walk/fg.png", [9, 4], 64),
+        ("weapon/sword/attack_slash/fg.png", [6, 4], 128),
+        ("weapon/sword/preview.png", [1, 1], 64),
+    ] {
+        put(folder.path(), path, grid, side, RED);
+    }
+    let draft = Wardrobe::draft(folder.path(), None, None)?;
+    for line in [
+        r#"{"name": "walk", "columns": [1, 2, 3, 4, 5, 6, 7, 8]}"#,
+        r#""name": "male, light", "sheets": [{"path": "body/bodies/male/{animation}/light.png"}]"#,
+        r#"bat/bg/{animation}/red.png", "behind": true"#,
+        r#"universal/{animation}/bg.png", "behind": true"#,
+        r#"attack_slash/fg.png", "cell": [128, 128], "animations": ["slash"]"#,
+    ] {
+        assert!(draft.manifest.contains(line), "{line} is not in {}", draft.manifest);
+    }
+    assert!(draft.added == 8 && draft.notes.iter().any(|note| note.contains("preview.png")));
+    let wardrobe = Wardrobe::in_folder(&stage([1, 1], 0).1, &draft.manifest, folder.path())?;
+    assert_eq!(Vec::from_iter(wardrobe.slots()), ["body", "wings", "head", "weapon"]);
+    wardrobe.outfit("1-1-1-1")?.preload()
+}
+
+#[test]
+fn a_layout_that_is_not_understood_fails_and_writes_nothing() -> Result {
+    let stacked = &[("body/man.png", [12, 24])][..];
+    let foreign = &[("body/man/blessure/a.png", [6, 1]), ("body/man/marche/a.png", [9, 4])];
+    for sheets in [stacked, foreign] {
+        let folder = tempfile::tempdir()?;
+        sheets.iter().for_each(|&(path, grid)| put(folder.path(), path, grid, 8, RED));
+        let (status, said) = run(folder.path(), &[]);
+        assert!(status == 2 && said.contains("not understood"), "{said}");
+        assert!(!folder.path().join("wardrobe.json").exists());
+    }
+    Ok(())
+}

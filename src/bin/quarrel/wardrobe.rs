@@ -11,7 +11,7 @@ const REDRAFT: &str = "wardrobe.new.json";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Holds SLOT/OPTION.png or SLOT/OPTION/ANIMATION.png, or is an LPC folder. The draft is its
+    /// Holds SLOT/OPTION.png or SLOT/OPTION/ANIMATION.png, or is an LPC folder of any kind. The draft is its
     /// wardrobe.json; if that exists, it is added to, as wardrobe.new.json
     folder: PathBuf,
     /// The size of the body's cells, if it cannot be guessed

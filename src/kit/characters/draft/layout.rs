@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::{IVec2, UVec2};
 
 use super::super::motion::Compass::{self, *};
+use super::lpc;
 use super::survey::Found;
 use crate::formats::wardrobe::{AnimationEntry, Manifest, VERSION};
 use crate::{Error, Grid, Image, Result};
@@ -26,24 +27,43 @@ pub(super) fn guess(
     cell: Option<UVec2>,
     notes: &mut Vec<String>,
 ) -> Result<Manifest> {
-    let body = found.iter().find(|sheet| sheet.slot == "body").or(found.first());
+    let bodies = || found.iter().filter(|sheet| sheet.slot == "body");
+    let body = bodies().next().or(found.first());
     let none = "there are no sheets: put PNG files in a folder for each slot, as in body/elf.png";
     let body = body.ok_or_else(|| Error::not_found(none).in_file(folder))?;
     let path = folder.join(&body.path);
     let image = Image::open(&path)?;
     let square = || {
         let mut cells = ROWS.iter().map(|rows| UVec2::splat(image.size().y / rows.len() as u32));
-        cells.find(|&cell| parts_cleanly(&image, cell))
+        // A cell that parts cleanly again holds several figures, so the rows are not directions.
+        let is_one = |cell: &UVec2| {
+            !(2..=16).any(|k| cell.x.is_multiple_of(k) && parts_cleanly(&image, cell / k))
+        };
+        cells.find(|&cell| parts_cleanly(&image, cell)).filter(is_one)
     };
-    let unclear = || Error::invalid("the size of its cells is not clear: give it").in_file(&path);
+    let is_whole_lpc = body.animation.is_none() && lpc::is_whole_sheet(body.size);
+    let is_split_lpc = body.path.starts_with("body/bodies/") && body.size.y == 4 * lpc::CELL.y;
+    let cell = cell.or((is_whole_lpc || is_split_lpc).then_some(lpc::CELL));
+    let unclear = || {
+        let known = "a draft needs 1, 3, 4, 5 or 8 rows of square cells, or an LPC sheet";
+        Error::unsupported(format!(
+            "its layout is not understood: {known}. If the cells are not square, give their size"
+        ))
+        .in_file(&path)
+    };
     let cell = cell.or_else(square).ok_or_else(unclear)?;
-    let grid = Grid::new(cell).count(image.size()).map_err(|error| error.in_file(&path))?;
+    let mut grid = Grid::new(cell).count(image.size()).map_err(|error| error.in_file(&path))?;
+    let (is_whole_lpc, mut standing) = (is_whole_lpc && cell == lpc::CELL, UVec2::ZERO);
+    if is_whole_lpc {
+        // Each animation has four rows, and the walk's start at row 8.
+        (grid.y, standing.y) = (4, 8);
+    }
     let directions = ROWS.iter().find(|rows| rows.len() == grid.y as usize).ok_or_else(|| {
         let cause = format!("it has {} rows, but a draft needs 1, 3, 4, 5 or 8", grid.y);
         Error::unsupported(cause).in_file(&path)
     })?;
 
-    let feet = image.crop(Grid::new(cell).area(UVec2::ZERO)).visible_bounds().max.y;
+    let feet = image.crop(Grid::new(cell).area(standing)).visible_bounds().max.y;
     notes.push(format!(
         "from {}: cells are {}x{}, rows face {}, and the feet are at y = {feet}",
         body.path,
@@ -58,6 +78,10 @@ pub(super) fn guess(
     };
     let mut animations = vec![over("stand", 0..1), over("walk", 1..grid.x)];
     animations.retain(|animation| body.animation.is_none() && !animation.columns.is_empty());
+    if is_whole_lpc {
+        let sizes = bodies().map(|sheet| sheet.size).filter(|&size| lpc::is_whole_sheet(size));
+        animations = lpc::animations(sizes.fold(body.size, UVec2::max));
+    }
     Ok(Manifest {
         version: VERSION,
         cell: cell.into(),
@@ -115,7 +139,10 @@ pub(super) fn cell_of(
     let growth = cell.as_ivec2() - usual.as_ivec2();
     // A sheet that is longer one way only has more frames, not larger ones.
     let centred = growth & 1 == IVec2::ZERO && (growth.x == 0) == (growth.y == 0);
-    if cell * grid != sheet.size || !centred {
+    // Cells of quite another shape come of another number of rows.
+    let stretch = cell.as_dvec2() / usual.as_dvec2();
+    if cell * grid != sheet.size || !centred || stretch.max_element() > 2.0 * stretch.min_element()
+    {
         let UVec2 { x: columns, y: rows } = grid;
         return Err(format!(
             "its {x}x{y} texels do not match the body's {columns} by {rows} cells"
@@ -127,10 +154,14 @@ pub(super) fn cell_of(
 /// An animation that has a sheet of its own. With too few rows, it faces down.
 pub(super) fn animation(manifest: &Manifest, name: &str, grid: UVec2) -> AnimationEntry {
     let directions = manifest.directions.as_ref().map_or(1, Vec::len);
-    AnimationEntry {
+    let mut animation = AnimationEntry {
         name: name.into(),
         columns: (0..grid.x).map(|column| column as u16).collect(),
         directions: ((grid.y as usize) < directions).then(|| vec![Down]),
         ..AnimationEntry::default()
+    };
+    if lpc::CELL == manifest.cell.into() && (name == "walk" || grid.y == 1) {
+        lpc::adjust(&mut animation);
     }
+    animation
 }

@@ -1,6 +1,7 @@
 //! Drafts a manifest from a folder of sheets, or adds a folder's new sheets to an earlier one.
 
 mod layout;
+mod lpc;
 mod print;
 mod survey;
 
@@ -39,7 +40,7 @@ impl Wardrobe {
         let (folder, mut notes) = (folder.as_ref(), Vec::new());
         let earlier = earlier.map(Manifest::parse).transpose()?;
         earlier.iter().try_for_each(check)?;
-        let found = survey::survey(folder, earlier.as_ref(), &mut notes)?;
+        let (found, strays) = survey::survey(folder, earlier.as_ref(), &mut notes)?;
         let cell = cell.map(|cell| cell_size(cell.into())).transpose()?;
         let fresh = earlier.is_none();
         let mut manifest = match earlier {
@@ -53,6 +54,17 @@ impl Wardrobe {
 
         let added = add_sheets(&mut manifest, &found, &mut notes);
         if fresh {
+            let misfits = strays + found.len() - added;
+            if misfits * 2 > added {
+                let first =
+                    notes.iter().find(|note| note.contains(".png is left out")).or(notes.last());
+                return Err(Error::unsupported(format!(
+                    "its layout is not understood: {misfits} of {} sheets do not fit the guess. {}",
+                    misfits + added,
+                    first.map_or("", String::as_str)
+                ))
+                .in_file(folder));
+            }
             // Only now: a slot that became required later would refuse the codes already saved.
             let needed = |slot: &&mut SlotEntry| ["body", "head"].contains(&slot.name.as_str());
             manifest.slots.iter_mut().filter(needed).for_each(|slot| slot.required = true);
@@ -101,8 +113,12 @@ fn add_sheets(manifest: &mut Manifest, found: &[Found], notes: &mut Vec<String>)
     let mut added = 0;
     for sheet in found.iter().filter(|sheet| !known.contains(&sheet.path)) {
         let grid = grids.get(&sheet.animation.as_deref()).copied();
-        let fitted = layout::cell_of(sheet, grid, manifest.cell.into());
-        match fitted.and_then(|(cell, grid)| add_sheet(manifest, &mut homes, sheet, cell, grid)) {
+        let held = lpc::held(manifest, sheet.size).filter(|_| sheet.animation.is_none());
+        let fitted = match held {
+            Some(_) => Ok((lpc::CELL, sheet.size / lpc::CELL)),
+            None => layout::cell_of(sheet, grid, manifest.cell.into()),
+        };
+        match fitted.and_then(|fit| add_sheet(manifest, &mut homes, sheet, fit, held)) {
             Ok(()) => added += 1,
             Err(why) => notes.push(format!("{} is left out: {why}", sheet.path)),
         }
@@ -116,12 +132,13 @@ fn add_sheets(manifest: &mut Manifest, found: &[Found], notes: &mut Vec<String>)
     added
 }
 
+/// `held` lists the animations of a sheet that has several, if it may lack others.
 fn add_sheet<'a>(
     manifest: &mut Manifest,
     homes: &mut Homes<'a>,
     sheet: &'a Found,
-    cell: UVec2,
-    grid: UVec2,
+    (cell, grid): (UVec2, UVec2),
+    held: Option<Vec<String>>,
 ) -> Result<(), String> {
     let before = names(manifest);
     if let Some(name) = sheet.animation.as_ref().filter(|name| !before.contains(name)) {
@@ -156,7 +173,7 @@ fn add_sheet<'a>(
             path: sheet.pattern.clone(),
             behind: sheet.behind,
             cell,
-            animations: sheet.animation.clone().map(|name| vec![name]),
+            animations: sheet.animation.clone().map(|name| vec![name]).or(held),
         }),
     }
     Ok(())

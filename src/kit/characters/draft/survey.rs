@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
+use super::lpc;
 use crate::formats::wardrobe::{Manifest, SheetEntry};
 use crate::{Error, Result};
 
 /// The usual names of slots, from back to front. Any other goes at `*`.
-const ORDER: &str = "shadow body socks legs pants feet shoes torso shirt armor armour belt gloves \
-    cape wings head eyes eyebrows beard eyewear hair hat helm helmet * shield weapon sword";
+const ORDER: &str = "shadow body wound prosthesis tail socks legs pants feet shoes dress torso shirt \
+    armor armour arms shoulders belt gloves neck cape backpack quiver wings head faces wrinkles nose \
+    eyes eyebrows beard beards eyewear facial hair ears horns hat helm helmet * shield weapon sword";
 /// LPC items of these kinds are worn with their folder's other items, so each kind is a slot.
 const KINDS: &str = "body socks wings head eyes eyebrows eyewear helm shield sword";
 /// Words that mark a file as one animation of an item, in the order in which they are listed.
@@ -33,6 +35,15 @@ pub(super) struct Found {
     pub size: UVec2,
 }
 
+/// How a folder's paths are to be read.
+#[derive(Clone, Copy)]
+struct Scheme {
+    /// Whether each animation has a file of its own.
+    by_animation: bool,
+    /// Whether the folders are the Universal LPC generator's.
+    is_universal: bool,
+}
+
 fn place_in(list: &str, name: &str) -> Option<usize> {
     let mut words = name.split(|letter: char| !letter.is_alphabetic());
     words.find_map(|word| list.split(' ').position(|known| known.eq_ignore_ascii_case(word)))
@@ -43,12 +54,12 @@ pub(super) fn rank(slot: &str) -> Option<usize> {
     place_in(ORDER, slot).or_else(|| ORDER.split(' ').position(|known| known == "*"))
 }
 
-/// The sheets, with the hindmost slot's first.
+/// The sheets, with the hindmost slot's first, and the number whose paths make no sense.
 pub(super) fn survey(
     folder: &Path,
     earlier: Option<&Manifest>,
     notes: &mut Vec<String>,
-) -> Result<Vec<Found>> {
+) -> Result<(Vec<Found>, usize)> {
     let mut files = Vec::new();
     walk(folder, "", &mut HashSet::new(), &mut files, notes)?;
     let options = earlier.iter().flat_map(|all| &all.slots).flat_map(|slot| &slot.options);
@@ -60,14 +71,20 @@ pub(super) fn survey(
             let file = path.rsplit('/').next()?;
             place_in(MOTIONS, file.split(|letter: char| !letter.is_alphabetic()).next()?)
         };
-        files.iter().filter(|(path, _)| named(path).is_some()).count() * 2 > files.len()
+        let is_named = |path: &str| named(path).is_some() || animation_folder(path).is_some();
+        files.iter().filter(|(path, _)| is_named(path)).count() * 2 > files.len()
     };
+    let is_universal = files.iter().any(|(path, _)| path.starts_with("body/bodies/"));
 
-    let mut found = Vec::new();
+    let (mut found, mut strays) = (Vec::new(), 0);
     for (path, size) in files {
-        match read_path(&path, size, by_animation) {
-            Some(sheet) => found.push(sheet),
-            None => notes.push(format!("{path} is left out: it is not in a slot's folder")),
+        match read_path(&path, size, Scheme { by_animation, is_universal }) {
+            Ok(sheet) => found.push(sheet),
+            Err(why) => {
+                // A preview or a palette often lies beside the slots' folders.
+                strays += usize::from(path.contains('/'));
+                notes.push(format!("{path} is left out: {why}"));
+            }
         }
     }
     // Walk.png and walk.png are one animation, spelled as it first was.
@@ -86,7 +103,7 @@ pub(super) fn survey(
             None => spellings.push(name.clone()),
         }
     }
-    Ok(found)
+    Ok((found, strays))
 }
 
 /// `open` holds the folders that are being read, so that a link back to one ends there.
@@ -132,46 +149,80 @@ fn walk(
 /// Whether a name marks the part behind the body, if it marks a side at all.
 fn side(name: &str) -> Option<bool> {
     match name.trim_matches(['_', ' ']).to_lowercase().as_str() {
-        "behind" | "bg" => Some(true),
-        "front" | "fg" => Some(false),
+        "behind" | "bg" | "background" | "universal_behind" => Some(true),
+        "front" | "fg" | "foreground" => Some(false),
         _ => None,
     }
 }
 
-fn read_path(path: &str, size: UVec2, by_animation: bool) -> Option<Found> {
-    let (bare, ending) = path.rsplit_once('.')?;
-    let (folders, file) = bare.rsplit_once('/')?;
+/// The place among a path's parts of the last folder that is named for an animation, and that
+/// animation. The first folder is a slot's.
+fn animation_folder(path: &str) -> Option<(usize, &'static str)> {
+    let folders = path.rsplit_once('/')?.0.split('/').enumerate().skip(1);
+    folders.filter_map(|(place, name)| Some((place, lpc::animation_named(name)?))).last()
+}
+
+fn read_path(path: &str, size: UVec2, scheme: Scheme) -> Result<Found, &'static str> {
+    const LOOSE: &str = "it is not in a slot's folder";
+    let (bare, ending) = path.rsplit_once('.').ok_or(LOOSE)?;
+    let (folders, file) = bare.rsplit_once('/').ok_or(LOOSE)?;
     let marked = file.rsplit_once(['.', '_', '-']).filter(|(_, mark)| side(mark).is_some());
     let stem = marked.map_or(file, |(stem, _)| stem);
-    let marks = folders.split('/').chain(marked.map(|(_, mark)| mark));
-    let behind = marks.filter_map(side).any(|behind| behind);
+    let mut parts: Vec<_> = folders.split('/').collect();
 
-    let mut parts: Vec<_> = folders.split('/').filter(|part| side(part).is_none()).collect();
-    let mut pattern = path.to_owned();
-    if by_animation {
-        pattern = format!("{folders}/{}{}.{ending}", SheetEntry::ANIMATION, &file[stem.len()..]);
-    } else {
-        parts.push(stem);
+    let (mut pattern, mut animation) = (path.to_owned(), None);
+    match animation_folder(path).filter(|_| scheme.by_animation) {
+        Some((place, name)) => {
+            if parts[place] == name {
+                parts[place] = SheetEntry::ANIMATION;
+                pattern = format!("{}/{file}.{ending}", parts.join("/"));
+            }
+            parts.remove(place);
+            parts.push(stem);
+            animation = Some(name);
+        }
+        None if !scheme.by_animation => parts.push(stem),
+        None if scheme.is_universal && lpc::animation_named(stem) != Some(stem) => {
+            animation = Some(lpc::animation_named(stem).ok_or("its path names no LPC animation")?);
+        }
+        None => {
+            pattern =
+                format!("{folders}/{}{}.{ending}", SheetEntry::ANIMATION, &file[stem.len()..]);
+            animation = Some(stem);
+        }
     }
-    // LPC calls an item's folder "Kind 01 - Name", and keeps a folder for each colour in it.
-    let item = parts.iter().position(|part| by_animation && part.contains(" - "));
+    // An option that is one file keeps its name, even if that is "background".
+    let own_name = (!scheme.by_animation && !scheme.is_universal).then(|| parts.pop()).flatten();
+    let marks = parts.iter().copied().chain(marked.map(|(_, mark)| mark));
+    let behind = marks.filter_map(side).any(|behind| behind);
+    parts.retain(|&part| side(part).is_none() && !(scheme.is_universal && part == "universal"));
+    parts.extend(own_name);
+
+    // LPC Revised calls an item's folder "Kind 01 - Name", and keeps a folder for each colour in it.
+    let item = parts.iter().enumerate().filter(|_| scheme.by_animation);
+    let item = item.filter_map(|(place, part)| Some((place, part.split_once(" - ")?))).next();
     let (slot, option) = match item {
-        Some(item) => {
-            let (kind, name) = parts[item].split_once(" - ")?;
-            let kind = if kind.ends_with("Overlay") { name } else { kind.split(' ').next()? };
+        Some((item, (kind, name))) => {
+            let first_word = kind.split(' ').next().unwrap_or(kind);
+            let kind = if kind.ends_with("Overlay") { name } else { first_word };
             let own = item == 0 || place_in(KINDS, kind).is_some();
             let option = [&[name], &parts[item + 1..]].concat().join(", ");
             (if own { kind } else { parts[item - 1] }, option)
         }
-        None => (*parts.first()?, parts[usize::from(parts.len() > 1)..].join(", ")),
+        None => {
+            let plain = || parts.split_first().map(|(slot, rest)| (*slot, rest));
+            let split = if scheme.is_universal { lpc::slot_and_rest(&parts) } else { plain() };
+            let (slot, rest) = split.ok_or(LOOSE)?;
+            (slot, if rest.is_empty() { slot.to_owned() } else { rest.join(", ") })
+        }
     };
-    Some(Found {
+    Ok(Found {
         path: path.to_owned(),
         pattern,
         identity: parts.join("/"),
         slot: slot.to_lowercase(),
         option,
-        animation: by_animation.then(|| stem.to_owned()),
+        animation: animation.map(Into::into),
         behind,
         size,
     })

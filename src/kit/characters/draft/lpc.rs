@@ -1,0 +1,90 @@
+//! The Liberated Pixel Cup's classic sheet, and the folders of the Universal LPC generator.
+
+use glam::UVec2;
+
+use super::super::motion::Compass::{Down, Up};
+use crate::formats::wardrobe::{AnimationEntry, Manifest};
+
+pub(super) const CELL: UVec2 = UVec2::splat(64);
+/// The classic sheet. The generator's later ones go on below it.
+const SHEET: UVec2 = UVec2::new(832, 1344);
+
+/// Each animation's name, its first row in a sheet that holds them all, and its number of columns.
+const ANIMATIONS: [(&str, u16, u16); 15] = [
+    ("spellcast", 0, 7),
+    ("thrust", 4, 8),
+    ("walk", 8, 9),
+    ("slash", 12, 6),
+    ("shoot", 16, 13),
+    ("hurt", 20, 6),
+    ("climb", 21, 6),
+    ("idle", 22, 2),
+    ("jump", 26, 5),
+    ("sit", 30, 3),
+    ("emote", 34, 3),
+    ("run", 38, 8),
+    ("combat_idle", 42, 2),
+    ("backslash", 46, 13),
+    ("halfslash", 50, 6),
+];
+
+pub(super) fn is_whole_sheet(size: UVec2) -> bool {
+    size.x == SHEET.x && size.y >= SHEET.y && size.y.is_multiple_of(CELL.y)
+}
+
+/// The animation that a folder or a file is named for. Weapons keep larger cells in `attack_slash`.
+pub(super) fn animation_named(name: &str) -> Option<&'static str> {
+    let name = name.strip_prefix("attack_").unwrap_or(name);
+    ANIMATIONS.iter().map(|animation| animation.0).find(|&known| known == name)
+}
+
+/// Corrects an animation that has one of LPC's names and its number of columns.
+pub(super) fn adjust(animation: &mut AnimationEntry) {
+    match (animation.name.as_str(), animation.columns.len()) {
+        // The first column stands still.
+        ("walk", 9) => _ = animation.columns.remove(0),
+        ("hurt", 6) => {
+            (animation.directions, animation.repeat) =
+                (Some(vec![Down]), std::num::NonZero::new(1));
+        }
+        ("climb", 6) => animation.directions = Some(vec![Up]),
+        _ => {}
+    }
+}
+
+/// The animations in a whole sheet of this size.
+pub(super) fn animations(size: UVec2) -> Vec<AnimationEntry> {
+    let entry = |(name, row, columns): (&str, u16, u16)| {
+        let (name, row, columns) = (name.into(), Some(row), (0..columns).collect());
+        let mut animation = AnimationEntry { name, row, columns, ..AnimationEntry::default() };
+        adjust(&mut animation);
+        animation
+    };
+    let all = [("stand", 8, 1)].into_iter().chain(ANIMATIONS).map(entry);
+    all.filter(|animation| is_in(animation, 4, size)).collect()
+}
+
+/// Those of the manifest's animations that a sheet holds, if both are laid out as a whole sheet.
+pub(super) fn held(manifest: &Manifest, size: UVec2) -> Option<Vec<String>> {
+    let has_rows = manifest.animations.iter().any(|animation| animation.row.is_some());
+    let directions = manifest.directions.as_ref().map_or(1, Vec::len);
+    let held = manifest.animations.iter().filter(|animation| is_in(animation, directions, size));
+    (has_rows && CELL == manifest.cell.into() && is_whole_sheet(size))
+        .then(|| held.map(|animation| animation.name.clone()).collect())
+}
+
+fn is_in(animation: &AnimationEntry, directions: usize, size: UVec2) -> bool {
+    let rows = animation.directions.as_ref().map_or(directions, Vec::len) as u32;
+    u32::from(animation.row.unwrap_or(0)) + rows <= size.y / CELL.y
+}
+
+/// Takes the slot off the front of an item's folders. The generator keeps wings under `body` and
+/// ears under `head`, but they are worn with a body and a head.
+pub(super) fn slot_and_rest<'a, 'p>(parts: &'p [&'a str]) -> Option<(&'a str, &'p [&'a str])> {
+    Some(match parts {
+        [slot @ "body", "bodies", rest @ ..] | [slot @ "head", "heads", rest @ ..] => (slot, rest),
+        ["body" | "head", slot, rest @ ..] if !rest.is_empty() => (slot, rest),
+        [slot, rest @ ..] => (slot, rest),
+        [] => return None,
+    })
+}
