@@ -102,8 +102,10 @@ pub use scene::{Look, Pool, Shot, ShotPath, ShotState, WhenFull};
 pub use kit::{Align, Dressing, Font, Glyph, Panel, Pen, Text, Typeface};
 #[cfg(feature = "wardrobe-file")]
 pub use kit::{Character, Outfit, Wardrobe};
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub use kit::{Level, MapWorld};
+pub use kit::{MapGrid, Orientation, Stagger, Tile, TileKind, Tilemap};
 pub use kit::{MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property};
-pub use kit::{Tile, TileKind, Tilemap};
 
 // Drawing and showing.
 pub use draw::fit::Fit;

@@ -13,6 +13,10 @@ pub(crate) mod fault;
 #[cfg(feature = "gdx-atlas")]
 mod gdx_atlas;
 pub(crate) mod kind;
+#[cfg(feature = "ldtk")]
+pub(crate) mod ldtk;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub(crate) mod level;
 pub(crate) mod linked;
 mod packed;
 mod raster;

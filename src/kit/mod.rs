@@ -3,7 +3,7 @@
 pub mod ballistics;
 mod characters;
 mod hits;
-mod maps;
+pub(crate) mod maps;
 mod shapes;
 mod text;
 
@@ -11,6 +11,9 @@ pub use characters::Dressing;
 #[cfg(feature = "wardrobe-file")]
 pub use characters::{Character, Outfit, Wardrobe, WardrobeDraft};
 pub use hits::{Bounce, Contact, Hit, Sweep, Targets};
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub use maps::{Level, MapWorld};
+pub use maps::{MapGrid, Orientation, Stagger};
 pub use maps::{
     MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property, Tile, TileKind, Tilemap,
 };

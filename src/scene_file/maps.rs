@@ -1,25 +1,25 @@
 //! The scene file's maps.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 
 use super::keys::Keys;
-use crate::{Atlas, Result, Scene, Tilemap};
+use crate::{Atlas, Orientation, Result, Scene, Tilemap};
 
-/// Reads each file once, however often it is drawn.
+/// Maps, each with the place of its origin.
+type Placed = Vec<(DVec2, Tilemap)>;
+
+/// Reads each file or level once, however often it is drawn.
 pub(super) struct Maps {
     atlas: Atlas,
     folder: PathBuf,
-    read: HashMap<PathBuf, Tilemap>,
+    read: HashMap<(PathBuf, Option<String>), Placed>,
 }
 
-pub(super) struct MapDraw {
-    map: Tilemap,
-    origin: DVec2,
-}
+pub(super) struct MapDraw(Placed);
 
 impl Maps {
     pub fn new(atlas: &Atlas, folder: &Path) -> Self {
@@ -33,45 +33,76 @@ impl Maps {
         keys: &mut Keys<'_>,
     ) -> Result<MapDraw> {
         let path = keys.require_path("map", &self.folder)?;
+        let level = keys.take("level", "a level's name")?;
         let at = keys.point("at")?.unwrap_or_default();
         let moved: BTreeMap<String, i32> =
             keys.take("layers", "an object of names and whole numbers")?.unwrap_or_default();
         let tiled_parallax = keys.flag("tiled_parallax")?.unwrap_or_default();
         keys.finish()?;
 
-        let mut map = match self.read.entry(path) {
+        let mut maps = match self.read.entry((path, level)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                let (map, read) = open(&self.atlas, new.key())?;
+                let (maps, read) = open(&self.atlas, &new.key().0, new.key().1.as_deref())?;
                 sources.extend(read);
-                new.insert(map).clone()
+                new.insert(maps).clone()
             }
         };
         for (name, above) in moved {
-            let index = map.find_layer(&name)?;
-            map.layers_mut()[index].layer = above;
+            // In a world, it is enough that one map has the layer.
+            let moves = maps.iter_mut().map(|(_, map)| {
+                map.find_layer(&name).map(|index| map.layers_mut()[index].layer = above)
+            });
+            moves.reduce(Result::or).transpose()?;
         }
-        for outermost in map.layers_mut().iter_mut().filter(|layer| layer.group.is_none()) {
-            outermost.layer = outermost.layer.saturating_add(layer);
+        let corner = maps.iter().map(|(origin, map)| origin + corner(map)).reduce(DVec2::min);
+        for (origin, map) in &mut maps {
+            for outermost in map.layers_mut().iter_mut().filter(|layer| layer.group.is_none()) {
+                outermost.layer = outermost.layer.saturating_add(layer);
+            }
+            map.settings_mut().parallax_origin.take_if(|_| !tiled_parallax);
+            *origin = at + (*origin - corner.unwrap_or_default());
         }
-        map.settings_mut().parallax_origin.take_if(|_| !tiled_parallax);
-        let origin = at - map.bounds().min.as_dvec2() * map.cell_size().as_dvec2();
-        Ok(MapDraw { map, origin })
+        Ok(MapDraw(maps))
     }
+}
+
+/// Pixels from a map's origin to its top-left corner.
+fn corner(map: &Tilemap) -> DVec2 {
+    let mut margin = DVec2::ZERO;
+    // Tiled's pictures of other grids leave room for layers that are moved up or to the left.
+    if map.grid().orientation() != Orientation::Orthogonal {
+        let layers = map.layers();
+        let groups: HashSet<_> = layers.iter().filter_map(|layer| layer.group).collect();
+        let leaves = (0..layers.len()).filter(|index| !groups.contains(index));
+        margin = leaves.map(|index| map.layer_origin(index).floor()).fold(margin, DVec2::min);
+    }
+    margin
+        + match map.grid().orientation() {
+            // Where an infinite map's picture starts, although its diamond may reach further left.
+            Orientation::Isometric { .. } => {
+                (map.bounds().min.as_dvec2().element_sum() * map.cell_size().as_dvec2() / 2.0)
+                    .floor()
+            }
+            _ => map.pixel_bounds().min.as_dvec2(),
+        }
 }
 
 impl MapDraw {
     pub fn record(&self, scene: &mut Scene, time: f64) -> Result {
-        scene.draw_map(&self.map, self.origin, time)
+        self.0.iter().try_for_each(|(origin, map)| scene.draw_map(map, *origin, time))
     }
 }
 
-#[cfg(feature = "tiled")]
-fn open(atlas: &Atlas, path: &Path) -> Result<(Tilemap, Vec<PathBuf>)> {
-    Tilemap::open_with_sources(atlas, path)
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+fn open(atlas: &Atlas, path: &Path, level: Option<&str>) -> Result<(Placed, Vec<PathBuf>)> {
+    use crate::kit::maps::files::{Wanted, open_maps};
+
+    let (maps, read) = open_maps(atlas, path, level.map_or(Wanted::Picture, Wanted::Named))?;
+    Ok((maps.into_iter().map(|(level, map)| (level.position.as_dvec2(), map)).collect(), read))
 }
 
-#[cfg(not(feature = "tiled"))]
-fn open(_: &Atlas, path: &Path) -> Result<(Tilemap, Vec<PathBuf>)> {
-    Err(crate::Error::invalid("a map needs Quarrel's `tiled` feature").in_file(path))
+#[cfg(not(any(feature = "ldtk", feature = "tiled")))]
+fn open(_: &Atlas, path: &Path, _: Option<&str>) -> Result<(Placed, Vec<PathBuf>)> {
+    Err(crate::Error::unsupported("a map needs Quarrel's `tiled` or `ldtk` feature").in_file(path))
 }

@@ -61,7 +61,7 @@ fn map() -> Result<Scene> {
     for (turn, cell) in (0..).zip(Rect::new(-1, -1, 9, 7).pixels()) {
         let [transposed, flip_x, flip_y] = [1, 2, 4].map(|bit| turn & bit != 0);
         let id = if cell.y == 4 { 16 } else { turn % 7 };
-        map.set(ground, cell, Tile { id, transposed, flip_x, flip_y })?;
+        map.set(ground, cell, Tile { id, transposed, flip_x, flip_y, sixths: 0 })?;
     }
     let trees = map.add_layer(MapLayer { layer: 1, ..MapLayer::new("trees") });
     for (cell, id) in [([0, 2], 0), ([1, 3], 1), ([4, 2], 5)] {

@@ -23,7 +23,9 @@ fn maps() -> Vec<String> {
         ["", "zlib", "gzip", "zstd"].map(|how| tiled::packed(how, &[1, 2, 3].repeat(27), 9));
     let chunk = "<layer><data><chunk x='-3' y='0' width='2' height='1'>1,2</chunk></data></layer>";
     let others = [tiled::XML.into(), tiled::JSON.into(), tiled::with_layers("infinite='1'", chunk)];
-    packed.into_iter().chain(others).collect()
+    let grids = ["isometric", "hexagonal\" hexsidelength=\"2"]
+        .map(|it| edited(tiled::XML, "orthogonal", it));
+    packed.into_iter().chain(others).chain(grids).collect()
 }
 
 #[test]
@@ -36,11 +38,10 @@ fn a_damaged_map_never_panics() {
             *victim = damaged(victim, &mut rng);
             let mut scene = Scene::new(&Atlas::new(), [16, 16]).unwrap();
             match tiled::open_among(scene.atlas(), &map, &files) {
-                // It may yet place something beyond a limit.
-                Ok(map) => match scene.draw_map(&map, [0.0; 2], 0.2) {
-                    Ok(()) => drop(render(&scene)),
-                    Err(error) => assert_eq!(error.kind(), OutOfRange, "{error}"),
-                },
+                Ok(map) => {
+                    scene.draw_map(&map, [0.0; 2], 0.2).unwrap();
+                    render(&scene);
+                }
                 refused => {
                     refusals += 1;
                     assert_refused(refused, &["maps/level"]);
@@ -48,7 +49,7 @@ fn a_damaged_map_never_panics() {
             }
         }
     }
-    assert!((1000..6000).contains(&refusals), "{refusals}");
+    assert!((1000..8000).contains(&refusals), "{refusals}");
 }
 
 #[test]
@@ -62,6 +63,36 @@ fn a_map_that_is_cut_anywhere_is_refused() {
                 &["level"],
             );
         }
+    }
+}
+
+#[test]
+fn a_damaged_project_or_world_never_panics() {
+    let (mut rng, project) = (Rng::with_seed(3), levels::project().to_string());
+    let world = r#"{"maps": [{"fileName": "a.tmx", "x": 16, "y": -16, "width": 8, "height": 8}]}"#;
+    let (png, mut refusals) = (levels::art().encode().unwrap(), 0);
+    for file in [&project, world].repeat(2000) {
+        let (file, mut scene) =
+            (damaged(file.as_bytes(), &mut rng), Scene::new(&Atlas::new(), [16, 16]).unwrap());
+        let world = MapWorld::open_with(scene.atlas(), "whole", |name| match name {
+            "whole" => Some(&file[..]),
+            "art.png" => Some(&png),
+            "a.tmx" => Some(b"<map width='1' height='1' tilewidth='8' tileheight='8'/>"),
+            _ => None,
+        });
+        refusals += usize::from(world.is_err());
+        match world {
+            Ok(world) => scene.draw_world(&world, [0.0; 2], 0.0).unwrap(),
+            refused => assert_refused(refused, &["whole"]),
+        }
+    }
+    assert!((500..3800).contains(&refusals), "{refusals}");
+    for length in 0..project.len() {
+        assert_fails(
+            levels::open_world(&Atlas::new(), &project.as_bytes()[..length]),
+            Damaged,
+            &["game.ldtk"],
+        );
     }
 }
 

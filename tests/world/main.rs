@@ -5,6 +5,8 @@
 mod bmfont;
 mod damage;
 mod drawables;
+mod grids;
+mod levels;
 mod maps;
 mod ownership;
 mod saving;

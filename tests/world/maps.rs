@@ -10,7 +10,7 @@ pub fn texel(art: &Image, tile: Tile, mut at: IVec2) -> Option<Color> {
 }
 
 fn any_way(id: u32, rng: &mut Rng) -> Tile {
-    Tile { id, transposed: rng.bool(), flip_x: rng.bool(), flip_y: rng.bool() }
+    Tile { id, transposed: rng.bool(), flip_x: rng.bool(), flip_y: rng.bool(), sixths: 0 }
 }
 
 fn map_of(atlas: &Atlas, cell: [u32; 2], kinds: &[&Image]) -> Tilemap {

@@ -286,20 +286,23 @@ fn bad_maps_are_refused_by_name_and_leave_the_atlas_alone() {
         assert_eq!(atlas.resident_bytes(), Atlas::new().resident_bytes());
     };
     for (kind, from, to, word) in [
-        (Unsupported, "orthogonal", "isometric", "\"isometric\""),
+        (Unsupported, "orthogonal", "oblique", "\"oblique\""),
         (Damaged, "0,536870924", "0", "layer \"ground\": its data has 3 cells"),
         (Damaged, "0,536870924", "0,0,0", "too many cells"),
-        (Damaged, "0,536870924", "0,7", "gid 7"),
+        (NotFound, "0,536870924", "0,7", "the id 6"),
         (Damaged, "0,536870924", "0,x", "\"x\""),
         (Unsupported, "encoding=\"csv\"", "encoding=\"base64\" compression=\"lzma\"", "lzma"),
         (OutOfRange, "tilewidth=\"4\"", "tilewidth=\"0\"", "[0, 4]"),
         (OutOfRange, "firstgid=\"9\"", "firstgid=\"900000000\"", "900000000"),
         (Damaged, "set.tsx", "crate.tx", "not a Tiled tileset"),
         (NotFound, "set.tsx", "gone.tsx", "gone.tsx"),
-        (Unsupported, "mode=\"add\"", "mode=\"overlay\"", "overlay"),
+        (Unsupported, "mode=\"add\"", "mode=\"dissolve\"", "dissolve"),
+        (Unsupported, "name=\"up\"", "mode=\"add\"", "group's blend mode"),
+        (OutOfRange, "offsety=\"14\"", "offsety=\"1e20\"", "\"sky\": its offset"),
+        (OutOfRange, "parallaxx=\"0.5\"", "parallaxx=\"1e9\"", "parallax"),
         (Damaged, "opacity=\"0.5\"", "opacity=\"0,5\"", "opacity is \"0,5\""),
         (Damaged, "value=\"-5\"", "value=\"many\"", "\"life\""),
-        (Damaged, "gid=\"12\"", "gid=\"99\"", "\"things\""),
+        (NotFound, "gid=\"12\"", "gid=\"99\"", "\"things\""),
         (Damaged, "\"map.dtd\"", "\"map.dtd\" [<!ENTITY a 'b'>]", "DTD"),
     ] {
         refused(&edited(XML, from, to), kind, word);
@@ -313,4 +316,163 @@ fn bad_maps_are_refused_by_name_and_leave_the_atlas_alone() {
     for bomb in ["zlib", "gzip", "zstd"] {
         refused(&packed(bomb, &vec![0; 1 << 20], 2), Damaged, "too many cells");
     }
+}
+
+const GROUND: &str = "<layer width='2' height='2'><data encoding='csv'>2,3,4,2</data></layer>";
+
+#[test]
+fn every_blend_mode_and_an_objects_opacity_are_drawn() {
+    let atlas = Atlas::new();
+    let ground = frame(&atlas, &drawn(with_layers("", GROUND), [0.0; 2], 0.0));
+    let over =
+        Sprite::new(frame(&atlas, &tile_art(3))).at([2.0; 2]).tint(Color::WHITE.with_alpha(51));
+    for (mode, blend) in [
+        ("screen", Blend::Screen),
+        ("color-burn", Blend::ColorBurn),
+        ("exclusion", Blend::Exclusion),
+    ] {
+        let objects = format!(
+            "<objectgroup mode='{mode}' opacity='0.8'><object gid='4' y='4' opacity='0.25'/></objectgroup>"
+        );
+        let want = picture(&atlas, [24, 28], |scene| {
+            scene.draw(Sprite::new(ground).pivot([0.0; 2]))?;
+            scene.draw(over.blend(blend))
+        });
+        assert_eq!(drawn(with_layers("", &format!("{GROUND}{objects}")), [0.0; 2], 0.0), want);
+    }
+}
+
+/// A map with one image layer, whose image is `a.png`.
+fn backdrop(atlas: &Atlas, layer: &str, image: &Image) -> Tilemap {
+    let map = with_layers("", layer);
+    open_among(atlas, map.as_bytes(), &[("maps/a.png", image.encode().unwrap())]).unwrap()
+}
+
+#[test]
+fn a_key_colour_takes_only_opaque_texels() {
+    let (atlas, image) = (Atlas::new(), Image::new([2, 1], vec![RED, RED.with_alpha(9)]).unwrap());
+    let map =
+        backdrop(&atlas, "<imagelayer><image source='a.png' trans='ff0000'/></imagelayer>", &image);
+    let keyed = atlas.image(map.layers()[0].image.unwrap()).unwrap();
+    assert_eq!(keyed.pixels(), [Color::TRANSPARENT, RED.with_alpha(9)]);
+}
+
+#[test]
+fn a_backdrop_may_be_wider_than_a_frame() {
+    let (atlas, image) = (Atlas::new(), noise([9000, 2], 5));
+    let map =
+        backdrop(&atlas, "<imagelayer repeatx='1'><image source='a.png'/></imagelayer>", &image);
+    for left in [-4, 8188, 17_996] {
+        let shown =
+            picture(&atlas, [8, 3], |scene| scene.draw_map(&map, [f64::from(-left), 0.0], 0.0));
+        assert_pixels(&shown, |at| {
+            image.get([(at.x + left).rem_euclid(9000), at.y]).unwrap_or_default()
+        });
+    }
+}
+
+/// A map whose second tileset, from the gid 9, is the image of the first with these tiles.
+fn with_tiles(tiles: &str, layers: &str) -> String {
+    with_layers(
+        "",
+        &format!(
+            "<tileset firstgid='9' tilewidth='4' tileheight='4' margin='1' spacing='1'>
+          <image source='../sets/the art.png'/>{tiles}</tileset>{layers}"
+        ),
+    )
+}
+
+#[test]
+fn an_animation_stays_on_a_frame_of_no_duration() {
+    let frames = "<frame tileid='1' duration='100'/><frame tileid='2' duration='0'/><frame tileid='3' duration='100'/>";
+    let map = with_tiles(
+        &format!("<tile id='0'><animation>{frames}</animation></tile>"),
+        &edited(GROUND, "2,3,4,2", "9,0,0,0"),
+    );
+    for (time, id) in [(0.05, 1), (0.15, 2), (0.25, 2), (60.05, 2)] {
+        assert_pixels(&drawn(&map, [0.0; 2], time), |at| tile_art(id).get(at).unwrap_or_default());
+    }
+}
+
+#[test]
+fn a_tile_object_inherits_from_its_tile_and_a_template_may_bring_a_tileset() {
+    let own = "<properties><property name='drag' value='none'/></properties>";
+    let map = open(with_layers(
+        "",
+        &format!(
+            "<objectgroup><object gid='1'/><object gid='1' type='Ice'>{own}</object></objectgroup>"
+        ),
+    ))
+    .unwrap();
+    let got =
+        map.objects(0).iter().map(|object| (&*object.class, object.properties["drag"].clone()));
+    assert_eq!(
+        Vec::from_iter(got),
+        [("Water", Property::Float(0.5)), ("Ice", Property::String("none".into()))]
+    );
+
+    let map = with_layers(
+        "",
+        "<objectgroup><object template='../sets/crate.tj' y='4' width='4'/></objectgroup>",
+    );
+    assert_pixels(&drawn(map, [0.0; 2], 0.0), |at| tile_art(2).get(at).unwrap_or_default());
+}
+
+#[test]
+fn a_part_that_is_never_drawn_is_an_error_only_when_it_is_used() {
+    let want = drawn(with_layers("", GROUND), [0.0; 2], 0.0);
+    let cell = |gid: u32| {
+        format!("<layer @ width='1' height='1'><data encoding='csv'>{gid}</data></layer>")
+    };
+    let stale = "<tile id='0'><animation><frame tileid='77' duration='5'/></animation></tile>";
+    let collection =
+        "<tileset firstgid='20'><tile id='0'><image source='lost.png'/></tile></tileset>";
+    for (tiles, layer, kind, word) in [
+        (stale, cell(9), Damaged, "tile 77"),
+        ("", cell(15), NotFound, "the id 14"),
+        (
+            "",
+            format!("<tileset firstgid='20' source='gone.tsx'/>{}", cell(25)),
+            NotFound,
+            "gone.tsx",
+        ),
+        (
+            "",
+            format!("{collection}<objectgroup @><object gid='20'/></objectgroup>"),
+            NotFound,
+            "lost.png",
+        ),
+        (
+            "",
+            "<objectgroup @><object template='gone.tx'/></objectgroup>".into(),
+            NotFound,
+            "gone.tx",
+        ),
+        (
+            "",
+            "<group @><imagelayer><image source='gone.png'/></imagelayer></group>".into(),
+            NotFound,
+            "gone.png",
+        ),
+        ("", "<imagelayer @ mode='dissolve'/>".into(), Unsupported, "dissolve"),
+    ] {
+        let with =
+            |state: &str| with_tiles(tiles, &format!("{GROUND}{}", layer.replace('@', state)));
+        assert_fails(open(with("")), kind, &["maps/level", word]);
+        assert_eq!(drawn(with("opacity='0'"), [0.0; 2], 0.0), want);
+        let atlas = Atlas::new();
+        let mut map = open_among(&atlas, with("visible='0'").as_bytes(), &neighbours()).unwrap();
+        let mut scene = Scene::new(&atlas, [24, 28]).unwrap();
+        scene.draw_map(&map, [0.0; 2], 0.0).unwrap();
+        map.add_kind(frame(&atlas, &art())).unwrap();
+        map.layers_mut()[1].visible = true;
+        assert_fails(scene.draw_map(&map, [0.0; 2], 0.0), kind, &["maps/level", word]);
+        assert_eq!(render(&scene), want);
+    }
+    assert_fails(
+        open(with_tiles(stale, GROUND)).unwrap().set(0, [0, 0], Tile::new(8)),
+        Damaged,
+        &["tile 77"],
+    );
+    assert_fails(open(art().encode().unwrap()), Damaged, &["this is a PNG image"]);
 }

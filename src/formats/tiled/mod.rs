@@ -5,6 +5,7 @@
 
 pub(crate) mod node;
 pub(crate) mod properties;
+pub(crate) mod world;
 
 use super::at_most;
 use crate::Result;

@@ -8,21 +8,26 @@ use glam::DVec2;
 use serde_json::value::RawValue;
 
 use crate::art::files;
+use crate::formats::kind::FileKind;
 use crate::formats::{unreadable, xml};
 use crate::{Color, Error, Result};
 
 /// JSON is parsed one level at a time, so that a layer's numbers never become a tree.
+#[derive(Clone)]
 pub(crate) enum Node<'a> {
     Xml(roxmltree::Node<'a, 'a>),
     Json(BTreeMap<String, &'a RawValue>),
 }
 
-/// Hands the root of a file to `read`. `kind` is what it must be: a map, a tileset or a template.
+/// Hands the root of a file to `read`. `kind` is what it must be: a map, a tileset, a template or a world.
 pub(crate) fn parse<T>(
     bytes: &[u8],
     kind: &str,
     read: impl FnOnce(&Node<'_>) -> Result<T>,
 ) -> Result<T> {
+    if let Some(other) = FileKind::of_binary(bytes) {
+        return Err(other.is_not(&format!("a Tiled {kind}")));
+    }
     let text = files::text(bytes)?;
     let document;
     let root = match text.trim_start().chars().next() {

@@ -56,10 +56,11 @@ fn value(node: &Node<'_>, depth: u32) -> Result<Property> {
 }
 
 fn scalar(kind: &str, text: &str) -> Result<Property> {
-    let number = text.trim();
+    // Tiled takes an empty value for zero.
+    let number = Some(text.trim()).filter(|number| !number.is_empty()).unwrap_or("0");
     let parsed = match kind {
-        "bool" => Some(Property::Bool(node::flag("its value", text)?)),
-        "int" => number.parse().ok().map(Property::Int),
+        "bool" => Some(Property::Bool(node::flag("its value", number)?)),
+        "int" => number.trim_end_matches(".0").parse().ok().map(Property::Int),
         "float" => number.parse().ok().map(Property::Float),
         "object" => number.parse().ok().map(Property::Object),
         "color" if text.is_empty() => Some(Property::Color(Color::TRANSPARENT)),

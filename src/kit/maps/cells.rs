@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use crate::Tile;
+use crate::{Rect, Tile};
 
 const SIDE: i32 = Cells::CHUNK;
 
@@ -14,6 +14,7 @@ type Chunk = [[u32; SIDE as usize]; SIDE as usize];
 pub(super) struct Cells {
     /// By row and then column, so that the chunks across a view are one range.
     chunks: BTreeMap<(i32, i32), Box<Chunk>>,
+    bounds: Rect,
 }
 
 /// A cell's chunk, and its row and column there.
@@ -28,8 +29,13 @@ impl Cells {
     pub const CHUNK: i32 = 16;
 
     pub fn get(&self, cell: IVec2) -> Option<Tile> {
+        Tile::from_word(self.word(cell))
+    }
+
+    /// Zero for an empty cell.
+    pub fn word(&self, cell: IVec2) -> u32 {
         let (key, row, column) = locate(cell);
-        Tile::from_word(self.chunks.get(&key)?[row][column])
+        self.chunks.get(&key).map_or(0, |chunk| chunk[row][column])
     }
 
     /// Writes packed tiles from `start` rightwards.
@@ -40,7 +46,11 @@ impl Cells {
             let blank = piece.iter().all(|&word| word == 0);
             let chunk = match blank {
                 true => self.chunks.get_mut(&key),
-                false => Some(self.chunks.entry(key).or_default()),
+                false => {
+                    let area = Rect::new(key.1 * SIDE, key.0 * SIDE, SIDE as u32, SIDE as u32);
+                    self.bounds = self.bounds.union(area);
+                    Some(self.chunks.entry(key).or_default())
+                }
             };
             if let Some(chunk) = chunk {
                 chunk[row][column..][..piece.len()].copy_from_slice(piece);
@@ -70,20 +80,38 @@ impl Cells {
         })
     }
 
+    /// The tiles of `count` cells from `start`, each one to the right of the last and one above it.
+    pub fn diagonal(
+        &self,
+        mut start: IVec2,
+        mut count: i32,
+    ) -> impl Iterator<Item = (IVec2, Tile)> {
+        const STEP: IVec2 = IVec2::new(1, -1);
+        let pieces = std::iter::from_fn(move || {
+            let (first, (key, row, column)) = (start, locate(start));
+            let length = count.min(SIDE - column as i32).min(row as i32 + 1);
+            (start, count) = (start + STEP * length, count - length);
+            (length > 0)
+                .then(|| self.chunks.get(&key).map(|chunk| (chunk, first, row, column, length)))
+        });
+        pieces.flatten().flat_map(|(chunk, first, row, column, length)| {
+            (0..length).filter_map(move |step| {
+                let word = chunk[row - step as usize][column + step as usize];
+                Some((first + STEP * step, Tile::from_word(word)?))
+            })
+        })
+    }
+
     /// Every tile, in no useful order.
-    #[cfg(feature = "tiled")]
+    #[cfg(any(feature = "ldtk", feature = "tiled"))]
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         let words = self.chunks.values().flat_map(|chunk| chunk.as_flattened());
         words.filter_map(|&word| Tile::from_word(word))
     }
 
-    /// The cells of the chunks that hold any tile.
-    #[cfg(feature = "tiled")]
-    pub fn bounds(&self) -> crate::Rect {
-        use crate::Rect;
-
-        let area = |&(y, x): &(i32, i32)| Rect::new(x * SIDE, y * SIDE, SIDE as u32, SIDE as u32);
-        self.chunks.keys().map(area).fold(Rect::default(), Rect::union)
+    /// The cells of the chunks that have ever held a tile.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
     }
 }
 

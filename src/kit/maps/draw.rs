@@ -4,13 +4,14 @@
 
 use glam::{BVec2, DVec2, IVec2};
 
-use super::RUN;
 use super::measures::Measures;
+use super::{Backdrop, RUN};
 use crate::{
     Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked, limits,
 };
 
 /// A layer with its groups and the camera taken into account.
+#[derive(Clone, Copy)]
 struct Shown<'a> {
     /// Its place among the map's layers.
     index: usize,
@@ -39,7 +40,7 @@ impl Shown<'_> {
 }
 
 impl Scene {
-    /// Draws a map with its origin, the top-left corner of cell [0, 0], at a position. `time` is
+    /// Draws a map with the origin of its [grid](Tilemap::grid) at a position. `time` is
     /// the seconds that its animations have played. After an error the scene is as it was.
     pub fn draw_map(&mut self, map: &Tilemap, at: impl Into<DVec2>, time: f64) -> Result {
         let at = checked::pixel("the map's position", at)?;
@@ -49,12 +50,32 @@ impl Scene {
         self.atomically(|scene| {
             for index in 0..map.layers.len() {
                 if let Some(shown) = scene.show(map, index, at)? {
-                    scene.draw_backdrop(&shown)?;
+                    if let Some(fault) = &map.contents[index].fault {
+                        return Err(measures.in_file(fault.error()));
+                    }
+                    scene.draw_backdrop(&map.contents[index].backdrop, &shown)?;
                     scene.draw_cells(map, measures, &shown, time)?;
                     scene.draw_objects(map, measures, &shown, time)?;
                 }
             }
             Ok(())
+        })
+    }
+
+    /// Draws each of a world's maps in its place, with the world's origin at a position.
+    #[cfg(any(feature = "ldtk", feature = "tiled"))]
+    pub fn draw_world(
+        &mut self,
+        world: &crate::MapWorld,
+        at: impl Into<DVec2>,
+        time: f64,
+    ) -> Result {
+        let at = at.into();
+        self.atomically(|scene| {
+            let mut maps = world.maps.iter();
+            maps.try_for_each(|(level, map)| {
+                scene.draw_map(map, at + level.position.as_dvec2(), time)
+            })
         })
     }
 
@@ -120,8 +141,8 @@ impl Scene {
             + checked::pixel("the parallax origin's effect", lining_up)?)
     }
 
-    fn draw_backdrop(&mut self, shown: &Shown<'_>) -> Result {
-        let Some(image) = shown.settings.image else { return Ok(()) };
+    fn draw_backdrop(&mut self, pieces: &Backdrop, shown: &Shown<'_>) -> Result {
+        let Some(image) = shown.settings.image else { return self.draw_pieces(pieces, shown) };
         let size = self.frame_size(image)?.as_ivec2();
         let repeat = BVec2::from(shown.settings.repeat);
         let area = Rect {
@@ -132,6 +153,24 @@ impl Scene {
         self.draw_repeated(sprite, shown.origin, area.shifted(shown.origin))
     }
 
+    fn draw_pieces(&mut self, backdrop: &Backdrop, shown: &Shown<'_>) -> Result {
+        if backdrop.pieces.is_empty() {
+            return Ok(());
+        }
+        let (size, repeat) = (backdrop.size.as_ivec2(), BVec2::from(shown.settings.repeat));
+        let copies = Rect {
+            min: IVec2::select(repeat, shown.view.min.div_euclid(size), IVec2::ZERO),
+            max: IVec2::select(repeat, (shown.view.max - 1).div_euclid(size), IVec2::ZERO) + 1,
+        };
+        for copy in copies.pixels() {
+            for &(area, frame) in &backdrop.pieces {
+                let area = area.shifted(copy * size + shown.origin);
+                self.draw_repeated(shown.put(Sprite::new(frame), IVec2::ZERO), area.min, area)?;
+            }
+        }
+        Ok(())
+    }
+
     fn draw_cells(
         &mut self,
         map: &Tilemap,
@@ -139,30 +178,20 @@ impl Scene {
         shown: &Shown<'_>,
         time: f64,
     ) -> Result {
-        let (size, reach) = (map.cell_size, measures.extents[shown.index].reach);
-        // The cells whose bottom-left corners bring their tiles into view.
-        let low = shown.view.min.saturating_sub(reach.max).div_euclid(size) + 1 - IVec2::Y;
-        let high = (shown.view.max - 1).saturating_sub(reach.min).div_euclid(size);
-        let high = high.min(IVec2::MAX - 1) + 1 - IVec2::Y;
-        let cells = Rect { min: low, max: high }.intersection(map.bounds);
-        if cells.is_empty() || reach.is_empty() {
+        let (grid, reach) = (map.layer_grid(shown.index), measures.extents[shown.index].reach);
+        if reach.is_empty() {
             return Ok(());
         }
-        let [leftwards, upwards] = map.settings.reversed;
-        let mut draw = |(cell, tile): (IVec2, crate::Tile)| {
-            let sprite = measures.kind(tile.id)?.in_cell(tile, time);
-            self.draw(shown.put(sprite, (cell + IVec2::Y) * size))
+        // The bottom-left corners that bring a tile into view.
+        let feet = Rect {
+            min: (shown.view.min + 1).saturating_sub(reach.max),
+            max: shown.view.max.saturating_sub(reach.min),
         };
-        for y in cells.min.y..cells.max.y {
-            let y = if upwards { cells.min.y + cells.max.y - 1 - y } else { y };
-            let mut row = map.contents[shown.index].cells.row(y, cells.min.x, cells.max.x);
-            if leftwards {
-                row.rev().try_for_each(&mut draw)
-            } else {
-                row.try_for_each(&mut draw)
-            }?;
-        }
-        Ok(())
+        let shown = Shown { sort_offset: shown.sort_offset + grid.sort_offset(), ..*shown };
+        let cells = &map.contents[shown.index].cells;
+        grid.each_tile(cells, feet, map.settings.reversed, |tile, foot| {
+            self.draw(shown.put(measures.kind(tile.id)?.in_cell(tile, time), foot))
+        })
     }
 
     fn draw_objects(
@@ -179,7 +208,8 @@ impl Scene {
             if let ObjectShape::Tile(tile) = object.shape {
                 let sprite = measures.kind(tile.id)?.as_object(tile, time, object);
                 let position = checked::pixel("an object's position", object.position)?;
-                self.draw(shown.put(sprite, position))?;
+                let alpha = (f64::from(shown.tint.a) * object.opacity + 0.5) as u8;
+                self.draw(shown.put(sprite, position).tint(shown.tint.with_alpha(alpha)))?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Turns a tile into a sprite.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_3};
 
 use glam::{BVec2, DVec2, IVec2, Vec2Swizzles};
 
@@ -101,9 +101,15 @@ impl Kind {
         &self.description
     }
 
-    /// The pixels that it may cover, from the bottom-left corner of its cell.
+    /// The pixels that it may cover, from the bottom-left corner of its cell, however it lies.
     pub fn reach(&self) -> Rect {
-        self.reach
+        self.reach.grown(self.reach.size().x.div_ceil(2) as i32)
+    }
+
+    /// The same for one tile. Only sixths of a turn take it outside its square.
+    #[inline]
+    pub fn reach_of(&self, tile: Tile) -> Rect {
+        if tile.sixths == 0 { self.reach } else { self.reach() }
     }
 
     /// Checks an object that shows this tile, and gives the pixels that it may cover.
@@ -111,6 +117,7 @@ impl Kind {
         let position = checked::pixel("an object's position", object.position)?;
         checked::pair("an object's size", object.size, limits::SPAN.into())?;
         checked::number("an object's angle", object.angle, limits::ANGLE)?;
+        checked::number("an object's opacity", object.opacity, 1.0)?;
         let radius = |picture: Picture| {
             fitted_radius(&picture, self.description.offset, self.size_of(object, picture.size))
         };
@@ -128,6 +135,9 @@ impl Kind {
     pub fn in_cell(&self, tile: Tile, time: f64) -> Sprite {
         let picture = self.picture(time);
         let laid = Laid::new(picture, tile);
+        if tile.sixths != 0 {
+            return self.turned(&laid);
+        }
         if let Some(size) = self.description.size {
             return self.fitted(&laid, laid.transpose(size.as_dvec2()), DVec2::Y);
         }
@@ -135,6 +145,18 @@ impl Kind {
         // texel's centre belongs to that texel's pixel, and rounding is half up.
         let pivot = laid.flip(laid.transpose(picture.pivot)) - 0.25;
         laid.sprite.offset(self.description.offset.as_dvec2() + pivot - DVec2::Y * laid.size)
+    }
+
+    /// Like [`in_cell`](Self::in_cell), for a tile that is turned by sixths about its middle.
+    #[inline(never)]
+    fn turned(&self, laid: &Laid) -> Sprite {
+        let size = self.description.size.map_or(laid.size, |size| laid.transpose(size.as_dvec2()));
+        let scale = self.scale(laid, size);
+        let middle = self.description.offset.as_dvec2() * scale + size * DVec2::new(0.5, -0.5);
+        let angle = laid.sprite.settings().angle + FRAC_PI_3 * f64::from(laid.tile.sixths);
+        let sprite =
+            laid.sprite.pivot(laid.transpose(laid.size) / 2.0).scale(laid.transpose(scale));
+        sprite.angle(angle).offset(middle - 0.25)
     }
 
     /// The sprite for an object whose position is the origin. It sorts by its unturned bottom.
@@ -147,13 +169,15 @@ impl Kind {
 
     /// Scaled into a box of `size`, whose point `anchor` is the pivot.
     fn fitted(&self, laid: &Laid, size: DVec2, anchor: DVec2) -> Sprite {
-        let mut scale = size / laid.size.max(DVec2::ONE);
-        if self.description.keeps_proportions {
-            scale = DVec2::splat(scale.min_element());
-        }
+        let scale = self.scale(laid, size);
         let from_middle = (anchor - 0.5) * size / scale;
         let pivot = laid.size / 2.0 + from_middle - self.description.offset.as_dvec2();
         laid.sprite.scale(laid.transpose(scale)).pivot(laid.transpose(laid.flip(pivot)))
+    }
+
+    fn scale(&self, laid: &Laid, size: DVec2) -> DVec2 {
+        let scale = size / laid.size.max(DVec2::ONE);
+        if self.description.keeps_proportions { DVec2::splat(scale.min_element()) } else { scale }
     }
 
     fn size_of(&self, object: &MapObject, own: DVec2) -> DVec2 {

@@ -1,9 +1,14 @@
 //! All that a map has worked out from the sizes and pivots of its frames, which may change.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::IVec2;
 
 use super::kind::Kind;
 use super::{RUN, Tilemap};
+use crate::formats::fault::Fault;
 use crate::{Error, MapObject, ObjectShape, Rect, Result};
 
 #[derive(Clone, Default)]
@@ -14,6 +19,10 @@ pub(super) struct Measures {
     pub kinds: Arc<Vec<Option<Box<Kind>>>>,
     /// One for each layer.
     pub extents: Vec<Extent>,
+    /// Why its file gives no kinds for some ids: by the first of a run, the run's end and the cause.
+    pub faults: Arc<BTreeMap<u32, (u32, Fault)>>,
+    /// The file that the map has been read from.
+    pub file: Option<Arc<Path>>,
 }
 
 /// The pixels that one layer's contents may cover.
@@ -45,18 +54,42 @@ impl Measures {
     #[inline]
     pub fn kind(&self, id: u32) -> Result<&Kind> {
         let kind = self.kinds.get(id as usize).and_then(Option::as_deref);
-        kind.ok_or_else(|| {
-            Error::not_found(format!("the map has no kind of tile with the id {id}"))
-        })
+        kind.ok_or_else(|| self.no_kind(id))
     }
 
-    /// Checks the objects, and gives their [`Extent::runs`].
-    pub fn runs(&self, objects: &[MapObject]) -> Result<Arc<[Rect]>> {
-        let covered = |area: Rect, object: &MapObject| match object.shape {
-            ObjectShape::Tile(tile) => Ok(area.union(self.kind(tile.id)?.covered_by(object)?)),
-            _ => Ok(area),
-        };
-        objects.chunks(RUN).map(|run| run.iter().try_fold(Rect::default(), covered)).collect()
+    #[cold]
+    fn no_kind(&self, id: u32) -> Error {
+        match self.faults.range(..=id).next_back().filter(|(_, (end, _))| id < *end) {
+            Some((_, (_, fault))) => self.in_file(fault.error()),
+            None => self
+                .in_file(Error::not_found(format!("the map has no kind of tile with the id {id}"))),
+        }
+    }
+
+    pub fn in_file(&self, error: Error) -> Error {
+        match &self.file {
+            Some(file) => error.in_file(file),
+            None => error,
+        }
+    }
+
+    /// Checks an object, and gives the pixels that it may cover.
+    pub fn covered_by(&self, object: &MapObject) -> Result<Rect> {
+        match object.shape {
+            ObjectShape::Tile(tile) if !object.hidden => self.kind(tile.id)?.covered_by(object),
+            _ => Ok(Rect::default()),
+        }
+    }
+
+    /// The objects' [`Extent::runs`]. One that cannot be drawn is never culled, so that drawing it
+    /// says why.
+    pub fn runs(&self, objects: &[MapObject]) -> Arc<[Rect]> {
+        let everywhere = Rect { min: IVec2::MIN, max: IVec2::MAX };
+        let covered = |object| self.covered_by(object).unwrap_or(everywhere);
+        objects
+            .chunks(RUN)
+            .map(|run| run.iter().map(covered).fold(Rect::default(), Rect::union))
+            .collect()
     }
 }
 
@@ -99,7 +132,7 @@ impl Tilemap {
         let Some(changed) = changed else { return Ok(measures) };
         for (layer, contents) in self.contents.iter().enumerate() {
             let reach = measures.extents[layer].reach.union(changed);
-            measures.extents[layer] = Extent { reach, runs: measures.runs(&contents.objects)? };
+            measures.extents[layer] = Extent { reach, runs: measures.runs(&contents.objects) };
         }
         Ok(measures)
     }

@@ -2,7 +2,12 @@
 
 mod cells;
 mod draw;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub(crate) mod files;
+mod grid;
 mod kind;
+#[cfg(feature = "ldtk")]
+mod ldtk;
 mod measures;
 mod model;
 mod object;
@@ -13,12 +18,16 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::{Atlas, Error, Frame, FrameOwner, Rect, Result, Sheet, checked, limits};
+use crate::formats::fault::Fault;
+use crate::{Atlas, Error, Frame, FrameOwner, Rect, Result, Sheet, limits};
 use cells::Cells;
+pub use grid::{MapGrid, Orientation, Stagger};
 use kind::Kind;
 use measures::{Extent, Measures, Newer};
 pub use model::{MapLayer, MapSettings, Tile, TileKind};
 pub use object::{MapObject, ObjectShape, Properties, Property};
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub use {crate::formats::level::Level, files::world::MapWorld};
 
 /// Objects that are culled together.
 const RUN: usize = 64;
@@ -47,7 +56,7 @@ const RUN: usize = 64;
 #[derive(Clone)]
 pub struct Tilemap {
     atlas: Atlas,
-    cell_size: IVec2,
+    grid: MapGrid,
     bounds: Rect,
     settings: MapSettings,
     measures: Measures,
@@ -64,19 +73,33 @@ pub struct Tilemap {
 struct Contents {
     cells: Cells,
     objects: Vec<MapObject>,
+    /// The game's own number for each cell.
+    values: Cells,
+    /// `None` for the map's.
+    grid: Option<MapGrid>,
+    backdrop: Backdrop,
+    /// Why a layer that its file hides cannot be drawn.
+    fault: Option<Fault>,
+}
+
+/// A layer's image that is larger than a frame.
+#[derive(Clone, Default)]
+struct Backdrop {
+    size: UVec2,
+    pieces: Vec<(Rect, Frame)>,
 }
 
 impl Tilemap {
-    /// An empty map whose art is in `atlas`, with cells of this many pixels.
+    /// An empty map whose art is in `atlas`, with rectangular cells of this many pixels.
     pub fn new(atlas: &Atlas, cell_size: impl Into<UVec2>) -> Result<Self> {
-        let size = cell_size.into();
-        if size.min_element() == 0 || size.max_element() > limits::FRAME_SIDE {
-            let allowed = format_args!("from 1 to {} a side", limits::FRAME_SIDE);
-            return Err(Error::out_of_range("the size of the map's cells", size, allowed));
-        }
-        Ok(Self {
+        Ok(Self::on_grid(atlas, MapGrid::new(cell_size, Orientation::Orthogonal)?))
+    }
+
+    /// An empty map with cells of any shape.
+    pub fn on_grid(atlas: &Atlas, grid: MapGrid) -> Self {
+        Self {
             atlas: atlas.clone(),
-            cell_size: size.as_ivec2(),
+            grid,
             bounds: Rect::default(),
             settings: MapSettings::default(),
             measures: Measures { version: atlas.geometry_version(), ..Measures::default() },
@@ -85,17 +108,32 @@ impl Tilemap {
             contents: Vec::new(),
             own_frames: Arc::default(),
             owner: FrameOwner::new(atlas),
-        })
+        }
+    }
+
+    /// Where its cells lie.
+    pub fn grid(&self) -> MapGrid {
+        self.grid
+    }
+
+    /// Where one layer's cells lie. Only the layers of an LDtk level may differ from the map.
+    pub fn layer_grid(&self, layer: usize) -> MapGrid {
+        self.contents.get(layer).and_then(|contents| contents.grid).unwrap_or(self.grid)
     }
 
     /// Pixels along each side of a cell.
     pub fn cell_size(&self) -> UVec2 {
-        self.cell_size.as_uvec2()
+        self.grid.cell_size()
     }
 
     /// The cell that holds a point, which is in pixels from a layer's origin.
     pub fn cell_at(&self, point: impl Into<DVec2>) -> IVec2 {
-        (point.into() / self.cell_size.as_dvec2()).floor().as_ivec2()
+        self.grid.cell_at(point)
+    }
+
+    /// The box around its [`bounds`](Self::bounds), in pixels from its origin.
+    pub fn pixel_bounds(&self) -> Rect {
+        self.grid.pixels(self.bounds)
     }
 
     /// The cells that its file gives it, and any that have been given a tile since.
@@ -198,17 +236,33 @@ impl Tilemap {
         tile: impl Into<Option<Tile>>,
     ) -> Result {
         let (cell, tile) = (cell.into(), tile.into());
-        let corner = cell.as_dvec2() * self.cell_size.as_dvec2();
-        checked::pair("the cell's position in pixels", corner, limits::WORLD)?;
+        let grid = self.layer_grid(layer);
+        grid.check(cell)?;
         let measures = self.measures_mut()?;
-        let reach = tile.map(|tile| measures.kind(tile.id)).transpose()?.map(Kind::reach);
+        let reach =
+            tile.map(|tile| measures.kind(tile.id).map(|kind| kind.reach_of(tile))).transpose()?;
         self.contents_mut(layer)?.cells.write(cell, &[tile.map_or(0, Tile::word)]);
         if let Some(reach) = reach {
             let extent = &mut self.measures.extents[layer];
             extent.reach = extent.reach.union(reach);
-            self.bounds = self.bounds.union(Rect::new(cell.x, cell.y, 1, 1));
+            if grid == self.grid {
+                self.bounds = self.bounds.union(Rect::new(cell.x, cell.y, 1, 1));
+            }
         }
         Ok(())
+    }
+
+    /// The game's own number for a cell of a layer, such as the value in LDtk's int grid. It is 0
+    /// where none has been set.
+    pub fn value(&self, layer: usize, cell: impl Into<IVec2>) -> u32 {
+        self.contents.get(layer).map_or(0, |contents| contents.values.word(cell.into()))
+    }
+
+    /// Changes a cell's [`value`](Self::value). Its tile stays as it is.
+    pub fn set_value(&mut self, layer: usize, cell: impl Into<IVec2>, value: u32) -> Result {
+        let cell = cell.into();
+        self.layer_grid(layer).check(cell)?;
+        self.contents_mut(layer).map(|contents| contents.values.write(cell, &[value]))
     }
 
     /// A layer's objects, in the order of drawing.
@@ -219,7 +273,9 @@ impl Tilemap {
     /// Replaces a layer's objects. Those that cannot be seen cost least if neighbours in the list
     /// are near each other, as they are when sorted by y.
     pub fn set_objects(&mut self, layer: usize, objects: Vec<MapObject>) -> Result {
-        let runs = self.measures_mut()?.runs(&objects)?;
+        let measures = self.measures_mut()?;
+        objects.iter().try_for_each(|object| measures.covered_by(object).map(drop))?;
+        let runs = measures.runs(&objects);
         self.contents_mut(layer)?.objects = objects;
         self.measures.extents[layer].runs = runs;
         Ok(())

@@ -18,26 +18,33 @@ pub struct Tile {
     pub flip_x: bool,
     /// Whether top and bottom are mirrored.
     pub flip_y: bool,
+    /// Sixths of a turn clockwise about its middle, as a hexagon's tile may make in its cell. This
+    /// comes after the flips.
+    pub sixths: u8,
 }
 
 impl Tile {
     /// A tile as it was drawn.
     pub const fn new(id: u32) -> Self {
-        Self { id, transposed: false, flip_x: false, flip_y: false }
+        Self { id, transposed: false, flip_x: false, flip_y: false, sixths: 0 }
     }
 
-    /// Reads Tiled's packing: the id plus one in the low 28 bits, or 0 for no tile, and flags in
-    /// the high four. Bit 28 only turns hexagons, and is ignored.
+    /// The highest id that a cell can hold.
+    pub(super) const LAST_ID: u32 = (1 << 26) - 2;
+
+    /// A cell's word has the id plus one in its low 26 bits, or 0 for no tile. Then come the sixths
+    /// and the three flags.
     #[inline]
     pub(super) fn from_word(word: u32) -> Option<Self> {
         let flag = |bit: u32| word >> bit & 1 != 0;
-        let id = (word & 0x0fff_ffff).checked_sub(1)?;
-        Some(Self { id, transposed: flag(29), flip_y: flag(30), flip_x: flag(31) })
+        let (id, sixths) = ((word & (Self::LAST_ID + 1)).checked_sub(1)?, (word >> 26 & 7) as u8);
+        Some(Self { id, sixths, transposed: flag(29), flip_y: flag(30), flip_x: flag(31) })
     }
 
     pub(super) fn word(self) -> u32 {
         let [transposed, x, y] = [self.transposed, self.flip_x, self.flip_y].map(u32::from);
-        (self.id + 1) | transposed << 29 | y << 30 | x << 31
+        let id = self.id.min(Self::LAST_ID) + 1;
+        id | u32::from(self.sixths % 6) << 26 | transposed << 29 | y << 30 | x << 31
     }
 }
 
@@ -99,7 +106,7 @@ pub struct MapLayer {
     /// The index of the earlier layer that is its group.
     pub group: Option<usize>,
     /// The scene's layer that it is drawn on. If that is y-sorted, each tile sorts by the bottom of
-    /// its cell, and each object by its own bottom.
+    /// a rectangular cell or the middle of any other, and each object by its own bottom.
     pub layer: i32,
     /// Pixels added to y for sorting.
     pub sort_offset: f64,
@@ -115,7 +122,8 @@ pub struct MapLayer {
     pub tint: Color,
     /// How it meets what is below it.
     pub blend: Blend,
-    /// A picture whose top-left corner lies at the layer's origin.
+    /// A picture whose top-left corner lies at the layer's origin. One from a file that is larger
+    /// than a frame is kept in pieces, which are drawn while this is `None`.
     pub image: Option<Frame>,
     /// Whether the image repeats without end along x, and along y.
     pub repeat: [bool; 2],
@@ -149,7 +157,7 @@ impl MapLayer {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapSettings {
     /// Whether a row's cells are drawn from right to left, and whether rows are drawn from the
-    /// bottom up. It shows where tiles overlap.
+    /// bottom up. It shows where the tiles of an orthogonal map overlap.
     pub reversed: [bool; 2],
     /// Layers of different parallax line up when the middle of the canvas is on this point of the
     /// map, as in Tiled's editor. With `None` they line up when the camera is at [0, 0].

@@ -7,7 +7,7 @@ use glam::DVec2;
 use crate::{Color, Tile};
 
 /// A spawn point, a trigger, a path or a loose tile. Only tiles are drawn.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct MapObject {
     /// The number by which [`Property::Object`] names it.
     pub id: u32,
@@ -24,10 +24,21 @@ pub struct MapObject {
     pub angle: f64,
     /// Whether a tile is left undrawn.
     pub hidden: bool,
+    /// A tile's, from 0 to 1.
+    pub opacity: f64,
     /// What it is.
     pub shape: ObjectShape,
-    /// The game's own data.
+    /// The game's own data. A tile object from a file also has those of its tile, and its class.
     pub properties: Properties,
+}
+
+impl Default for MapObject {
+    /// An empty rectangle at the origin, with an opacity of 1.
+    fn default() -> Self {
+        let (id, name, class, position, size, angle, hidden, shape, properties) =
+            Default::default();
+        Self { id, name, class, position, size, angle, hidden, opacity: 1.0, shape, properties }
+    }
 }
 
 /// What a [`MapObject`] is.

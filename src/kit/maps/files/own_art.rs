@@ -3,8 +3,6 @@
 
 use std::collections::HashMap;
 
-use glam::UVec2;
-
 use crate::{Art, ArtFrame, Atlas, Frame, FrameOwner, Result};
 
 /// What an image belongs to, such as a tileset, and how many namesakes come before it.
@@ -78,7 +76,8 @@ impl NewArt {
     }
 
     /// The size that a frame will have.
-    pub fn size(&self, atlas: &Atlas, frame: Frame) -> Result<UVec2> {
+    #[cfg(feature = "tiled")]
+    pub fn size(&self, atlas: &Atlas, frame: Frame) -> Result<glam::UVec2> {
         atlas.size(self.replaced.get(&frame).map_or(frame, |&(_, trial)| trial))
     }
 }

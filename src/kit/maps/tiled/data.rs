@@ -4,14 +4,14 @@ use std::io::Read;
 
 use base64::prelude::*;
 use flate2::read::{GzDecoder, ZlibDecoder};
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 use ruzstd::decoding::StreamingDecoder;
 
-use super::{CELLS, Reader};
+use super::Reader;
 use crate::formats::tiled::node::{Node, wrong};
-use crate::formats::{at_most, unreadable};
+use crate::formats::unreadable;
 use crate::kit::maps::cells::Cells;
-use crate::{Error, Rect, Result, checked, limits};
+use crate::{Error, Orientation, Rect, Result, Tile};
 
 type Words<'a> = Box<dyn Iterator<Item = Result<u32>> + 'a>;
 
@@ -29,7 +29,7 @@ const COMPRESSIONS: [(&str, Option<Compression>); 4] = [
     ("zstd", Some(Compression::Zstd)),
 ];
 
-impl Reader<'_, '_> {
+impl Reader<'_, '_, '_> {
     pub(super) fn cells(&mut self, layer: &Node<'_>) -> Result<Cells> {
         let element = if let Node::Xml(_) = layer { layer.child("data")? } else { None };
         let data = element.as_ref().unwrap_or(layer);
@@ -51,26 +51,32 @@ impl Reader<'_, '_> {
                 false if tiles.is_empty() => Box::new(numbers(&text)),
                 false => Box::new(tiles.iter().map(|tile| Ok(tile.whole("gid")?.unwrap_or(0)))),
             };
-            fill(&mut cells, area, words)?;
+            let is_hexagon = matches!(self.map.grid.orientation(), Orientation::Hexagonal { .. });
+            fill(&mut cells, area, words, is_hexagon)?;
         }
         Ok(cells)
     }
 
     /// The cells of a layer or a chunk, counted against the limit before any is decoded.
     fn claim(&mut self, block: &Node<'_>) -> Result<Rect> {
-        let size = UVec2::new(block.require("width")?, block.require("height")?);
-        let corner = IVec2::new(block.whole("x")?.unwrap_or(0), block.whole("y")?.unwrap_or(0));
-        for cell in [corner.as_dvec2(), corner.as_dvec2() + size.as_dvec2() - 1.0] {
-            let pixels = cell * self.map.cell_size.as_dvec2();
-            checked::pair("a cell's position in pixels", pixels, limits::WORLD)?;
-        }
-        let (area, chunk) =
-            (Rect::new(corner.x, corner.y, size.x, size.y), i64::from(Cells::CHUNK));
-        let chunks = (area.max.as_i64vec2() + chunk - 1).div_euclid([chunk; 2].into())
-            - area.min.as_i64vec2().div_euclid([chunk; 2].into());
-        self.cell_count += (chunks * chunk).element_product() as u64;
-        at_most("the number of cells in all layers", self.cell_count, CELLS).map(|()| area)
+        let (x, y) = (block.whole("x")?.unwrap_or(0), block.whole("y")?.unwrap_or(0));
+        let area = Rect::new(x, y, block.require("width")?, block.require("height")?);
+        self.loader.claim(self.map.grid, area).map(|()| area)
     }
+}
+
+/// Reads a global tile ID: the id plus one in the low 28 bits, or 0 for no tile, and four flags.
+pub(super) fn tile(gid: u32, is_hexagon: bool) -> Option<Tile> {
+    let flag = |bit: u32| gid >> bit & 1 != 0;
+    let plain = Tile {
+        flip_x: flag(31),
+        flip_y: flag(30),
+        ..Tile::new((gid & 0x0fff_ffff).checked_sub(1)?)
+    };
+    Some(match is_hexagon {
+        true => Tile { sixths: u8::from(flag(29)) + 2 * u8::from(flag(28)), ..plain },
+        false => Tile { transposed: flag(29), ..plain },
+    })
 }
 
 fn text_of<'a>(holder: &Node<'a>) -> std::borrow::Cow<'a, str> {
@@ -118,7 +124,7 @@ fn unpack(bytes: Vec<u8>, compression: Option<Compression>) -> Result<Words<'sta
     })))
 }
 
-fn fill(cells: &mut Cells, area: Rect, mut words: Words<'_>) -> Result {
+fn fill(cells: &mut Cells, area: Rect, mut words: Words<'_>, is_hexagon: bool) -> Result {
     let size = area.size();
     let miscounted = |found: &dyn std::fmt::Display| {
         Error::damaged(format!("its data has {found} cells for an area of {}x{}", size.x, size.y))
@@ -126,10 +132,9 @@ fn fill(cells: &mut Cells, area: Rect, mut words: Words<'_>) -> Result {
     let mut row = Vec::new();
     for y in (0..size.y).take_while(|_| size.x != 0) {
         row.clear();
-        words
-            .by_ref()
-            .take(size.x as usize)
-            .try_for_each(|word| word.map(|word| row.push(word)))?;
+        words.by_ref().take(size.x as usize).try_for_each(|word| {
+            word.map(|gid| row.push(tile(gid, is_hexagon).map_or(0, Tile::word)))
+        })?;
         if row.len() < size.x as usize {
             return Err(miscounted(&(y as usize * size.x as usize + row.len())));
         }

@@ -1,8 +1,8 @@
-//! Builds a map from the Tiled editor's orthogonal maps, tilesets and templates.
+//! Builds a map from the Tiled editor's maps, tilesets and templates.
 
 mod data;
+mod isometric;
 mod objects;
-mod own_art;
 mod tileset;
 
 use std::collections::HashMap;
@@ -11,17 +11,16 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
-use crate::formats::linked::{self, Linked};
+use super::cells::Cells;
+use super::files::Wanted;
+use super::files::loader::Loader;
+use crate::formats::linked;
 use crate::formats::tiled::node::{self, Node};
-use crate::formats::tiled::{deeper, properties};
+use crate::formats::tiled::{deeper, properties, world};
 use crate::{
-    Atlas, Blend, Color, Error, Frame, Image, Live, MapLayer, MapObject, MapSettings, ObjectShape,
-    Rect, Result, Streamer, Tile, Tilemap,
+    Blend, Color, Error, Level, MapGrid, MapLayer, MapObject, MapSettings, Orientation, Rect,
+    Result, Stagger, Tile, Tilemap, limits,
 };
-use own_art::{NewArt, OwnArt};
-
-/// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
-const CELLS: u64 = 1 << 28;
 
 const ORDERS: [(&str, [bool; 2]); 4] = [
     ("right-down", [false, false]),
@@ -29,130 +28,92 @@ const ORDERS: [(&str, [bool; 2]); 4] = [
     ("left-down", [true, false]),
     ("left-up", [true, true]),
 ];
-/// Screen is the same as normal for white art, such as the clouds and light that it is used for.
-const BLENDS: [(&str, Blend); 4] = [
+const BLENDS: [(&str, Blend); 13] = [
     ("normal", Blend::Normal),
     ("add", Blend::Add),
     ("multiply", Blend::Multiply),
-    ("screen", Blend::Normal),
+    ("screen", Blend::Screen),
+    ("overlay", Blend::Overlay),
+    ("darken", Blend::Darken),
+    ("lighten", Blend::Lighten),
+    ("color-dodge", Blend::ColorDodge),
+    ("color-burn", Blend::ColorBurn),
+    ("hard-light", Blend::HardLight),
+    ("soft-light", Blend::SoftLight),
+    ("difference", Blend::Difference),
+    ("exclusion", Blend::Exclusion),
 ];
 
-impl Tilemap {
-    /// Reads a Tiled map with its tilesets, templates and images, and adds its art to an atlas.
-    /// The contents decide between XML and JSON. After an error the atlas is as it was.
-    ///
-    /// ```no_run
-    /// # use quarrel::*;
-    /// let mut map = Tilemap::open(&Atlas::new(), "town.tmx")?;
-    /// let trees = map.find_layer("Trees")?;
-    /// map.layers_mut()[trees].layer = 1;
-    /// for object in map.objects(map.find_layer("Spawns")?) {
-    ///     println!("{} at {}", object.name, object.position);
-    /// }
-    /// # Ok::<(), quarrel::Error>(())
-    /// ```
-    pub fn open(atlas: &Atlas, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::open_with_sources(atlas, path)?.0)
-    }
-
-    /// Like [`open`](Self::open), with the path of every file that was read.
-    pub fn open_with_sources(
-        atlas: &Atlas,
-        path: impl AsRef<Path>,
-    ) -> Result<(Self, Vec<PathBuf>)> {
-        linked::on_disk(path.as_ref(), |bytes, path, fetch| read_once(atlas, bytes, path, fetch))
-    }
-
-    /// Like [`open`](Self::open), for a map that the streamer [reloads](Streamer::open) when any of
-    /// its files change. `set_up` makes the game's own changes to each reading. If that or the
-    /// reading fails, the old map stays as it was.
-    ///
-    /// A tile keeps its frame, so pools, batches and targets that were made from it follow too.
-    ///
-    /// ```no_run
-    /// # use quarrel::*;
-    /// # let streamer = Streamer::new(&Atlas::new(), 32 << 20);
-    /// # let mut scene = Scene::new(&streamer.atlas(), [320, 180])?;
-    /// let town = Tilemap::live(&streamer, "town.tmx", |map| {
-    ///     let trees = map.find_layer("Trees")?;
-    ///     map.layers_mut()[trees].layer = 1;
-    ///     Ok(())
-    /// })?;
-    /// scene.draw_map(&town.get(), [0.0, 0.0], 0.0)?;
-    /// # Ok::<(), quarrel::Error>(())
-    /// ```
-    pub fn live(
-        streamer: &Streamer,
-        path: impl AsRef<Path>,
-        mut set_up: impl FnMut(&mut Self) -> Result + Send + 'static,
-    ) -> Result<Live<Self>> {
-        let mut own = OwnArt::new(&streamer.atlas());
-        streamer.open(path, move |_, path| {
-            let ((mut map, art), _) =
-                linked::on_disk(&path, |bytes, path, fetch| read(&own, bytes, path, fetch))?;
-            own.commit_then(art, || set_up(&mut map)).map(|()| map)
-        })
-    }
-
-    /// Like [`open`](Self::open), for files that are in memory. `file` is asked for them by name,
-    /// as in [`Art::open_with`](crate::Art::open_with).
-    pub fn open_with<B: AsRef<[u8]>>(
-        atlas: &Atlas,
-        name: &str,
-        file: impl FnMut(&str) -> Option<B>,
-    ) -> Result<Self> {
-        linked::in_memory(name, file, |bytes, path, fetch| read_once(atlas, bytes, path, fetch))
-    }
-}
-
-fn read_once(atlas: &Atlas, bytes: &[u8], path: &Path, fetch: &mut Linked<'_>) -> Result<Tilemap> {
-    let mut own = OwnArt::new(atlas);
-    let (map, art) = read(&own, bytes, path, fetch)?;
-    own.commit_then(art, || Ok(())).map(|()| map)
-}
-
-fn read(
-    own: &OwnArt,
-    bytes: &[u8],
-    path: &Path,
-    fetch: &mut Linked<'_>,
-) -> Result<(Tilemap, NewArt)> {
+pub(super) fn read(loader: &mut Loader<'_, '_>, bytes: &[u8], path: &Path) -> Result<Tilemap> {
     node::parse(bytes, "map", |root| {
-        root.word("orientation", &[("orthogonal", ())])?;
         let cell_size = [root.require("tilewidth")?, root.require("tileheight")?];
         let mut reader = Reader {
-            map: Tilemap { owner: own.owner.clone(), ..Tilemap::new(&own.atlas, cell_size)? },
-            earlier_art: own,
-            art: own.begin(),
-            linked: fetch,
+            map: loader.new_map(MapGrid::new(cell_size, orientation(root)?)?),
+            loader,
             is_infinite: root.flag("infinite")?.unwrap_or(false),
-            cell_count: 0,
-            texels: 0,
-            images: HashMap::new(),
             tilesets: HashMap::new(),
             templates: HashMap::new(),
+            may_add_tilesets: false,
+            inherited_bytes: HashMap::new(),
         };
-        reader.whole_map(root, path).map(|()| (reader.map, reader.art))
+        reader.whole_map(root, path)?;
+        reader.map.measures.file = Some(path.into());
+        Ok(reader.map)
     })
 }
 
-struct Reader<'a, 'f> {
+pub(super) fn read_world(
+    loader: &mut Loader<'_, '_>,
+    bytes: &[u8],
+    path: &Path,
+    wanted: Wanted<'_>,
+) -> Result<Vec<(Level, Tilemap)>> {
+    let levels = world::levels(bytes, path, loader.linked)?;
+    let level = |place: usize| {
+        let path = linked::resolve(path, &levels[place].name);
+        let bytes = loader.linked.bytes(&path)?;
+        let map = read(loader, &bytes, &path).map_err(|error| error.in_file(&path))?;
+        let stated = Some(levels[place].size).filter(|&size| size != UVec2::ZERO);
+        let size = stated.unwrap_or(map.pixel_bounds().max.max([0, 0].into()).as_uvec2());
+        Ok((Level { size, ..levels[place].clone() }, map))
+    };
+    wanted.among(&levels)?.into_iter().map(level).collect()
+}
+
+fn orientation(root: &Node<'_>) -> Result<Orientation> {
+    let words = ["orthogonal", "isometric", "staggered", "hexagonal"].map(|word| (word, word));
+    let stagger = || {
+        let rows = [Stagger::OddRows, Stagger::EvenRows];
+        let columns = [Stagger::OddColumns, Stagger::EvenColumns];
+        let [odd, even] = root.word("staggeraxis", &[("y", rows), ("x", columns)])?;
+        root.word("staggerindex", &[("odd", odd), ("even", even)])
+    };
+    Ok(match root.word("orientation", &words)? {
+        "isometric" => Orientation::Isometric { rows: root.require("height")? },
+        "staggered" => Orientation::Staggered(stagger()?),
+        "hexagonal" => {
+            let side = root.whole("hexsidelength")?.unwrap_or(0);
+            Orientation::Hexagonal { side, stagger: stagger()? }
+        }
+        _ => Orientation::Orthogonal,
+    })
+}
+
+struct Reader<'l, 'a, 'f> {
     map: Tilemap,
-    earlier_art: &'a OwnArt,
-    art: NewArt,
-    linked: &'a mut Linked<'f>,
+    loader: &'l mut Loader<'a, 'f>,
     is_infinite: bool,
-    cell_count: u64,
-    texels: u64,
-    /// By path and key colour.
-    images: HashMap<(PathBuf, Option<Color>), Arc<Image>>,
     /// The first id of each tileset that has a file of its own.
     tilesets: HashMap<PathBuf, u32>,
     /// Each with the length of its file.
     templates: HashMap<PathBuf, (MapObject, usize)>,
+    /// Whether every id that the map itself uses is known, so that a template can have others.
+    may_add_tilesets: bool,
+    /// About how many bytes an object takes from each kind of tile.
+    inherited_bytes: HashMap<u32, usize>,
 }
 
-impl Reader<'_, '_> {
+impl Reader<'_, '_, '_> {
     fn whole_map(&mut self, root: &Node<'_>, path: &Path) -> Result {
         self.map.settings = MapSettings {
             reversed: root.word("renderorder", &ORDERS)?,
@@ -172,28 +133,40 @@ impl Reader<'_, '_> {
         for (first_gid, entry) in tilesets {
             self.tileset(&entry, first_gid, path)?;
         }
-        self.layers(root, None, 0, path)
+
+        let mut layers = Vec::new();
+        self.layers(root, None, 0, path, &mut layers)?;
+        self.reserve_stale_ids(&layers)?;
+        self.may_add_tilesets = true;
+        for (index, (node, cells)) in layers.into_iter().enumerate() {
+            let objects = self.layer_objects(&node, index, path);
+            let filled = objects.and_then(|objects| self.map.fill(index, cells, objects));
+            filled.map_err(|error| in_layer(&node, error))?;
+        }
+        Ok(())
     }
 
-    fn layers(
+    /// Adds the layers to the map, and to `found` with their cells.
+    fn layers<'n>(
         &mut self,
-        owner: &Node<'_>,
+        owner: &Node<'n>,
         group: Option<usize>,
         depth: u32,
         path: &Path,
+        found: &mut Vec<(Node<'n>, Cells)>,
     ) -> Result {
         for node in owner.children(&["layer", "objectgroup", "imagelayer", "group"], "layers")? {
-            let index = self.layer(&node, group, path).map_err(|error| {
-                error.within(format_args!("the layer {:?}", node.text("name").unwrap_or_default()))
-            })?;
+            let index = found.len();
+            let cells = self.layer(&node, group, path).map_err(|error| in_layer(&node, error))?;
+            found.push((node.clone(), cells));
             if node.kind().as_deref() == Some("group") {
-                self.layers(&node, Some(index), deeper(depth)?, path)?;
+                self.layers(&node, Some(index), deeper(depth)?, path, found)?;
             }
         }
         Ok(())
     }
 
-    fn layer(&mut self, node: &Node<'_>, group: Option<usize>, path: &Path) -> Result<usize> {
+    fn layer(&mut self, node: &Node<'_>, group: Option<usize>, path: &Path) -> Result<Cells> {
         let kind = node.kind().unwrap_or_default();
         // Old image layers have only a position.
         let position =
@@ -209,59 +182,60 @@ impl Reader<'_, '_> {
             parallax: node.pair(["parallaxx", "parallaxy"], DVec2::ONE)?,
             opacity: node.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0),
             tint: node.color("tintcolor")?.filter(|_| is_tinted).unwrap_or(Color::WHITE),
-            blend: node.word("mode", &BLENDS)?,
             repeat,
             properties: properties::read(node)?,
             ..MapLayer::new(node.text("name").unwrap_or_default())
         });
+        let look = self.look(node, index, path);
+        self.map.excuse_if_hidden(index, look)?;
         match kind.as_ref() {
-            "layer" | "tilelayer" => self.tile_layer(node, index)?,
-            "imagelayer" => self.map.layers[index].image = self.backdrop(node, repeat, path)?,
-            "objectgroup" => {
-                let mut objects = self.objects(node, path)?;
-                if node.word("draworder", &[("topdown", true), ("index", false)])? {
-                    objects.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+            // A hidden layer's cells are the game's data, so damage to them is never excused.
+            "layer" | "tilelayer" => self.cells(node).inspect(|cells| {
+                if self.is_infinite {
+                    self.map.bounds = self.map.bounds.union(cells.bounds());
                 }
-                for object in &objects {
-                    if let ObjectShape::Tile(tile) = object.shape {
-                        self.map.measures.kind(tile.id).map_err(|_| in_no_tileset(tile))?;
-                    }
-                }
-                self.map.set_objects(index, objects)?;
+            }),
+            "imagelayer" | "objectgroup" | "group" => Ok(Cells::default()),
+            _ => Err(node::wrong("type", &kind, "one of Tiled's four kinds of layer")),
+        }
+    }
+
+    /// Reads what matters only when a layer is drawn.
+    fn look(&mut self, node: &Node<'_>, index: usize, path: &Path) -> Result {
+        self.map.layers[index].blend = node.word("mode", &BLENDS)?;
+        match node.kind().as_deref() {
+            Some("group") if self.map.layers[index].blend != Blend::Normal => {
+                Err(Error::unsupported(
+                    "a group's blend mode is not drawn: set it on the group's layers",
+                ))
             }
-            "group" => {}
-            _ => return Err(node::wrong("type", &kind, "one of Tiled's four kinds of layer")),
+            Some("imagelayer") => match self.image(node, path, false)? {
+                Some(image) => self.loader.set_backdrop(&mut self.map, index, &image),
+                None => Ok(()),
+            },
+            _ => Ok(()),
         }
-        Ok(index)
     }
 
-    fn tile_layer(&mut self, node: &Node<'_>, index: usize) -> Result {
-        let (cells, mut reach) = (self.cells(node)?, Rect::default());
-        for tile in cells.tiles() {
-            let kind = self.map.measures.kind(tile.id).map_err(|_| in_no_tileset(tile))?;
-            reach = reach.union(kind.reach());
+    /// Keeps the ids of tiles that are in no tileset from going to kinds that are added later.
+    fn reserve_stale_ids(&mut self, layers: &[(Node<'_>, Cells)]) -> Result {
+        let mut end = self.map.measures.kinds.len();
+        let mut note = |tile: Tile| {
+            end = end.max(
+                Some(tile.id as usize + 1).filter(|&it| it <= limits::FRAMES / 2).unwrap_or(0),
+            );
+        };
+        for (node, cells) in layers {
+            cells.tiles().for_each(&mut note);
+            let objects = node.children(&["object"], "objects").map_err(|it| in_layer(node, it))?;
+            let gids = objects.iter().filter_map(|object| object.whole("gid").ok()?);
+            gids.filter_map(|gid| data::tile(gid, false)).for_each(&mut note);
         }
-        if self.is_infinite {
-            self.map.bounds = self.map.bounds.union(cells.bounds());
-        }
-        self.map.contents_mut(index)?.cells = cells;
-        self.map.measures.extents[index].reach = reach;
+        Arc::make_mut(&mut self.map.measures.kinds).resize(end, None);
         Ok(())
-    }
-
-    fn backdrop(
-        &mut self,
-        node: &Node<'_>,
-        repeat: [bool; 2],
-        path: &Path,
-    ) -> Result<Option<Frame>> {
-        let Some(image) = self.image(node, path)? else { return Ok(None) };
-        let image = crate::kit::shapes::repeated(&image, repeat)?;
-        let name = format!("layer {}", node.text("name").unwrap_or_default());
-        Ok(Some(self.add_art(name, &image.into())?[0]))
     }
 }
 
-fn in_no_tileset(tile: Tile) -> Error {
-    Error::damaged(format!("it uses the gid {}, which is in no tileset", tile.id + 1))
+fn in_layer(node: &Node<'_>, error: Error) -> Error {
+    error.within(format_args!("the layer {:?}", node.text("name").unwrap_or_default()))
 }

@@ -1,34 +1,86 @@
 //! Objects and their templates.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::Reader;
+use super::{Reader, data, isometric};
 use crate::formats::linked;
 use crate::formats::tiled::node::{self, Node, wrong};
 use crate::formats::tiled::properties;
-use crate::{Error, MapObject, ObjectShape, Result, Tile};
+use crate::{Error, MapObject, ObjectShape, Orientation, Result, TileKind, limits};
 
-impl Reader<'_, '_> {
-    /// The objects of a group in the file at `path`, in the file's order.
-    pub(super) fn objects(&mut self, group: &Node<'_>, path: &Path) -> Result<Vec<MapObject>> {
-        let object = |node: &Node<'_>| {
-            let template = node.filled("template").map(|name| linked::resolve(path, &name));
-            let base = template.map_or(Ok(MapObject::default()), |path| self.template(&path));
-            base.and_then(|base| read(node, base)).map_err(|error| {
-                error.within(format_args!("object {}", node.text("id").unwrap_or_default()))
-            })
+impl Reader<'_, '_, '_> {
+    /// The objects of a layer in the map at `path`, in the order of drawing.
+    pub(super) fn layer_objects(
+        &mut self,
+        layer: &Node<'_>,
+        index: usize,
+        path: &Path,
+    ) -> Result<Vec<MapObject>> {
+        let mut objects = Vec::new();
+        for node in layer.children(&["object"], "objects")? {
+            // A hidden object makes do without a template that has gone.
+            let base = match self.base(&node, path) {
+                Err(_) if node.flag("visible")? == Some(false) => MapObject::default(),
+                Err(error) => {
+                    self.map.excuse_if_hidden(index, Err(error)).map(|()| MapObject::default())?
+                }
+                Ok(base) => base,
+            };
+            let mut object = read(&node, base).map_err(|error| in_object(&node, error))?;
+            self.inherit(&mut object)?;
+            objects.push(object);
+        }
+        if layer.word("draworder", &[("topdown", true), ("index", false)])? {
+            objects.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+        }
+        if let Orientation::Isometric { rows } = self.map.grid.orientation() {
+            let cell = self.map.cell_size().as_dvec2();
+            objects.iter_mut().for_each(|object| isometric::project(object, cell, rows));
+        }
+        Ok(objects)
+    }
+
+    /// The collision shapes of a tile in the file at `path`.
+    pub(super) fn shapes(&mut self, group: &Node<'_>, path: &Path) -> Result<Vec<MapObject>> {
+        let shape =
+            |node| read(node, self.base(node, path)?).map_err(|error| in_object(node, error));
+        group.children(&["object"], "objects")?.iter().map(shape).collect()
+    }
+
+    /// Gives a tile object whatever class and properties it lacks and its tile has.
+    fn inherit(&mut self, object: &mut MapObject) -> Result {
+        let ObjectShape::Tile(tile) = object.shape else { return Ok(()) };
+        let Some(TileKind { class, properties, .. }) = self.map.kind(tile.id) else {
+            return Ok(());
         };
-        group.children(&["object"], "objects")?.iter().map(object).collect()
+        // Every object has a copy, so every copy counts.
+        let measured = || class.len() + format!("{properties:?}").len();
+        self.loader
+            .linked
+            .count_bytes(*self.inherited_bytes.entry(tile.id).or_insert_with(measured))?;
+        if object.class.is_empty() {
+            object.class.clone_from(class);
+        }
+        let own = std::mem::replace(&mut object.properties, properties.clone());
+        object.properties.extend(own);
+        Ok(())
+    }
+
+    /// An object's template, or else a blank object.
+    fn base(&mut self, object: &Node<'_>, path: &Path) -> Result<MapObject> {
+        let Some(name) = object.filled("template") else { return Ok(MapObject::default()) };
+        self.template(&linked::resolve(path, &name)).map_err(|error| in_object(object, error))
     }
 
     fn template(&mut self, path: &Path) -> Result<MapObject> {
         if let Some((object, length)) = self.templates.get(path) {
             // Every use is a copy, so every use counts.
-            return self.linked.count_bytes(*length).map(|()| object.clone());
+            return self.loader.linked.count_bytes(*length).map(|()| object.clone());
         }
-        let bytes = self.linked.bytes(path)?;
+        let bytes = self.loader.linked.bytes(path)?;
         let object = node::parse(&bytes, "template", |root| {
             let object = root.child("object")?.ok_or_else(|| Error::damaged("it has no object"))?;
             let mut object = read(&object, MapObject::default())?;
@@ -42,18 +94,33 @@ impl Reader<'_, '_> {
         Ok(object)
     }
 
-    /// A template numbers its tile in its own way. Tiled always lists its tileset in the map too.
-    fn id_in_map(&self, template: &Node<'_>, path: &Path, id: u32) -> Result<u32> {
-        let tileset = template.child("tileset")?;
+    /// A template numbers its tile in its own way, and the map need not list its tileset.
+    fn id_in_map(&mut self, template: &Node<'_>, path: &Path, id: u32) -> Result<u32> {
+        let tileset = template.child("tileset")?.filter(|it| it.filled("source").is_some());
         let tileset = tileset.ok_or_else(|| Error::damaged("its tile has no tileset"))?;
         let source = tileset.text("source").unwrap_or_default();
-        let first = self.tilesets.get(&linked::tidy(&linked::resolve(path, &source)));
-        let first = first.ok_or_else(|| {
+        let place = linked::tidy(&linked::resolve(path, &source));
+        if !self.tilesets.contains_key(&place) && std::mem::take(&mut self.may_add_tilesets) {
+            let added = self.tileset(&tileset, self.map.measures.kinds.len() as u32 + 1, path);
+            self.may_add_tilesets = true;
+            added?;
+        }
+        let first = self.tilesets.get(&place).ok_or_else(|| {
             Error::damaged(format!("its tileset {source:?} is not one of the map's tilesets"))
         })?;
         let id = (first + id + 1).checked_sub(tileset.require("firstgid")?);
-        id.ok_or_else(|| Error::damaged("its gid is below its tileset's firstgid"))
+        let id = id.ok_or_else(|| Error::damaged("its gid is below its tileset's firstgid"))?;
+        // If the tile is missing, no later tileset may take its id.
+        let kinds = Arc::make_mut(&mut self.map.measures.kinds);
+        if self.may_add_tilesets && (kinds.len()..limits::FRAMES).contains(&(id as usize)) {
+            kinds.resize(id as usize + 1, None);
+        }
+        Ok(id)
     }
+}
+
+fn in_object(node: &Node<'_>, error: Error) -> Error {
+    error.within(format_args!("object {}", node.text("id").unwrap_or_default()))
 }
 
 /// What the node leaves out is taken from `base`.
@@ -67,13 +134,14 @@ fn read(node: &Node<'_>, mut base: MapObject) -> Result<MapObject> {
         size: node.pair(["width", "height"], base.size)?,
         angle: node.number("rotation")?.map_or(base.angle, f64::to_radians),
         hidden: node.flag("visible")?.map_or(base.hidden, |visible| !visible),
+        opacity: node.number("opacity")?.map_or(base.opacity, |it| it.clamp(0.0, 1.0)),
         shape: shape(node)?.unwrap_or(base.shape),
         properties: base.properties,
     })
 }
 
 fn shape(node: &Node<'_>) -> Result<Option<ObjectShape>> {
-    if let Some(tile) = node.whole("gid")?.and_then(Tile::from_word) {
+    if let Some(tile) = node.whole("gid")?.and_then(|gid| data::tile(gid, false)) {
         return Ok(Some(ObjectShape::Tile(tile)));
     }
     let has = |name: &str| match node {

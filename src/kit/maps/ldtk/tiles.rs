@@ -1,0 +1,154 @@
+//! A layer's tiles, and the tileset that they come from.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::Reader;
+use crate::formats::at_most;
+use crate::formats::ldtk::{Layer, LayerDefinition, Tileset};
+use crate::formats::linked::NamedImage;
+use crate::kit::maps::cells::Cells;
+use crate::{
+    Art, ArtFrame, Error, Grid, MapObject, ObjectShape, Property, Rect, Result, Tile, TileKind,
+    Tilemap, limits,
+};
+
+/// A tileset whose tiles are among a map's kinds.
+#[derive(Clone, Copy)]
+pub(super) struct Added {
+    first: u32,
+    grid: Grid,
+    /// Its columns and rows.
+    count: UVec2,
+}
+
+impl Reader<'_, '_, '_> {
+    /// A cell takes the first tile that fills it exactly. Those that are stacked on it, moved or
+    /// faded become objects, which are drawn after the cells and in LDtk's order.
+    pub(super) fn tiles(
+        &mut self,
+        map: &mut Tilemap,
+        layer: &Layer,
+        definition: &LayerDefinition,
+    ) -> Result<(Cells, Vec<MapObject>)> {
+        let (mut cells, mut objects) = (Cells::default(), Vec::new());
+        let mut placed = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles).peekable();
+        let Some(uid) = layer.tileset.filter(|_| placed.peek().is_some()) else {
+            return Ok((cells, objects));
+        };
+        let tileset = self.tileset(map, uid)?;
+        let (side, cell_side) = (tileset.grid.cell.x as i32, layer.grid_size as i32);
+        let pivot = DVec2::new(definition.tile_pivot_x, definition.tile_pivot_y);
+        let (area, mut covered) = (Rect::new(0, 0, layer.columns, layer.rows), HashSet::new());
+        for placed in placed {
+            let [flip_x, flip_y] = [1, 2].map(|bit| placed.f & bit != 0);
+            let tile = Tile { flip_x, flip_y, ..Tile::new(tileset.id_at(placed.src.into())?) };
+            let (corner, opacity) =
+                (IVec2::from(placed.px), placed.a.unwrap_or(1.0).clamp(0.0, 1.0));
+            if side == cell_side {
+                let first = corner.div_euclid(IVec2::splat(side));
+                let last =
+                    corner.saturating_add(IVec2::splat(side - 1)).div_euclid(IVec2::splat(side));
+                let is_free = !covered.contains(&first) && area.contains(first);
+                covered.extend([first, last, first.with_x(last.x), first.with_y(last.y)]);
+                if is_free && first == last && opacity == 1.0 {
+                    cells.write(first, &[tile.word()]);
+                    continue;
+                }
+            }
+            let position = corner.as_dvec2()
+                + pivot * f64::from(cell_side - side)
+                + DVec2::Y * f64::from(side);
+            objects.push(MapObject {
+                position,
+                opacity,
+                shape: ObjectShape::Tile(tile),
+                ..MapObject::default()
+            });
+        }
+        Ok((cells, objects))
+    }
+
+    fn tileset(&mut self, map: &mut Tilemap, uid: i64) -> Result<Added> {
+        if let Some(&added) = self.in_map.get(&uid) {
+            return Ok(added);
+        }
+        let missing = || Error::damaged(format!("the project has no tileset with the uid {uid}"));
+        let tileset = *self.tilesets.get(&uid).ok_or_else(missing)?;
+        let added = self.add_tileset(map, tileset);
+        let added =
+            added.map_err(|it| it.within(format_args!("the tileset {:?}", tileset.identifier)))?;
+        Ok(*self.in_map.entry(uid).or_insert(added))
+    }
+
+    fn add_tileset(&mut self, map: &mut Tilemap, tileset: &Tileset) -> Result<Added> {
+        let name = tileset.rel_path.as_deref().ok_or_else(|| {
+            Error::unsupported(
+                "it has no image file, and LDtk's built-in icons are not part of a project",
+            )
+        })?;
+        let size = Some(UVec2::new(tileset.px_wid, tileset.px_hei));
+        let image = self.loader.image(
+            self.path,
+            NamedImage { name: Some(name), size, is_only: false },
+            None,
+        )?;
+        let cell =
+            crate::MapGrid::new([tileset.tile_grid_size; 2], Default::default())?.cell_size();
+        let grid = Grid { cell, margin: tileset.padding, spacing: tileset.spacing };
+        // LDtk counts a last column or row that the image fills only in part.
+        let room = image.size().saturating_sub(UVec2::splat(grid.margin.saturating_mul(2)));
+        let count = room.map(|room| room.div_ceil(cell.x.saturating_add(grid.spacing)));
+        at_most("the number of tiles", count.element_product().into(), limits::FRAMES as u64)?;
+        let frames =
+            self.loader.frames(format!("tileset {}", tileset.uid), &image, grid, |image| {
+                let places = Rect::new(0, 0, count.x, count.y).pixels();
+                let cut = |place: IVec2| ArtFrame {
+                    size: cell,
+                    ..image.crop(grid.area(place.as_uvec2())).into()
+                };
+                Ok(Art { frames: places.map(cut).collect(), ..Art::default() })
+            })?;
+
+        let mut kinds: Vec<_> = frames.into_iter().map(TileKind::from).collect();
+        let mut tags = HashMap::<_, Vec<_>>::new();
+        for (tag, id) in
+            tileset.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(move |id| (tag, id)))
+        {
+            self.loader.linked.count_bytes(tag.enum_value_id.len() + 1)?;
+            tags.entry(*id).or_default().push(Property::String(tag.enum_value_id.clone()));
+        }
+        self.loader
+            .linked
+            .count_bytes(tileset.custom_data.iter().map(|it| it.data.len() + 1).sum())?;
+        let data = tileset
+            .custom_data
+            .iter()
+            .map(|it| (it.tile_id, "data", Property::String(it.data.clone())));
+        for (id, name, value) in
+            data.chain(tags.into_iter().map(|(id, tags)| (id, "tags", Property::List(tags))))
+        {
+            if let Some(kind) = kinds.get_mut(id as usize) {
+                kind.properties.insert(name.into(), value);
+            }
+        }
+        let first = map.measures.kinds.len() as u32;
+        (first.into()..)
+            .zip(kinds)
+            .try_for_each(|(id, kind)| self.loader.put_kind(map, id, kind))?;
+        Ok(Added { first, grid, count })
+    }
+}
+
+impl Added {
+    /// The id of the tile whose top-left corner lies here in the image.
+    fn id_at(self, corner: UVec2) -> Result<u32> {
+        let pitch = self.grid.cell.saturating_add(UVec2::splat(self.grid.spacing));
+        let place = corner.saturating_sub(UVec2::splat(self.grid.margin)) / pitch;
+        if place.cmpge(self.count).any() || self.grid.area(place).min != corner.as_ivec2() {
+            return Err(Error::damaged(format!("its tileset's image has no tile at {corner}")));
+        }
+        Ok(self.first + place.y * self.count.x + place.x)
+    }
+}
