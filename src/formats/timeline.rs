@@ -43,21 +43,15 @@ pub(super) fn tags(spans: Vec<TagSpan>) -> Result<Vec<Tag>> {
         let (span, mut list) = (&spans[index], Vec::new());
         let Range { start, end } = span.frames;
         let mut frame = start;
-        while frame < end {
-            let last_end = if frame == start { end - 1 } else { end };
-            let Some((&(_, next), &nested)) =
-                inner.range((frame, 0)..=(frame, last_end)).next_back()
-            else {
-                list.push(frame);
-                frame += 1;
-                continue;
-            };
+        for nested in within(start..end, &inner) {
             let (nested, frames): (&TagSpan, &Vec<usize>) = (&spans[nested], &lists[nested]);
-            total += (frames.len() as u64 * u64::from(nested.passes())) - (next - frame) as u64;
+            total += frames.len() as u64 * u64::from(nested.passes()) - nested.frames.len() as u64;
             check(total)?;
+            list.extend(frame..nested.frames.start);
             nested.play(frames, &mut list);
-            frame = next;
+            frame = nested.frames.end;
         }
+        list.extend(frame..end);
         lists[index] = list;
         if start < end && !span.is_plain() {
             inner.entry((start, end)).or_insert(index);
@@ -67,6 +61,23 @@ pub(super) fn tags(spans: Vec<TagSpan>) -> Result<Vec<Tag>> {
         Some(Tag { name: name?, frames, direction, repeat: (repeat != 0).then_some(repeat) })
     };
     Ok(spans.into_iter().zip(lists).filter_map(tag).collect())
+}
+
+/// Which of the `inner` spans play within `outer`, from its start to its end. Of two that overlap,
+/// the first in the file does. Aseprite lists a tag before those within it.
+fn within(outer: Range<usize>, inner: &BTreeMap<(usize, usize), usize>) -> Vec<usize> {
+    let starting = inner.range((outer.start, 0)..(outer.end.max(outer.start), 0));
+    let held = starting.filter(|&(&(start, end), _)| end <= outer.end && (start..end) != outer);
+    let mut held: Vec<_> = held.collect();
+    held.sort_by_key(|&(_, index)| index);
+    let mut chosen = BTreeMap::new();
+    for (&(start, end), &index) in held {
+        if chosen.range(..end).next_back().is_none_or(|(_, &(earlier_end, _))| earlier_end <= start)
+        {
+            chosen.insert(start, (end, index));
+        }
+    }
+    chosen.into_values().map(|(_, index)| index).collect()
 }
 
 impl TagSpan {
@@ -81,7 +92,11 @@ impl TagSpan {
 
     /// Within another tag. With no count, a ping-pong goes there and back.
     fn passes(&self) -> u32 {
-        if self.repeat == 0 { 1 + u32::from(self.bounces()) } else { self.repeat }
+        if self.repeat == 0 {
+            1 + u32::from(self.bounces() && self.frames.len() > 1)
+        } else {
+            self.repeat
+        }
     }
 
     /// Adds all of its passes over `frames` to `list`.
