@@ -145,7 +145,11 @@ for (const kind of ["webgpu", "gl"]) {
     includes(await drawGoldens(page, kind), ["turns cpu", "turns quads", "turns tiles", "blends-and-tints tiles", "split-screen quads", "blends-and-masks tiles", "gliding tiles"]);
   });
 
-  inPage(`the demo on ${kind} answers a touch and outlives its device`, "index.html?turning&--renderer=gpu", kind, async ({ page, until, said }) => {
+  // Firefox 153 gives a page no more animation frames once it has drawn on a destroyed WebGPU
+  // device. That takes no Quarrel to show, and a new device does not bring them back.
+  const canLoseDevice = engine !== "firefox" || kind !== "webgpu";
+  const name = `the demo on ${kind} answers a touch${canLoseDevice ? " and outlives its device" : ""}`;
+  inPage(name, "index.html?turning&--renderer=gpu", kind, async ({ page, until, said }) => {
     // The top line, with the frame rate, is left out.
     const look = async () => (await frames(page, 3), page.screenshot({ clip: { x: 0, y: 60, width: 1001, height: 400 } }));
     const stillness = async () => {
@@ -160,6 +164,7 @@ for (const kind of ["webgpu", "gl"]) {
     await until("the tap pause it", async () => (await stillness()) === 2);
     const paused = await look();
     await page.screenshot({ path: path.join(site, `../${kind}.png`) });
+    if (!canLoseDevice) return;
 
     await page.evaluate((kind) => {
       const canvas = document.querySelector("canvas");
