@@ -47,6 +47,9 @@ fn shape(format: TextureFormat, entries: u32) -> (u32, u32) {
     let lines = entries.div_ceil(LINE).max(1);
     let height = match format {
         TEXELS if lines > LINE => lines.div_ceil(LOW_PAGES).next_power_of_two(),
+        // Mesa's software drivers compile a shader again, in the middle of a frame, when a side of a
+        // texture becomes or stops being a power of two. So a part of a page never has such a height.
+        _ if lines.is_power_of_two() => lines.max(2) + 1,
         _ => lines,
     };
     (height.min(LINE), lines.div_ceil(height.min(LINE)))
