@@ -214,7 +214,7 @@ impl Drawing {
         let Self { strip, queue, translucent, covered, identity } = self;
         let flat;
         if sprite.flags & LAYERED != 0 || sprite.style.palette != 0 {
-            flat = band.flattened.find(sprite, tables, identity);
+            flat = band.flattened.find(sprite, tables, band.page.area, identity);
             if let Some(flat) = &flat {
                 let flatten =
                     || styles::flat_texels(simd, tables, sprite.entry, sprite.style.palette);

@@ -1,7 +1,7 @@
 //! Figures and frames with a palette, each flattened into plain texels for as long as it is drawn.
 //!
 //! A pose stays for several frames, and a crowd shares its palettes, so most draws then cost what a
-//! plain sprite does. Only what can be seen is flattened, by the first thread that needs it.
+//! plain sprite does. The first thread that needs a sprite flattens it, so hidden ones cost nothing.
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
+use crate::Rect;
 use crate::draw::place::Placed;
 use crate::draw::tables::Tables;
 
@@ -54,11 +55,13 @@ impl Flattened {
         Self { settled, fresh, used, room, page }
     }
 
-    /// The place for a sprite's flat texels, if there is room. `identity` is working memory.
+    /// The place for a sprite's flat texels, if they are worth keeping for a sprite on `page`.
+    /// `identity` is working memory.
     pub fn find(
         &self,
         sprite: &Placed,
         tables: &Tables<'_>,
+        page: Rect,
         identity: &mut Vec<u64>,
     ) -> Option<Cow<'_, Arc<Flat>>> {
         let texels = sprite.size.element_product();
@@ -75,7 +78,9 @@ impl Flattened {
             return Some(Cow::Borrowed(flat));
         }
         let cost = texels as usize + OVERHEAD;
-        if self.used.load(Relaxed) + cost > self.room {
+        // Art that is shrunk, or mostly off the page, is sooner drawn than flattened.
+        let is_little_seen = 4 * sprite.bounds.intersection(page).area() < u64::from(texels);
+        if is_little_seen || self.used.load(Relaxed) + cost > self.room {
             return None;
         }
         let mut fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);

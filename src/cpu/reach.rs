@@ -10,10 +10,10 @@ const LAST_ROW: u32 = ROWS as u32 - 1;
 /// The stripe across the canvas within which one of a sprite's maps falls in its frame.
 #[derive(Clone, Copy)]
 pub(super) struct Stripe {
-    /// The map, mirrored so that it grows downwards, and moved so that it gives its highest value
-    /// in the column that starts at a pixel.
+    /// The sprite's map, mirrored if need be so that it grows downwards. It is also shifted: at the
+    /// top-left pixel of a column of chunks, it gives the map's highest value in that column.
     axis: Axis,
-    /// The column reaches the frame where that value is below this.
+    /// A column may reach the frame only if `axis` is below this there.
     depth: u32,
     /// One over the step down.
     inverse: f64,

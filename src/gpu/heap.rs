@@ -143,7 +143,7 @@ impl<S: Default> Heap<S> {
             hole = self.space.take_hole(len);
             // A table that stayed nearly full would be swept for every allocation.
             let used = len + taken.iter().map(Range::len).sum::<usize>() as u32;
-            if used / 15 * 16 > self.capacity {
+            if used + used / 32 > self.capacity {
                 self.make_room((self.capacity + 1).max(used).min(self.limit))?;
             }
         }
@@ -229,7 +229,8 @@ impl<S: Default> Heap<S> {
 
     fn pack(&mut self, upload: &mut Upload<'_>) {
         let packing = Packing::of(&self.sweep());
-        let capacity = self.table.capacity_for(packing.len + packing.len / 32);
+        // More slack than the least that `allocate` allows, or it would grow again at once.
+        let capacity = self.table.capacity_for(packing.len + packing.len / 12);
         if capacity >= self.capacity {
             return;
         }

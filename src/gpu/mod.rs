@@ -2,7 +2,7 @@
 
 mod belt;
 pub(crate) mod canvas;
-pub(crate) mod effort;
+mod effort;
 mod heap;
 pub(crate) mod ledger;
 mod lists;
@@ -27,6 +27,7 @@ mod tests;
 mod tiles;
 pub(crate) mod timer;
 mod views;
+pub(crate) mod watchdog;
 mod writes;
 
 use std::ops::Range;

@@ -111,7 +111,7 @@ impl Painter {
         self.timer.as_mut()?.latest()
     }
 
-    /// The texels that its table has room for, and those that it would add for slack if it grew.
+    /// At least the texels that its table will have room for if it has to grow a little.
     pub fn texels_held(&self) -> usize {
         self.kept.resident.texels.table.capacity() as usize / 4 * 5
     }

@@ -25,6 +25,8 @@ const LOW_PAGES: u32 = 32;
 pub(super) struct Table {
     texture: Counted<wgpu::Texture>,
     view: wgpu::TextureView,
+    /// [`LOW_PAGES`], or as many as the device allows.
+    low_pages: u32,
 }
 
 /// Staged entries for a part of one line, or for whole lines.
@@ -43,10 +45,10 @@ pub(super) struct Move {
 }
 
 /// The lines in a page, and the pages, of a table with room for `entries`.
-fn shape(format: TextureFormat, entries: u32) -> (u32, u32) {
+fn shape(format: TextureFormat, entries: u32, low_pages: u32) -> (u32, u32) {
     let lines = entries.div_ceil(LINE).max(1);
     let height = match format {
-        TEXELS if lines > LINE => lines.div_ceil(LOW_PAGES).next_power_of_two(),
+        TEXELS if lines > LINE => lines.div_ceil(low_pages).next_power_of_two(),
         // Mesa's software drivers compile a shader again, in the middle of a frame, when a side of a
         // texture becomes or stops being a power of two. So a part of a page never has such a height.
         _ if lines.is_power_of_two() => lines.max(2) + 1,
@@ -75,7 +77,8 @@ impl Table {
         written_as: TextureUsages,
         entries: u32,
     ) -> Self {
-        let (height, pages) = shape(format, entries);
+        let low_pages = LOW_PAGES.min(pipelines.device.limits().max_texture_array_layers);
+        let (height, pages) = shape(format, entries, low_pages);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let texture = pipelines.texture(&wgpu::TextureDescriptor {
             label: Some("quarrel table"),
@@ -91,7 +94,7 @@ impl Table {
         });
         let view =
             texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-        Self { texture, view }
+        Self { texture, view, low_pages }
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
@@ -124,7 +127,7 @@ impl Table {
 
     /// The capacity of a table like this one with room for `entries`.
     pub fn capacity_for(&self, entries: u32) -> u32 {
-        let (height, pages) = shape(self.texture.format(), entries);
+        let (height, pages) = shape(self.texture.format(), entries, self.low_pages);
         LINE * height * pages
     }
 

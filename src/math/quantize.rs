@@ -66,12 +66,12 @@ pub(crate) fn angle(what: &str, radians: f64) -> Result<u32> {
 /// The size of a scale in Q18, or `None` if it draws nothing.
 #[inline]
 pub(crate) fn scale(scale: DVec2) -> Result<Option<[u32; 2]>> {
-    Ok(checked_scale(both_within("the scale", scale, limits::SCALE)?))
+    Ok(scale_in_range(both_within("the scale", scale, limits::SCALE)?))
 }
 
 /// [`scale`], for one that is known to be within the limit.
 #[inline(always)]
-pub(crate) fn checked_scale(scale: DVec2) -> Option<[u32; 2]> {
+pub(crate) fn scale_in_range(scale: DVec2) -> Option<[u32; 2]> {
     let size = scale.abs() * f64::from(SCALE_ONE);
     let size = [nearest(size.x) as u32, nearest(size.y) as u32];
     (size[0].min(size[1]) >= LEAST_SCALE).then_some(size)

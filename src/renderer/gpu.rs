@@ -10,7 +10,7 @@ use crate::draw::layout::Layout;
 use crate::draw::pass::Pass;
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::shaders::Shader;
-use crate::gpu::{Painter, Program, quads, tiles_pay};
+use crate::gpu::{Painter, Program, quads, tiles_pay, watchdog};
 use crate::{Error, Mode, Renderer, Spelling, Target};
 
 /// How the shaders' spelling is chosen.
@@ -90,7 +90,10 @@ impl Gpu {
         wait: bool,
     ) -> Result<(Program, &'static str), Refusal> {
         use Shader::{Lists, Quads, Tiles};
-        if let Some(objection) = crate::gpu::effort::objection(pass, self.info.device_type) {
+        // A path that was asked for by name draws whatever it is given.
+        if matches!(mode, Mode::Auto | Mode::Gpu)
+            && let Some(objection) = watchdog::objection(pass, self.info.device_type)
+        {
             return Err(Refusal::Never(objection.to_owned()));
         }
         let (objection, computes) =

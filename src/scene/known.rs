@@ -12,7 +12,7 @@ use crate::art::store::Key;
 use crate::draw::records::*;
 use crate::draw::tables::Entry;
 use crate::math::fixed::{ANGLE_MASK, SCALE_ONE};
-use crate::math::quantize::{STEPS_PER_RADIAN, checked_scale, half_up, nearest};
+use crate::math::quantize::{STEPS_PER_RADIAN, half_up, nearest, scale_in_range};
 use crate::{Palette, Scene, Sprite, limits};
 
 /// What the short way needs of a frame or a palette.
@@ -25,7 +25,7 @@ struct Known {
     /// A frame's own, and [`CLEAN`] if it has its hints. For a palette, those that a frame must have.
     flags: u32,
     texels: u32,
-    /// Half texels from its corner within which all of it lies, with its own pivot.
+    /// The farthest that any corner or its own pivot lies from its origin, in half texels.
     extent: u32,
     /// Half texels.
     pivot: IVec2,
@@ -132,7 +132,7 @@ impl Scene {
             palette = self.known.0.get(key.slot as usize).filter(suits)?.index + 1;
         }
         let within = |point: DVec2, limit: f64| (point.x.abs() <= limit) & (point.y.abs() <= limit);
-        let scale = within(sprite.scale, limits::SCALE).then(|| checked_scale(sprite.scale))??;
+        let scale = within(sprite.scale, limits::SCALE).then(|| scale_in_range(sprite.scale))??;
         let (mut pivot, mut extent, mut reach) = (OWN_PIVOT, known.extent, known.reach);
         if let Some(point) = sprite.pivot {
             let halves = || IVec2::new(half_up(2.0 * point.x), half_up(2.0 * point.y));

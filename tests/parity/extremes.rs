@@ -26,6 +26,7 @@ pub const CASES: &[Case] = &[
 /// What only tiles find hard.
 pub const PILES: &[Case] = &[
     ("a million sprites on one tile", pile),
+    ("a crowd that fills a card's batch", crowd),
     ("seventy thousand translucent sprites on one tile", glowing_pile),
 ];
 
@@ -62,6 +63,17 @@ fn beams(size: [u32; 2], zoom: f64) -> Result<Scene> {
             1 => beam.blend(Blend::Add),
             _ => beam.flip_x(rng.bool()),
         })?;
+    }
+    Ok(scene)
+}
+
+/// More sprites than a card takes in one batch, each of which leaves a mark.
+fn crowd() -> Result<Scene> {
+    let (mut scene, mut rng) = (opaque([640, 480])?, Rng::with_seed(4));
+    let speck = Sprite::new(noise([2, 1], 0, &scene)?);
+    for _ in 0..230_000 {
+        let tint = Color::hex(rng.u32(..)).with_alpha(if rng.bool() { 255 } else { 128 });
+        scene.draw(speck.at(IVec2::new(rng.i32(0..640), rng.i32(0..480))).tint(tint))?;
     }
     Ok(scene)
 }

@@ -45,7 +45,8 @@ impl Text<'_> {
 }
 
 impl Scene {
-    /// Draws a text. It allocates only for a translucent outline, when the words change. After an error the scene is as it was.
+    /// Draws a text. It allocates only for a translucent outline, when the words change.
+    /// After an error the scene is as it was.
     pub fn draw_text(&mut self, text: Text<'_>) -> Result {
         if f64::from(text.scale) > limits::SCALE {
             let allowed = format_args!("at most {}", limits::SCALE);

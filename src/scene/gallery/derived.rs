@@ -36,8 +36,8 @@ impl Derived {
         Self { atlas: atlas.clone(), known: HashMap::default(), look: Vec::new() }
     }
 
-    /// The block for the look that `identify` writes, from `make` if there is none. If its art is `changing`, the look
-    /// will not come round again, so the block goes as soon as it is unused.
+    /// The block for the look that `identify` writes, from `make` if there is none. A `changing`
+    /// look is not expected to come round again, so its block goes as soon as it is unused.
     pub fn block(
         &mut self,
         identify: impl FnOnce(&mut Vec<u64>),

@@ -170,7 +170,9 @@ impl Gallery {
         let tables = self.table.tables(&[]);
         let figure = &tables.entries[index as usize].frame;
         let arts = parts_of(figure, &tables).iter().map(|part| part.address & ADDRESS_MASK);
-        let changing = arts.clone().any(|art| Self::is_changing(&self.origins, art));
+        // Flat texels are quick to make again, and text that changes would leave many behind.
+        let changing = matches!(product, Product::Texels)
+            || arts.clone().any(|art| Self::is_changing(&self.origins, art));
         let identify = |numbers: &mut Vec<u64>| {
             tables.identity(index, 0, numbers);
             numbers.push(product as u64);
