@@ -14,6 +14,9 @@ const PERIOD: Duration = Duration::from_micros(16_667);
 const NO_CACHE: [(&str, &str); 2] =
     [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
 
+/// The last feature, which also takes another camera.
+const GLIDING: &str = "gliding glow";
+
 type Feature = (&'static str, fn(&mut Scene, &mut Props) -> Result);
 
 const FEATURES: &[Feature] = &[
@@ -26,10 +29,7 @@ const FEATURES: &[Feature] = &[
     ("source", |scene, props| scene.draw(props.hero.source(Rect::new(2, 2, 9, 9)))),
     ("blend mode", |scene, props| scene.draw(props.hero.blend(Blend::Overlay))),
     ("particles", |scene, props| scene.draw_pool(&props.particles, 0.5, 0)),
-    ("gliding glow", |scene, props| {
-        scene.set_camera(Camera::gliding([0.3, 0.3]))?;
-        scene.draw(props.hero.blend(Blend::Add).layer(1))
-    }),
+    (GLIDING, |scene, props| scene.draw(props.hero.blend(Blend::Add).layer(1))),
 ];
 
 struct Props {
@@ -123,8 +123,12 @@ pub fn run() -> Result {
          | First on the GPU | Last on the GPU |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     let mut worst = [0.0_f64; 3];
-    for (name, add) in FEATURES {
-        add(&mut scene, &mut props)?;
+    for (index, &(name, _)) in FEATURES.iter().enumerate() {
+        scene.clear();
+        if name == GLIDING {
+            scene.set_camera(Camera::gliding([0.3, 0.3]))?;
+        }
+        FEATURES[..=index].iter().try_for_each(|(_, add)| add(&mut scene, &mut props))?;
         gpu.play(&scene, 0)?;
         let waited = gpu.times(true).count();
         // Equally many frames give chance an equal say in the worst.
