@@ -185,8 +185,11 @@ impl Pipelines {
                         Some(Ok(false)) if patience.is_none_or(|most| start.elapsed() < most) => {}
                         Some(finished) => break finished?,
                         None => {
-                            // The process may be about to end, and the driver must be idle by then.
-                            poll(&self.device, wait(index, patience))?;
+                            // The process may be about to end, and a driver that compiles on its
+                            // queue must be idle by then.
+                            if self.software_driver {
+                                poll(&self.device, wait(index, patience))?;
+                            }
                             return Err(stopped());
                         }
                     }

@@ -27,7 +27,7 @@ struct Running {
     check: Check,
     /// Whether a frame has asked for it.
     needed: bool,
-    /// It works on a copy of the clinic, and gives that back. A rehearsal gives nothing.
+    /// It gives its verdict, and its copy of what the search has learnt. [`rehearse`] gives nothing.
     task: Task<Option<(Verdict, Clinic<Bench>)>>,
 }
 
@@ -39,6 +39,9 @@ pub(super) struct Checker {
     /// One for drawing and one for presenting, which is quick and must not queue behind the other.
     running: [Option<Running>; 2],
     errands: Errands,
+    /// See [`Task::spawn`].
+    was_stopped: bool,
+    /// The checks that [`rehearse`] has run.
     rehearsed: Vec<Check>,
     /// Whether to check ahead of need, and the questions for that, with the likeliest last.
     guesses: Option<Vec<Question>>,
@@ -56,6 +59,7 @@ impl Checker {
             verdicts: Verdicts::default(),
             running: [None, None],
             errands: Errands::default(),
+            was_stopped: false,
             rehearsed: Vec::new(),
             guesses: guessing.then(|| likely(pipelines.tiles_layout.is_some())),
         }
@@ -82,7 +86,7 @@ impl Checker {
                     self.note(check, verdict);
                 }
                 Progress::Done(None) => self.rehearsed.push(check),
-                Progress::Stopped => {}
+                Progress::Stopped => self.was_stopped = true,
                 Progress::Failed => self.note(check, Err("the self-check could not run".into())),
             }
             self.running[index] = None;
@@ -123,8 +127,10 @@ impl Checker {
     }
 
     /// Starts the likeliest check that no frame has asked for yet, if nothing else is being checked.
-    pub fn guess(&mut self, forced: Option<Spelling>) {
+    /// Unless the GPU may be `drawing`, that is only ever one of presenting.
+    pub fn guess(&mut self, forced: Option<Spelling>, drawing: bool) {
         while let Some(&question) = self.guesses.as_ref().and_then(|guesses| guesses.last())
+            && (drawing || is_presenting(&question))
             && self.is_idle()
         {
             match self.verdicts.next_for((question, forced)) {
@@ -139,20 +145,21 @@ impl Checker {
         self.guesses.iter_mut().for_each(|guesses| guesses.push(question));
     }
 
+    /// Guesses about presenting go on, since no program can ask for those ahead of need.
     pub fn stop_guessing(&mut self) {
-        self.guesses = None;
-        self.running.iter_mut().for_each(|slot| drop(slot.take_if(|running| !running.needed)));
+        self.guesses.iter_mut().for_each(|guesses| guesses.retain(is_presenting));
+        self.running[0].take_if(|running| !running.needed);
     }
 
     fn slot(&mut self, (question, _): Check) -> &mut Option<Running> {
-        &mut self.running[usize::from(question.shader() == Some(Shader::Present))]
+        &mut self.running[usize::from(is_presenting(&question))]
     }
 
     fn start(&mut self, check: Check, needed: bool) {
         let Pipelines { software_driver, opengl, turns, device, .. } = &self.pipelines;
         let task = if *opengl && self.owner == Owner::Caller && !IN_BROWSER {
             let info = device.adapter_info();
-            Task::spawn(async move |stop| {
+            Task::spawn(self.was_stopped, async move |stop| {
                 rehearse(info, check, Worker { stop, errands: None }).await
             })
         } else {
@@ -160,7 +167,7 @@ impl Checker {
             // The CPU outruns a software driver anyway, and OpenGL serves one thread at a time.
             let turn = ((*software_driver || *opengl) && !IN_BROWSER).then(|| turns.for_check());
             let (mut clinic, device) = (self.clinic.clone(), device.clone());
-            Task::spawn(async move |stop| {
+            Task::spawn(self.was_stopped, async move |stop| {
                 // A browser's scopes belong to the whole page, so none may stay open between frames.
                 let _held = (turn, (!IN_BROWSER).then(|| ErrorScopes::push(&device)));
                 clinic.examiner.pipelines.worker =
@@ -189,6 +196,10 @@ impl Drop for Checker {
     fn drop(&mut self) {
         self.free_context();
     }
+}
+
+fn is_presenting(question: &Question) -> bool {
+    question.shader() == Some(Shader::Present)
 }
 
 /// Runs a check in another OpenGL context of the same adapter, only to fill the driver's shader cache.

@@ -67,6 +67,26 @@ impl Gpu {
         self.painters[usize::from(own)].get_or_insert_with(|| Painter::new(&self.pipelines))
     }
 
+    /// Runs `work` on the caller's encoder or, with none, on one that is then submitted.
+    pub fn record<T>(
+        &mut self,
+        encoder: Option<&mut wgpu::CommandEncoder>,
+        work: impl FnOnce(&mut Painter, &mut wgpu::CommandEncoder) -> T,
+    ) -> T {
+        if let Some(encoder) = encoder {
+            return work(self.painter(false), encoder);
+        }
+        let mut encoder = self.pipelines.device.create_command_encoder(&Default::default());
+        let done = work(self.painter(true), &mut encoder);
+        self.pipelines.queue.submit([encoder.finish()]);
+        done
+    }
+
+    /// Whether `mode` would draw on this device.
+    pub fn serves(&self, mode: Mode) -> bool {
+        mode.may_use_gpu() && !(mode == Mode::Auto && self.pipelines.software_driver)
+    }
+
     /// See [`Checker::verdict`].
     pub fn verdict(
         &mut self,
@@ -126,7 +146,7 @@ impl Gpu {
         let first =
             failures.and_then(|shader| self.verdict(question(shader), checking, wait)?.err());
         let why = first.unwrap_or_default().to_owned();
-        if checking.forced.is_none() && mode != Mode::Quads {
+        if checking.forced.is_none() && !mode.names_a_path() {
             self.inexact.get_or_insert_with(|| why.clone());
         }
         Err(Refusal::Never(why))

@@ -20,6 +20,8 @@ pub(super) struct Headless {
     opening: Option<Task<Result<Opened>>>,
     /// Whether the last attempt passed over software drivers.
     was_choosy: bool,
+    /// See [`Task::spawn`].
+    was_stopped: bool,
 }
 
 #[derive(Clone)]
@@ -102,11 +104,13 @@ impl Renderer {
         } else {
             let task = headless.opening.get_or_insert_with(|| {
                 let (wanted, chosen) = start();
-                Task::spawn(async move |_| open(wanted, chosen).await)
+                Task::spawn(headless.was_stopped, async move |_| open(wanted, chosen).await)
             });
             match task.poll() {
                 Progress::Running => return self.drop_device(super::on_device::OPENING),
-                Progress::Stopped => return headless.opening = None,
+                Progress::Stopped => {
+                    return (headless.opening, headless.was_stopped) = (None, true);
+                }
                 Progress::Done(opened) => opened,
                 Progress::Failed => Err(Error::device("no device could be opened")),
             }

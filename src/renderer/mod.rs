@@ -40,7 +40,8 @@ use crate::{DrawList, Error, Image, Result, Scene};
 /// Before a frame relies on a GPU pipeline, the renderer draws a small, hard scene with it and
 /// compares that with the CPU. If the driver is at fault it respells the shader, takes another path,
 /// or draws on the CPU. Under [`Mode::Auto`] and [`Mode::Gpu`] a worker thread does that, and the CPU
-/// draws meanwhile, so no frame freezes. [`prepare`](Self::prepare) and [`render`](Self::render) wait.
+/// draws meanwhile, as far as the driver allows: OpenGL does only if it caches shaders.
+/// [`prepare`](Self::prepare) and [`render`](Self::render) wait.
 ///
 /// Without a window:
 ///

@@ -6,10 +6,10 @@ use super::gpu::{Checking, Gpu, Refusal};
 use super::headless::Headless;
 use crate::draw::pass::Pass;
 use crate::draw::records::SHEER;
-use crate::gpu::Program;
 use crate::gpu::canvas::Textures;
 use crate::gpu::shaders::Shader;
 use crate::gpu::sharing::Turn;
+use crate::gpu::{Painter, Program};
 use crate::{Canvas, DrawList, Error, Mode, Renderer, Result, Scene, Spelling};
 
 pub(super) const CHECKING: &str = "the self-check is still running";
@@ -66,12 +66,14 @@ impl Renderer {
     /// Moves to another device, as after a lost one. Atlases, scenes, pools, batches, surfaces and
     /// canvases carry on: the next frame uploads what it needs and gives the same picture.
     pub fn replace_device(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) {
+        self.devices.headless = None;
         self.devices.gpu = Ok(Gpu::new(device, queue, Owner::Caller));
     }
 
     /// Carries on without a device, for this reason.
     pub(crate) fn drop_device(&mut self, why: impl ToString) {
         self.devices.gpu = Err(why.to_string());
+        self.picture.release_textures(None);
     }
 
     /// The device in use, if there is one.
@@ -123,7 +125,8 @@ impl Renderer {
         Ok(&self.stats)
     }
 
-    /// Draws the pages of the layout. What the CPU draws is uploaded only if there is an encoder.
+    /// Draws the pages of the layout. What the CPU draws is uploaded if there is an encoder, or if
+    /// the caller expects it on their device.
     ///
     /// A frame that is submitted here gives its turn on the device, to be held until it is done.
     pub(super) fn paint(
@@ -143,11 +146,15 @@ impl Renderer {
             }
         }
         self.draw_on_cpu(pass, canvas);
-        if let (Ok(gpu), Some(encoder)) = (&mut self.devices.gpu, encoder) {
+        if let Ok(gpu) = &mut self.devices.gpu
+            && (encoder.is_some() || self.devices.headless.is_none() && gpu.serves(self.mode))
+        {
             let Canvas { composition, words, textures, on_device, .. } = canvas;
             let textures = Textures::fit(textures, &gpu.pipelines, composition);
-            let cost = gpu.painter(false).copy(composition, words, textures, encoder);
-            self.stats.set_cost(cost);
+            let copy = |painter: &mut Painter, encoder: &mut _| {
+                painter.copy(composition, words, textures, encoder)
+            };
+            self.stats.set_cost(gpu.record(encoder, copy));
             *on_device = true;
         }
         Ok(None)
@@ -161,20 +168,11 @@ impl Renderer {
         encoder: Option<&mut wgpu::CommandEncoder>,
     ) -> Result {
         let gpu = self.devices.gpu.as_mut().map_err(Error::device)?;
-        let (pipelines, painter) = (&gpu.pipelines.clone(), gpu.painter(encoder.is_none()));
         canvas.begin(&self.layout.composition);
-        let textures = Textures::fit(&mut canvas.textures, pipelines, &canvas.composition);
-        let mut draw =
-            |encoder: &mut _| painter.draw((pass, &self.layout), program, textures, encoder);
-        let cost = match encoder {
-            Some(encoder) => draw(encoder)?,
-            None => {
-                let mut encoder = pipelines.device.create_command_encoder(&Default::default());
-                let cost = draw(&mut encoder);
-                pipelines.queue.submit([encoder.finish()]);
-                cost?
-            }
-        };
+        let textures = Textures::fit(&mut canvas.textures, &gpu.pipelines, &canvas.composition);
+        let cost = gpu.record(encoder, |painter, encoder| {
+            painter.draw((pass, &self.layout), program, textures, encoder)
+        })?;
         self.stats.set_cost(cost);
         canvas.on_device = true;
         Ok(())
@@ -192,7 +190,7 @@ impl Renderer {
         let gpu = match &mut self.devices.gpu {
             Ok(gpu) => gpu,
             Err(why) => {
-                // Under `Auto` it is logged as no setback.
+                // `Gpu` warns when the CPU draws, and a device that is on its way needs no warning.
                 let mode = if why == OPENING && mode == Mode::Gpu { Mode::Auto } else { mode };
                 return Self::fall_back(mode, stats, why).map(|()| None);
             }
@@ -203,13 +201,13 @@ impl Renderer {
             gpu.checker.stop_guessing();
             gpu.checker.free_context();
         }
-        if !mode.may_use_gpu() || (mode == Mode::Auto && gpu.pipelines.software_driver) {
-            return Self::fall_back(mode, stats, SOFTWARE).map(|()| None);
-        }
-        let chosen = gpu.choose(pass, &self.layout, mode, checking, wait);
+        let chosen = gpu.serves(mode).then(|| gpu.choose(pass, &self.layout, mode, checking, wait));
         if !checking.skipped {
-            gpu.checker.guess(checking.forced);
+            gpu.checker.guess(checking.forced, chosen.is_some());
         }
+        let Some(chosen) = chosen else {
+            return Self::fall_back(mode, stats, SOFTWARE).map(|()| None);
+        };
         let turn = match submits && !wait {
             true => gpu.pipelines.turns.for_frame().map(Some),
             false => Some(None),
@@ -221,7 +219,7 @@ impl Renderer {
                 return Ok(Some((program, turn)));
             }
             (Err(Refusal::Never(why)), _) => Self::fall_back(mode, stats, &why)?,
-            // Noted as under `Auto`, since it is no setback to warn of.
+            // Noted as under `Auto`, so that a check in progress logs no warning.
             _ => stats.note(Mode::Auto, Mode::Cpu, CHECKING),
         }
         Ok(None)

@@ -14,8 +14,6 @@ const RETRIES: u32 = 3;
 /// Seconds between attempts to open a device after a loss. Resetting a driver takes a few seconds,
 /// and installing one a minute or two.
 const PAUSES: [f64; 10] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 30.0, 30.0];
-/// Attempts that hold out for a card that was lost, since software drivers are there all through a reset.
-const LOYALTY: usize = 6;
 
 #[derive(Debug, Default)]
 pub(crate) struct Recovery {
@@ -49,7 +47,9 @@ impl Recovery {
 
     pub fn wanted(&self) -> Wanted {
         let was_card = self.adapter.as_ref().is_some_and(|it| it.device_type != DeviceType::Cpu);
-        let hardware_only = was_card && self.attempts.is_some_and(|attempts| attempts < LOYALTY);
+        // Software drivers are there all through a reset, so only the last attempt takes one.
+        let hardware_only =
+            was_card && self.attempts.is_some_and(|attempts| attempts < PAUSES.len());
         Wanted { shunned: self.shunned.clone(), hardware_only, low_power: false }
     }
 
@@ -86,7 +86,7 @@ impl Recovery {
                 return why;
             }
             Setback::Lost(why) => {
-                self.attempts = Some(LOYALTY);
+                self.attempts = Some(0);
                 why
             }
             Setback::Unfit(why) => why,
@@ -119,12 +119,13 @@ mod tests {
         recovery.opened(info(DeviceType::DiscreteGpu, wgpu::Backend::Dx12));
         recovery.give_up(lost());
         assert!(recovery.is_due());
-        for (attempt, pause) in PAUSES.into_iter().enumerate() {
-            assert_eq!(recovery.wanted().hardware_only, attempt < LOYALTY);
+        for pause in PAUSES {
+            assert!(recovery.wanted().hardware_only);
             let earliest = Instant::now() + Duration::from_secs_f64(pause);
             recovery.failed_to_open();
             assert!(matches!(recovery.next, Next::At(time) if time >= earliest));
         }
+        assert!(!recovery.wanted().hardware_only);
         recovery.failed_to_open();
         assert!(matches!(recovery.next, Next::Never));
     }

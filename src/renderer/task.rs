@@ -51,7 +51,9 @@ mod native {
     }
 
     impl<T: Send + 'static> Task<T> {
-        pub fn spawn(work: impl AsyncFnOnce(Stop) -> T + Send + 'static) -> Self {
+        /// It is stopped when this thread ends, unless it is `untied`. Ask for that once a task has
+        /// been stopped so: a program that draws from short-lived threads would never finish one.
+        pub fn spawn(untied: bool, work: impl AsyncFnOnce(Stop) -> T + Send + 'static) -> Self {
             let task = Self { stop: Stop::default(), progress: Arc::new(Progress::Running.into()) };
             let (stop, ending) = (task.stop.clone(), Ending(task.progress.clone()));
             #[cfg(debug_assertions)]
@@ -67,7 +69,9 @@ mod native {
             let _ = STARTED.try_with(|started| {
                 let threads = &mut started.0.borrow_mut();
                 threads.retain(|(_, thread)| !thread.is_finished());
-                threads.extend(thread.ok().map(|thread| (task.stop.clone(), thread)));
+                threads.extend(
+                    thread.ok().filter(|_| !untied).map(|thread| (task.stop.clone(), thread)),
+                );
             });
             task
         }
@@ -134,7 +138,7 @@ mod browser {
     pub(crate) struct Task<T>(Pin<Box<dyn Future<Output = T>>>);
 
     impl<T: 'static> Task<T> {
-        pub fn spawn(work: impl AsyncFnOnce(Stop) -> T + 'static) -> Self {
+        pub fn spawn(_untied: bool, work: impl AsyncFnOnce(Stop) -> T + 'static) -> Self {
             Self(Box::pin(async move { work(Stop::default()).await }))
         }
 

@@ -180,9 +180,11 @@ impl Screen {
     fn gpu_is_back(&mut self) -> bool {
         let wanted = self.wanted();
         let scout = self.scout.get_or_insert_with(|| {
-            Task::spawn(async move |_| match wanted.candidates(&adapters::instance(), None).await {
-                Ok(candidates) => adapters::open_first(&candidates).await.is_ok(),
-                Err(_) => false,
+            Task::spawn(false, async move |_| {
+                match wanted.candidates(&adapters::instance(), None).await {
+                    Ok(candidates) => adapters::open_first(&candidates).await.is_ok(),
+                    Err(_) => false,
+                }
             })
         });
         let found = match scout.poll() {

@@ -33,6 +33,8 @@ pub fn add(suite: &mut Suite) {
             command.env_remove("WGPU_BACKEND");
         })
     });
+    suite.on_each_adapter("frames from short-lived threads reach the GPU", short_lived_threads);
+    suite.on_each_adapter("a frame that the CPU draws is on the caller's device", drawn_meanwhile);
     suite.on_each_adapter("a wrong picture is never presented", never_presented);
 }
 
@@ -99,6 +101,25 @@ fn draws_meanwhile(adapter: &Adapter) -> Outcome {
     slow.let_go();
     eventually(|| frame(&mut renderer, &case) != Mode::Cpu);
     assert!(renderer.report().unwrap().exact());
+    Ok(())
+}
+
+fn short_lived_threads(adapter: &Adapter) -> Outcome {
+    let (mut renderer, case) = (Renderer::on_adapter(adapter, Mode::Gpu)?, crowd()?);
+    eventually(|| {
+        let drawer = thread::scope(|scope| scope.spawn(|| frame(&mut renderer, &case)).join());
+        drawer.unwrap() != Mode::Cpu
+    });
+    Ok(())
+}
+
+fn drawn_meanwhile(adapter: &Adapter) -> Outcome {
+    let ((device, queue), (scene, _)) = (small_device(adapter), crowd()?);
+    let (mut renderer, mut canvas) = (Renderer::new(Mode::Cpu)?, Canvas::new());
+    renderer.replace_device(&device, &queue);
+    renderer.set_mode(Mode::Gpu);
+    assert_eq!(renderer.draw(&scene, &mut canvas)?.renderer, Mode::Cpu);
+    assert!(renderer.device() == Some(&device) && canvas.texture().is_some());
     Ok(())
 }
 

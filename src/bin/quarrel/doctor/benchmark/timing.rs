@@ -87,7 +87,15 @@ pub fn serve(picture: &Path) -> Result {
             request.path.open(adapter.as_ref())
         });
         let reply: Reply = match renderer {
-            Ok(renderer) => measure(renderer, &request, picture).map_err(|why| why.to_string()),
+            Ok(renderer) => {
+                let device = renderer.device().cloned();
+                let times = measure(renderer, &request, picture);
+                // A renderer opens a lost device again by itself, which must not pass for a slow frame.
+                if renderer.device() != device.as_ref() {
+                    return Err(Error::device("the device was lost"));
+                }
+                times.map_err(|why| why.to_string())
+            }
             Err(why) => Err(why.to_string()),
         };
         say(format_args!("{MARKER}{}", serde_json::to_string(&reply).map_err(Error::invalid)?))?;
@@ -101,6 +109,9 @@ fn measure(renderer: &mut Renderer, request: &Request, picture: &Path) -> Result
     let (mut animated, mut canvas) = (Animated::new(*workload)?, Canvas::new());
     // The first frame builds the pipelines and uploads the art, so it is not timed.
     renderer.draw(animated.record(0)?, &mut canvas)?;
+    if matches!(request.path, RenderPath::Tiles) && renderer.stats().dispatches == 0 {
+        return Err(Error::device("compute tiles cannot draw it, and fragment tiles stood in"));
+    }
     canvas.read()?.unpremultiplied().save(picture)?;
 
     let (start, mut times, mut gpu_times) = (Instant::now(), Vec::new(), Vec::new());
