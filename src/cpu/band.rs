@@ -232,7 +232,7 @@ impl Drawing {
                 (WHITE, 0) if queued.is_of_addresses() => {
                     cover(simd, (WHITE, 0), queue, queued, strip)
                 }
-                looks => cover(simd, looks, queue, queued, strip),
+                _ => cover_any(simd, sprite, queue, queued, strip),
             };
             if !translucent.is_empty() {
                 covered
@@ -244,7 +244,7 @@ impl Drawing {
 }
 
 /// Writes and closes the queue's opaque texels, and leaves its places with just those pixels.
-/// Says whether any texel that can be seen is translucent. `flags` need only hold [`SHEER`].
+/// Says whether any texel that can be seen is translucent.
 #[inline(always)]
 fn cover<S: Simd>(
     simd: S,
@@ -274,7 +274,19 @@ fn cover<S: Simd>(
     sheer != 0
 }
 
-#[inline(always)]
+/// [`cover`] for any sprite.
+#[simd]
+fn cover_any<S: Simd>(
+    simd: S,
+    sprite: &Placed,
+    queue: &mut Queue,
+    queued: Queued<'_>,
+    strip: &mut Strip,
+) -> bool {
+    cover(simd, (sprite.tint, sprite.flags), queue, queued, strip)
+}
+
+#[simd]
 fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, queued: Queued<'_>, strip: &mut Strip) {
     let (chunks, tint, flags) = (&mut strip.chunks[..], sprite.tint, sprite.flags);
     for (values, &place) in queue.values[..queued.len].iter().zip(&queue.places) {

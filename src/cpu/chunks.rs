@@ -221,7 +221,7 @@ impl<'a> Sweep<'a> {
         len
     }
 
-    #[inline(always)]
+    #[simd]
     fn zoomed_addresses<S: Simd>(&mut self, simd: S, strip: &Strip, queue: &mut Queue) -> usize {
         let (frame, mut len) = (self.frame(simd), 0);
         while let Some(chunks) = self.next_column(strip, len) {
@@ -269,7 +269,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Moves each queued address to the texel that clean rotation shows.
-    #[inline(always)]
+    #[simd]
     fn clean_addresses<S: Simd>(&self, simd: S, queue: &mut Queue, len: usize) {
         let Placed { u, v, size, entry, .. } = self.sprite;
         let (zones, void) = (zones(self.sprite), u32x8::splat(simd, 0));

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u8x32, u16x16, u32x8};
+use fearless_simd_macros::simd;
 
 use crate::draw::blend::{ALPHA, WHITE, each, unpremultiply};
 use crate::draw::clean::*;
@@ -69,7 +70,7 @@ fn mixes(mode: u32) -> &'static [u8] {
     TABLES[mode as usize - 1].get_or_init(|| (0..1 << 16).map(mix).collect())
 }
 
-#[inline(always)]
+#[simd]
 pub(super) fn blend_in_mode<S: Simd>(
     simd: S,
     canvas: u32x8<S>,

@@ -2,6 +2,9 @@
 //!
 //! The fast one cuts a page into bands, one for each task. A band takes its sprites from the
 //! front to the back, eight pixels at a time, and skips what is already covered.
+//!
+//! Only the commonest loops are inlined into one function. An unoptimised build gives every inlined
+//! value its own place on the stack, and a browser's stack is 1 MiB.
 
 mod band;
 mod chunks;

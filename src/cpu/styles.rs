@@ -129,7 +129,7 @@ pub(super) fn flashed<S: Simd>(simd: S, colors: u32x8<S>, flash: u32) -> u32x8<S
     colors.simd_eq(0).select(colors, lanes::mingle(colors, colors & ALPHA | flash & !ALPHA, share))
 }
 
-#[inline(always)]
+#[simd]
 fn turned_colors<S: Simd>(
     simd: S,
     sprite: &Placed,
@@ -159,7 +159,7 @@ fn turned_colors<S: Simd>(
     dyed_texels(simd, entry, index, palette(tables, sprite.style.palette), wanted)
 }
 
-#[inline(always)]
+#[simd]
 fn stacked<S: Simd>(
     simd: S,
     parts: &[Part],
