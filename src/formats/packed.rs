@@ -89,7 +89,7 @@ pub(super) fn check_sizes<'a>(pages: impl IntoIterator<Item = &'a [Region]>) -> 
     let (mut count, mut stored) = (0, 0_u64);
     for regions in pages {
         for region in regions {
-            let fits = within(region.grown().size(), limits::FRAME_SIDE);
+            let fits = within(region.grown().size(), limits::IMAGE_SIDE);
             fits.map_err(|error| error.within(region.place(count)))?;
             count += 1;
         }
@@ -124,7 +124,7 @@ pub(super) fn add_page(art: &mut Art, page: &Image, regions: &[Region]) -> Resul
             ..plain.clone()
         });
         if let Some(borders) = region.borders {
-            let [left, top, right, bottom] = borders.map(|side| side.min(limits::FRAME_SIDE));
+            let [left, top, right, bottom] = borders.map(|side| side.min(limits::IMAGE_SIDE));
             let inner = size.saturating_sub(UVec2::new(left + right, top + bottom));
             let center = Rect::new(left as i32, top as i32, inner.x, inner.y);
             let bounds = Rect::new(-whole.min.x, -whole.min.y, size.x, size.y);

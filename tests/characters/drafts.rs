@@ -212,6 +212,67 @@ fn the_universal_lpc_generators_folders_name_the_animations() -> Result {
 }
 
 #[test]
+fn a_behind_folder_is_the_back_of_every_option_under_its_namesake() -> Result {
+    let temporary = tempfile::tempdir()?;
+    let folder = temporary.path();
+    let add = |path: &str, color| put(folder, path, [9, 4], 64, color);
+    add("body/bodies/male/walk/light.png", RED);
+    for path in ["female/walk/blue", "male/walk/blue", "male/walk/green"] {
+        add(&format!("cape/solid/{path}.png"), NONE);
+    }
+    add("cape/solid_behind/walk/blue.png", BLUE);
+    add("cape/torn/male/walk.png", NONE);
+    add("cape/torn_behind/walk.png", BLUE);
+    let backs = |manifest: &str| {
+        let manifest: serde_json::Value = serde_json::from_str(manifest).unwrap();
+        let back = |option: &serde_json::Value| {
+            let sheets = option["sheets"].as_array().unwrap().iter();
+            let backs = sheets.filter(|sheet| sheet["behind"] == true).count();
+            format!("{}: {backs}", option["name"].as_str().unwrap())
+        };
+        Vec::from_iter(manifest["slots"][1]["options"].as_array().unwrap().iter().map(back))
+    };
+    let manifest = Wardrobe::draft(folder, None, None)?.manifest;
+    let mut want = vec![
+        "solid, female, blue: 1",
+        "solid, male, blue: 1",
+        "solid, male, green: 0",
+        "torn, male: 1",
+    ];
+    assert_eq!(backs(&manifest), want);
+    let drawn = picture(&manifest, folder, |wardrobe| wardrobe.outfit("1-2").unwrap(), "walk");
+    assert!(drawn.pixels().contains(&RED) && !drawn.pixels().contains(&BLUE));
+
+    assert_eq!(Wardrobe::draft(folder, Some(manifest.as_bytes()), None)?.manifest, manifest);
+    add("cape/solid/teen/walk/blue.png", NONE);
+    let again = Wardrobe::draft(folder, Some(manifest.as_bytes()), None)?;
+    want.push("solid, teen, blue: 1");
+    assert_eq!(backs(&again.manifest), want);
+    assert_eq!((again.added, again.notes), (2, vec![]));
+    Ok(())
+}
+
+#[test]
+fn lpc_items_that_are_worn_together_get_slots_of_their_own() -> Result {
+    let universal = "body/bodies/male/walk/light head/heads/human/walk/light \
+        torso/waist/sash/walk/red torso/armour/plate/walk/steel torso/clothes/vest/walk/white";
+    let classic = "body/male/light body/male/eyes/blue head/helms/gold torso/shirts/white \
+        torso/plate/steel behind_body/quiver/brown";
+    for (paths, grid, slots, behind) in [
+        (universal, [9, 4], &["body", "torso", "armour", "belt", "head"][..], 0),
+        (classic, [13, 21], &["body", "torso", "armour", "quiver", "eyes", "hat"], 1),
+    ] {
+        let folder = tempfile::tempdir()?;
+        paths.split(' ').for_each(|path| put(folder.path(), &format!("{path}.png"), grid, 64, RED));
+        let manifest = Wardrobe::draft(folder.path(), None, None)?.manifest;
+        let wardrobe = Wardrobe::in_folder(&stage([1, 1], 0).1, &manifest, folder.path())?;
+        assert_eq!(Vec::from_iter(wardrobe.slots()), slots);
+        assert_eq!(manifest.matches(r#""behind": true"#).count(), behind);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_layout_that_is_not_understood_fails_and_writes_nothing() -> Result {
     let stacked = &[("body/man.png", [12, 24])][..];
     let foreign = &[("body/man/blessure/a.png", [6, 1]), ("body/man/marche/a.png", [9, 4])];

@@ -109,7 +109,8 @@ fn aseprites_tags_and_slices_are_read() {
     let art = read(json!({"frames": frames(&["a", "b", "c"]), "meta": {
         "frameTags": [
             {"name": "sway", "from": 0, "to": 1, "direction": "pingpong_reverse", "repeat": "3"},
-            {"name": "late", "from": 1, "to": 2, "direction": "pingpong"},
+            {"name": "late", "from": 1, "to": 8, "direction": "pingpong"},
+            {"name": "gone", "from": 5, "to": 8, "direction": "reverse"},
         ],
         "slices": [{"name": "box", "keys": [
             {"frame": 1, "bounds": area([2, 3, 6, 6]), "center": area([1, 1, 4, 4]),
@@ -237,6 +238,16 @@ fn senseless_atlases_are_refused() {
     assert_refused(&[("ui-0.json", &page), ("ui-1.json", &page[..20])], Damaged, &["ui-1.json"]);
     assert_refused(&[("noted.json", b"// items\n{}")], Damaged, &["line 1 column 1"]);
     assert!(Art::decode(&page).unwrap_err().to_string().contains("open_with"));
+}
+
+#[test]
+fn a_frame_may_be_as_wide_as_an_image() {
+    let sheet = json!({"frames": {
+        "coin": {"frame": area([0, 0, 1, 1])}, "sky": {"frame": area([0, 0, 16_384, 1])},
+    }});
+    let image = crate::noise([16_384, 1], 1);
+    let files = [("a.json", &*bytes(sheet)), ("a.png", &image.encode().unwrap())];
+    assert!(*open(&files).unwrap().frames[1].image == image);
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn bad_atlases_are_refused_by_name() {
         (NEW, "1,2,3,2", "1,2,3", Damaged, "line 5: bounds"),
         (NEW, "bounds:1,2,3,2", "", Damaged, "no \"bounds\""),
         (NEW, "90", "45", Damaged, "\"45\""),
-        (NEW, "6,7", "9000,7", OutOfRange, "9000"),
+        (NEW, "6,7", "16385,7", OutOfRange, "16385"),
         (NEW, "page", "gone", NotFound, "gone.png"),
         (STARLING, "x=\"1\"", "x=\"one\"", Damaged, "line 2: x is \"one\""),
         (STARLING, "rotated", "flipX", Unsupported, "flipX"),

@@ -16,8 +16,8 @@ fn export(names: &str, tags: &[(&str, u32, u32)]) -> Art {
     let frame = |name: &str| json!({"filename": name.replace('*', ".aseprite"), "frame": area, "duration": 50});
     let (frames, tags): (Value, Value) =
         (names.split('|').map(frame).collect(), tags.iter().map(tag).collect());
-    let json =
-        json!({"frames": frames, "meta": {"app": "https://www.aseprite.org/", "frameTags": tags}});
+    let slice = json!({"name": "box", "keys": [{"frame": 2, "bounds": area}]});
+    let json = json!({"frames": frames, "meta": {"app": "https://www.aseprite.org/", "frameTags": tags, "slices": [slice]}});
     open(&[("a.json", json.to_string().as_bytes()), ("a.png", &noise([1, 1], 1).encode().unwrap())])
         .unwrap()
 }
@@ -42,15 +42,41 @@ fn the_names_tell_which_frames_are_a_tags() {
         ("a|a|a|a", two, "idle=01 run=23"),
         ("idle_0|idle_1|run_0|run_1", two, "idle=01 run=23"),
         ("left0|left1|right0|right1", two, "idle=01 run=23"),
+        ("a 1.png|a 2.png|a 3.png|a 4.png", two, "idle=01 run=23"),
+        ("a 1*|a 2*|a 3*|a 4*", two, "idle=01 run=23"),
+        ("1|2|3|4|5|6", two, "idle=01 run=23"),
+        ("a_100|a_101|a_102|a_103", two, "idle=01 run=23"),
+        ("a 100*|a 101*|a 102*|a 103*", two, "idle=01 run=23"),
+        ("p0|p1|q2|q3", two, "idle=01 run=23"),
+        ("idle 0.png|idle 1.png|run 0.png|run 1.png", two, "idle=01 run=23"),
+        ("a idle 0*|a idle 1*|a run 0*|a run 1*|a  4*", two, "idle=01 run=23"),
+        ("a (idle) 0*|a (idle) 1*|a (run) 0*|a (run) 1*", two, "idle=01 run=23"),
+        ("hit10|hit11|hit20|hit21", &[("hit1", 0, 1), ("hit2", 2, 3)], "hit1=01 hit2=23"),
+        ("hit0|hit1|hit20|hit21", &[("hit", 0, 1), ("hit2", 2, 3)], "hit=01 hit2=23"),
+        ("0_idle|1_idle|2_|3_run|4_run", apart, "idle=01 run=34"),
+        ("hit|hit|hit2|hit2", &[("hit", 0, 1), ("hit2", 2, 3)], "hit=01 hit2=23"),
+        ("run idle 0*|run idle 1*|run  2*|run run 0*|run run 1*", apart, "idle=01 run=34"),
         // Empty frames left out.
         ("a 0*|a 2*|a 3*|a 4*", two, "idle=0 run=12"),
-        ("a 1*|a 2*|a 3*|a 4*", two, "idle=0 run=12"),
+        ("a 1*|a 2*|a 3*", two, "idle=0 run=12"),
+        ("a 2*|a 3*|a 4*|a 5*", two, "run=01"),
+        ("a 0*|a 1*", two, "idle=01"),
+        ("a 0*|a 1*|a 2*", &[("x", 0, 0), ("y", 1, 3)], "x=0 y=12"),
+        ("Sprite-0001 0.|Sprite-0001 2.|Sprite-0001 3.", two, "idle=0 run=12"),
+        ("a 0.png|a 2.png|a 3.png", two, "idle=0 run=12"),
+        ("a_1|a_3|a_4", two, "idle=0 run=12"),
+        ("run 0*|run 2*|run 3*", &[("x", 0, 0), ("run", 1, 3)], "x=0 run=12"),
+        ("idle_0|idle_1|run_2|_4", two, "idle=01 run=2"),
+        ("idle_1|run_2|run_3|_4", two, "idle=0 run=12"),
+        ("x 0.png|y 1.png|x 3.png", &[("x", 0, 3), ("y", 1, 1)], "x=012 y=1"),
+        ("a|a|a", &[("go", 0, 3)], "go=012"),
         ("a 2*|a 3*", two, "run=01"),
         ("a 0*|a 1*|a 2*", two, "idle=01 run=2"),
         ("0|2|3", two, "idle=0 run=12"),
         // Split tags, and one tag alone.
         ("a #idle 0*|a #idle 1*|a #run 0*|a #run 1*", apart, "idle=01 run=23"),
         ("a_idle_0|a_idle_1|a_run_0|a_run_1", apart, "idle=01 run=23"),
+        ("a idle 0*|a idle 1*|a run 0*|a run 1*", apart, "idle=01 run=23"),
         ("a #run 0*|a #run 1*", two, "run=01"),
         ("a #hit2*|a #run 0*|a #run 1*", &[("hit2", 1, 1), ("run", 2, 3)], "hit2=0 run=12"),
         ("a #x 0*|a #x 1*|a #x 2*|a #y*", &[("x", 0, 2), ("y x2", 1, 1)], "x=0112 y=3"),
@@ -58,8 +84,17 @@ fn the_names_tell_which_frames_are_a_tags() {
         // Split layers.
         ("a (p) 0*|a (p) 1*|a (q) 1*", &[("go", 0, 1)], "go=01 a (p)/go=01 a (q)/go=2"),
         ("a (p) #go 0*|a (p) #go 1*|a (q) #go 0*", &[("go", 4, 5)], "go=01 a (p)/go=01 a (q)/go=2"),
+        ("a (p) 0*|a (p) 1*|a (q) 2*|a (q) 3*", two, "idle=01 a (p)/idle=01 a (q)/run=23"),
+        ("a (p) #idle 0*|a (q) #run 0*|a (q) #run 1*", two, "idle=0 a (q)/run=12"),
+        ("p_1|p_2|p_3|q_1|q_2|q_3", &[("go", 0, 1)], "go=01"),
         // Several sprites.
-        ("a 0*|a 1*|b 0*|b 1*", &[("sit", 0, 1), ("go", 0, 1)], "sit=01 go=23"),
+        ("a 0*|a 1*|b 0*|b 1*", &[("sit", 1, 1), ("go", 0, 1)], "sit=1 go=23"),
+        ("a 0*|a 1*|a 2*|a 3*|b 0*|b 1*", two, "idle=01 run=23"),
+        (
+            "a #x 0*|a #x 1*|b #y 0*|b #y 1*|b #z*",
+            &[("x", 0, 1), ("y", 0, 1), ("z x2", 1, 1)],
+            "x=01 y=233 z=4",
+        ),
         ("a 0*|a 1*|b 0*|b 1*", &[("go", 0, 1), ("go", 0, 1)], "go=01 a/go=01 b/go=23"),
         ("a 0*|a 1*|b*|c 0*|c 1*", &[("c-go", 0, 1)], "c-go=34"),
         ("a 0*|a 1*|b 0*|b 1*", &[], "all=01 a/all=01 b/all=23"),
@@ -70,13 +105,33 @@ fn the_names_tell_which_frames_are_a_tags() {
 }
 
 #[test]
+fn a_slices_keys_count_frames_as_the_tags_do() {
+    for (names, place) in [
+        ("a 1*|a 2*|a 3*|a 4*", 2),
+        ("a 1.png|a 2.png|a 3.png|a 4.png", 2),
+        ("a 0*|a 2*|a 3*", 1),
+        ("a 0.png|a 2.png|a 3.png", 1),
+        ("a_1|a_3|a_4", 1),
+        ("idle 0.png|run 2.png|run 3.png", 1),
+    ] {
+        let art = export(names, &[("idle", 0, 1), ("run", 2, 3)]);
+        assert_eq!(Vec::from_iter(art.slices.iter().map(|key| key.from_frame)), [place], "{names}");
+    }
+}
+
+#[test]
 fn where_the_file_cannot_tell_playing_the_tag_is_an_error() {
     let two = &[("idle", 0, 1), ("run", 2, 3)][..];
     for (names, tags) in [
         ("a 0*|a 1*|b 0*|b 1*", &[("run", 0, 1)][..]),
-        ("a 0*|a 1*", two),
+        ("a 0*|a 1*|b 0*|b 1*", &[("sit", 0, 1), ("run", 0, 1)]),
+        ("a 0*|a 1*|a 2*|b 0*|b 1*|b 2*", &[("idle", 0, 1), ("stand", 0, 1), ("run", 2, 2)]),
+        ("a|a|a", two),
+        ("0_idle|2_run|3_run", two),
+        ("a #run 0*|a #x 0*|a #run 0*", &[("run", 0, 3), ("x", 1, 2)]),
         ("p|q|r", two),
-        ("1|2|3|4|5|6", two),
+        ("1|2|4|5|6", two),
+        ("run10|run11|run20", two),
     ] {
         let atlas = Atlas::new();
         let sheet = atlas.add(&export(names, tags)).unwrap();

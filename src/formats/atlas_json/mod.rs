@@ -1,5 +1,6 @@
 //! The JSON that Aseprite, TexturePacker and compatible packers write beside a sheet.
 
+mod labels;
 mod names;
 mod pack;
 mod schema;
@@ -31,14 +32,14 @@ pub(super) fn read(bytes: &[u8], path: &Path, linked: &mut Linked<'_>) -> Result
         let mut add = || {
             let first = art.frames.len();
             add_frames(&mut art, part, pages, linked)?;
-            let strips = names::strips(part.names());
+            let names: Vec<_> = part.names().collect();
+            let strips = tags::strips(&part.meta, &names);
             let slices = slices(part, &strips)?;
             timeline::apply_pivots(&slices, &mut art.frames[first..]);
             let moved = |key: Slice| Slice { from_frame: first + key.from_frame, ..key };
             art.slices.extend(slices.into_iter().map(moved));
-            for mut span in
-                tags::spans(&part.meta, &strips, part.is_timed() && animations.is_empty())?
-            {
+            let needs_one = part.is_timed() && animations.is_empty();
+            for mut span in tags::spans(&part.meta, &names, &strips, needs_one)? {
                 span.frames = first + span.frames.start..first + span.frames.end;
                 spans.push(span);
             }
@@ -111,8 +112,8 @@ fn region((name, entry): &(Option<String>, Frame)) -> Region {
 
 /// A slice's keys count a sprite's own frames, as tags do, and start again with each layer.
 fn slices(part: &Part, strips: &[names::Strip<'_>]) -> Result<Vec<Slice>> {
-    let is_one_sprite = strips.iter().all(|it| it.is_default && it.title() == strips[0].title());
-    let strips = if is_one_sprite { strips } else { &[] };
+    let (strips, base) =
+        tags::slice_base(&part.meta, strips).map_or((&[][..], 0), |it| (strips, it));
     let count = part.meta.slices.iter().map(|slice| slice.keys.len() as u64).sum::<u64>();
     at_most("the number of slice keys", count * strips.len().max(1) as u64, limits::FRAMES as u64)?;
     let mut keys = Vec::new();
@@ -120,7 +121,8 @@ fn slices(part: &Part, strips: &[names::Strip<'_>]) -> Result<Vec<Slice>> {
         part.meta.slices.iter().flat_map(|it| it.keys.iter().map(move |key| (it, key)))
     {
         let (center, pivot) = (key.center.map(Area::rect), key.pivot.map(Point::vector));
-        let places = strips.iter().map(|strip| strip.frames_numbered(key.frame.0, u32::MAX));
+        let number = names::number(key.frame.0, base);
+        let places = strips.iter().map(|strip| strip.frames_numbered(number, u32::MAX));
         let places = places.filter(|frames| !frames.is_empty()).map(|frames| frames.start);
         for frame in places.chain(strips.is_empty().then_some(key.frame.0 as usize)) {
             keys.push(timeline::slice_key(&slice.name, frame, key.bounds.rect(), center, pivot)?);

@@ -13,7 +13,9 @@ pub(super) struct Strip<'a> {
     pub first: usize,
     /// One for each frame. Frames whose names have none count from 0.
     pub numbers: Vec<u32>,
-    /// Whether the names have Aseprite's default form, whose numbers are known to start at 0.
+    /// Whether its first name holds a number.
+    pub is_numbered: bool,
+    /// Whether the names have Aseprite's default form.
     pub is_default: bool,
 }
 
@@ -28,26 +30,41 @@ pub(super) fn strips<'a>(names: impl Iterator<Item = Option<&'a str>>) -> Vec<St
         match strips.last_mut().and_then(|strip| Some((next(strip)?, strip))) {
             Some((number, strip)) => strip.numbers.push(number),
             None => {
-                strips.push(Strip { stem, first, numbers: vec![number.unwrap_or(0)], is_default })
+                let (numbers, is_numbered) = (vec![number.unwrap_or(0)], number.is_some());
+                strips.push(Strip { stem, first, numbers, is_numbered, is_default });
             }
         }
     }
     strips
 }
 
+/// All the frames as one strip, if their numbers rise from the first frame to the last.
+pub(super) fn joined(strips: &[Strip<'_>], is_default: bool) -> Option<Strip<'static>> {
+    let numbers: Vec<_> = strips.iter().flat_map(|strip| &strip.numbers).copied().collect();
+    let rises = strips.iter().all(|strip| strip.is_numbered) && numbers.is_sorted_by(|a, b| a < b);
+    rises.then_some(Strip { stem: "", first: 0, numbers, is_numbered: true, is_default })
+}
+
+/// The number in the name of a sprite's frame, if `base` is the one in the name of frame 0.
+pub(super) fn number(frame: u32, base: i64) -> u32 {
+    (i64::from(frame) + base).clamp(0, u32::MAX.into()) as u32
+}
+
 /// A name's stem, its number, and whether it has the default form.
 fn split(name: &str) -> (&str, Option<u32>, bool) {
-    let is_extension =
-        |(_, end): &(&str, &str)| !end.is_empty() && end.chars().all(char::is_alphabetic);
-    let (bare, extension) = name.rsplit_once('.').filter(is_extension).unwrap_or((name, ""));
+    let parted = name.rsplit_once('.').filter(|(_, end)| end.chars().all(char::is_alphabetic));
+    let bare = parted.map_or(name, |(bare, _)| bare);
     let (stem, digits) = bare.split_at(bare.trim_end_matches(|it: char| it.is_ascii_digit()).len());
-    let is_own = ["ase", "aseprite"].iter().any(|own| extension.eq_ignore_ascii_case(own));
+    // The default name ends as the sprite's file does, or in a bare dot if it was never saved.
+    let is_own = parted.is_some_and(|(_, extension)| {
+        ["ase", "aseprite", "gif", ""].iter().any(|own| extension.eq_ignore_ascii_case(own))
+    });
     // In `hero #attack2.aseprite` the digit belongs to the tag, which has one frame.
     let ends_a_tag = is_own && stem.contains(" #") && !stem.ends_with(' ');
     match digits.parse().ok().filter(|_| !ends_a_tag) {
         None => (bare, None, is_own),
         number => {
-            let is_default = stem.ends_with(' ') && !extension.is_empty();
+            let is_default = is_own && stem.ends_with(' ');
             (stem.trim_end_matches([' ', '_', '-', '/', '.', ':']), number, is_default)
         }
     }
@@ -66,6 +83,16 @@ impl<'a> Strip<'a> {
         (self.last() - self.numbers[0]) as usize >= self.numbers.len()
     }
 
+    /// Whether it is a sprite with no frame left out, for tags that need `reach` frames. If so, its
+    /// first number is frame 0's, since an item filename may count from any number.
+    pub fn is_whole(&self, reach: usize) -> bool {
+        // Default names count from 0, so `hero 2.aseprite` at the start means two empty frames.
+        // Names that start at 1, or past every tag, are taken for `{frame1}` or `{frame100}`.
+        let start = self.numbers[0] as usize;
+        let lacks_start = self.is_default && start > 1 && !(1..=start).contains(&reach);
+        self.numbers.len() >= reach && !self.has_gaps() && !lacks_start
+    }
+
     /// The places in the sheet of its frames with the numbers `from` to `to`.
     pub fn frames_numbered(&self, from: u32, to: u32) -> Range<usize> {
         let start = self.numbers.partition_point(|&number| number < from);
@@ -80,13 +107,16 @@ impl<'a> Strip<'a> {
     }
 
     /// Each way to part the stem into a beginning and a tag's name, with the longest name first.
-    pub fn endings(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+    /// Without `any_mark`, a tag's name has to follow a `#`.
+    pub fn endings(&self, any_mark: bool) -> impl Iterator<Item = (&'a str, &'a str)> {
         /// Bytes in the longest name that is looked for.
         const LONGEST: usize = 256;
-        let (stem, is_default) = (self.stem, self.is_default);
-        let is_mark = move |it: char| if is_default { it == '#' } else { !it.is_alphanumeric() };
-        let marks = stem.match_indices(is_mark).filter(move |(at, _)| stem.len() - at <= LONGEST);
-        let parts = marks.map(move |(at, mark)| (stem[..at].trim_end(), &stem[at + mark.len()..]));
-        (!is_default).then_some(("", stem)).into_iter().chain(parts)
+        let is_mark = move |it: char| if any_mark { !it.is_alphanumeric() } else { it == '#' };
+        let unclosed = self.stem.strip_suffix([')', ']']).filter(|_| any_mark);
+        [self.stem].into_iter().chain(unclosed).flat_map(move |stem| {
+            let marks = stem.match_indices(is_mark).filter(|(at, _)| stem.len() - at <= LONGEST);
+            let parts = marks.map(|(at, mark)| (stem[..at].trim_end(), &stem[at + mark.len()..]));
+            any_mark.then_some(("", stem)).into_iter().chain(parts)
+        })
     }
 }

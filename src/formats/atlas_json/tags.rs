@@ -6,64 +6,148 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::names::Strip;
+use super::labels::{Label, by_label, labels};
+use super::names::{self, Strip};
 use super::schema::{Meta, Tag};
 use crate::formats::at_most;
 use crate::formats::timeline::TagSpan;
 use crate::{Direction, Result, limits};
 
 /// Tags in one file. Some of the work here compares each with every other.
-const TAGS: u64 = 1 << 14;
+pub(super) const TAGS: u64 = 1 << 14;
 
 /// One tag's frames in one sprite or layer.
-struct Placed<'a> {
-    tag: &'a Tag,
+pub(super) struct Placed<'a> {
+    pub tag: &'a Tag,
     /// The sprite or the layer, to tell namesakes apart.
-    owner: &'a str,
+    pub owner: &'a str,
     /// `None` if the file does not tell.
-    frames: Option<Range<usize>>,
+    pub frames: Option<Range<usize>>,
+}
+
+/// The strips that frames of these names form.
+pub(super) fn strips<'a>(meta: &Meta, names: &[Option<&'a str>]) -> Vec<Strip<'a>> {
+    let (tags, strips) = (&meta.tags[..], names::strips(names.iter().copied()));
+    if strips.len() < 2 || by_sprite(tags).len() != 1 {
+        return strips;
+    }
+    // In `idle 0, run 2, run 3` the stem changes, but the numbers count one sprite's frames.
+    let labels = labels(tags, &strips);
+    let is_in_tag =
+        |&(strip, _, tag): &Label<'_>| tag.from.0 <= strip.numbers[0] && strip.last() <= tag.to.0;
+    let is_one_sprite = match labels.is_empty() {
+        true => !strips.iter().all(|strip| strip.is_default),
+        // From 1, the joined strip would pass for a whole sprite. The labels know better.
+        false => strips[0].numbers[0] != 1 && labels.iter().all(is_in_tag),
+    };
+    let joined = is_one_sprite.then(|| names::joined(&strips, !labels.is_empty())).flatten();
+    joined.map_or(strips, |strip| vec![strip])
 }
 
 /// With `needs_one`, a sheet that has no tags gets one over each sprite.
-pub(super) fn spans(meta: &Meta, strips: &[Strip<'_>], needs_one: bool) -> Result<Vec<TagSpan>> {
-    let tags = &meta.tags[..];
+pub(super) fn spans(
+    meta: &Meta,
+    names: &[Option<&str>],
+    strips: &[Strip<'_>],
+    needs_one: bool,
+) -> Result<Vec<TagSpan>> {
+    let (tags, count) = (&meta.tags[..], names.len());
     at_most("the number of tags", tags.len() as u64, TAGS)?;
-    let count = strips.last().map_or(0, |strip| strip.frames().end);
+    let is_default = strips.iter().all(|strip| strip.is_default);
     if tags.is_empty() {
         let (name, direction) = (crate::Tag::ALL.to_owned(), Direction::Forward);
         let (from, to, repeat) = Default::default();
         let tag = &Tag { name, from, to, direction, repeat };
         let whole = |owner, frames| Placed { tag, owner, frames: Some(frames) };
-        return Ok(match strips.iter().all(|strip| strip.is_default) {
+        return Ok(match is_default {
             _ if !needs_one => Vec::new(),
             true => named(strips.iter().map(|strip| whole(strip.stem, strip.frames())).collect()),
             false => named(vec![whole("", 0..count)]),
         });
     }
-    // Other tools that write tags count places in the sheet.
-    let is_own = |app: String| app.contains("aseprite") || app.contains("libresprite");
-    let is_foreign = meta.app.as_ref().is_some_and(|app| !is_own(app.to_lowercase()));
     let labels = labels(tags, strips);
-    let is_in_place = |&(strip, _, tag): &Label<'_>| {
-        places(tag).start <= strip.first && strip.frames().end <= places(tag).end
-    };
-    let fits = reach(tags) <= count;
-    if is_foreign || (fits && !labels.is_empty() && labels.iter().all(is_in_place)) {
-        return Ok(named(by_place(tags, count)));
+    if reach(tags) <= count && counts_places(meta, names, strips, &labels) {
+        return Ok(named(by_place(meta, count)));
     }
     if !labels.is_empty() {
         return by_label(tags, &labels);
     }
-    // Names that are not the default ones may differ within one sprite.
+    // The names hold no frame numbers: `hero, hero, hero`, or `sit, lie, beg`, or
+    // `left0, left1, right0, right1` with a tag that ends at frame 3.
     let longest = strips.iter().map(|strip| strip.last() as usize + 1).max().unwrap_or(0);
-    let is_one_sprite = reach(tags) > longest || strips.len() == count;
-    if strips.len() > 1 && is_one_sprite && !strips.iter().all(|strip| strip.is_default) {
-        return Ok(named(by_place(tags, count)));
+    let lacks_numbers = match strips {
+        [only] => !only.is_numbered,
+        _ => strips.len() == count || reach(tags) > longest,
+    };
+    if lacks_numbers && !is_default {
+        return Ok(named(by_place(meta, count)));
     }
     by_number(tags, strips).map(named)
 }
 
-fn places(tag: &Tag) -> Range<usize> {
+/// `None` if the file does not say what wrote it.
+fn is_from_aseprite(meta: &Meta) -> Option<bool> {
+    let app = meta.app.as_ref()?.to_lowercase();
+    Some(app.contains("aseprite") || app.contains("libresprite"))
+}
+
+/// Whether tags that all fit the sheet count places in it.
+fn counts_places(
+    meta: &Meta,
+    names: &[Option<&str>],
+    strips: &[Strip<'_>],
+    labels: &[Label<'_>],
+) -> bool {
+    let is_other_tool = is_from_aseprite(meta) == Some(false);
+    // `hero_1, hero_2, hero_3, hero_4`
+    let is_one_strip = matches!(strips, [only] if only.is_whole(reach(&meta.tags)));
+    // `idle_0, idle_1, run_0, run_1`, each where its tag says.
+    let is_in_place = |&(strip, _, tag): &Label<'_>| {
+        places(tag).start <= strip.first && strip.frames().end <= places(tag).end
+    };
+    let is_labelled = !labels.is_empty() && labels.iter().all(is_in_place);
+    // A label past every tag is another layer's or sprite's, which needs tags of its own.
+    let reach = reach(&meta.tags);
+    let has_more = labels.iter().any(|(strip, owner, _)| !owner.is_empty() && strip.first >= reach);
+    is_other_tool || is_one_strip || is_labelled || (!has_more && spells_tags(&meta.tags, names))
+}
+
+/// Whether each tag is named at one of its places, and each tagged place names one of its tags.
+/// This holds wherever the name has the tag: `hit10, hit11, hit20` or `0_hit, 1_hit, 2_run`.
+fn spells_tags(tags: &[Tag], names: &[Option<&str>]) -> bool {
+    /// Bytes in the longest name that is searched.
+    const LONGEST: usize = 512;
+    let spells = |place: usize, tag: &Tag| {
+        names[place].is_some_and(|name| name.len() <= LONGEST && name.contains(&tag.name))
+    };
+    if tags.iter().map(|tag| places(tag).len() as u64).sum::<u64>() > limits::FRAMES as u64 {
+        return false;
+    }
+    let mut is_spelled = vec![false; names.len()];
+    for tag in tags {
+        let own: Vec<_> = places(tag).filter(|&place| spells(place, tag)).collect();
+        if own.is_empty() {
+            return false;
+        }
+        own.into_iter().for_each(|place| is_spelled[place] = true);
+    }
+    // A lone tag that every frame names is more likely the sprite's title.
+    let is_title = matches!(tags, [only] if (0..names.len()).all(|place| spells(place, only)));
+    !is_title && tags.iter().flat_map(places).all(|place| is_spelled[place])
+}
+
+/// The number in the name of frame 0, if a slice's keys go by the names and not by places.
+pub(super) fn slice_base(meta: &Meta, strips: &[Strip<'_>]) -> Option<i64> {
+    let tags: Vec<_> = meta.tags.iter().collect();
+    let is_one_sprite = match strips {
+        // Another tool's numbers, or those of a sheet with no tags, may mean anything.
+        [only] => only.is_default || (!tags.is_empty() && is_from_aseprite(meta) != Some(false)),
+        _ => strips.iter().all(|it| it.is_default && it.title() == strips[0].title()),
+    };
+    first_number(strips, &tags, has_zero(strips)).filter(|_| is_one_sprite)
+}
+
+pub(super) fn places(tag: &Tag) -> Range<usize> {
     tag.from.0 as usize..(tag.to.0 as usize).saturating_add(1)
 }
 
@@ -76,62 +160,24 @@ fn untold(tag: &Tag) -> Placed<'_> {
     Placed { tag, owner: "", frames: None }
 }
 
-/// If any tag is past the end, frames have been left out, and nothing says which.
-fn by_place(tags: &[Tag], count: usize) -> Vec<Placed<'_>> {
-    let fits = reach(tags) <= count;
-    tags.iter().map(|tag| Placed { frames: fits.then(|| places(tag)), ..untold(tag) }).collect()
-}
-
-/// A strip whose name ends in a tag's, the rest of that name, and the tag.
-type Label<'a> = (&'a Strip<'a>, &'a str, &'a Tag);
-
-fn labels<'a>(tags: &'a [Tag], strips: &'a [Strip<'a>]) -> Vec<Label<'a>> {
-    let mut namesakes = HashMap::<_, (Vec<_>, HashMap<_, usize>)>::new();
-    tags.iter().for_each(|tag| namesakes.entry(&*tag.name).or_default().0.push(tag));
-    let label = |strip: &'a Strip<'a>| {
-        let (owner, name) = strip.endings().find(|(_, name)| namesakes.contains_key(name))?;
-        // Sprites that each have a tag of this name come in the same order as those tags.
-        let (tags, sprites) = namesakes.get_mut(name)?;
-        let (title, next) = (owner.split(" (").next(), sprites.len());
-        let tag = tags[(*sprites.entry(title).or_insert(next)).min(tags.len() - 1)];
-        (strip.is_default || strip.numbers.len() <= places(tag).len())
-            .then_some((strip, owner, tag))
+/// A tag past the end is cut short. In Aseprite's files it shows that frames have been left out,
+/// and nothing says which, so only a tag over all of them is known.
+fn by_place(meta: &Meta, count: usize) -> Vec<Placed<'_>> {
+    let reach = reach(&meta.tags);
+    let lacks_frames = reach > count && is_from_aseprite(meta) == Some(true);
+    let place = |tag| {
+        let Range { start, end } = places(tag);
+        let is_known = !lacks_frames || (start, end) == (0, reach);
+        Placed { frames: is_known.then(|| start..end.min(count)), ..untold(tag) }
     };
-    strips.iter().filter_map(label).collect()
-}
-
-/// For "Split Tags", and for one tag that was exported alone. Other tags are not in the sheet.
-fn by_label(tags: &[Tag], labels: &[Label<'_>]) -> Result<Vec<TagSpan>> {
-    at_most("the number of tags", labels.len() as u64, TAGS)?;
-    let (sprites, mut nested) = (by_sprite(tags), Vec::new());
-    let mut placed = Vec::new();
-    for &(strip, owner, tag) in labels {
-        let own = sprites.iter().find(|own| own.as_ptr_range().contains(&std::ptr::from_ref(tag)));
-        let (outer, mut frames) = (places(tag), Some(strip.frames()));
-        let is_within = |inner: &Range<usize>| {
-            *inner != outer && outer.start <= inner.start && inner.end <= outer.end
-        };
-        for inner in own.copied().unwrap_or_default().iter().filter(|it| is_within(&places(it))) {
-            let is_whole = strip.numbers.len() == outer.len();
-            let place =
-                |number: usize| strip.first.saturating_add(number.saturating_sub(outer.start));
-            let span = span(inner, None, place(places(inner).start)..place(places(inner).end));
-            match (is_whole, span.is_plain()) {
-                (true, false) => nested.push(span),
-                // The strip may lack the frames that are named after the inner tag.
-                (false, is_plain) if !is_plain || !strip.is_default => frames = None,
-                _ => {}
-            }
-        }
-        at_most("the number of nested tags", nested.len() as u64, limits::FRAMES as u64)?;
-        placed.push(Placed { tag, owner, frames });
-    }
-    Ok(named(placed).into_iter().chain(nested).collect())
+    meta.tags.iter().map(place).collect()
 }
 
 /// Aseprite lists each sprite's tags by their first frames, so a step back starts another sprite.
-fn by_sprite(tags: &[Tag]) -> Vec<&[Tag]> {
-    tags.chunk_by(|a, b| a.from.0 <= b.from.0 && places(a) != places(b)).collect()
+/// So does a namesake at the same frame. Other tags may share their frames within one sprite.
+pub(super) fn by_sprite(tags: &[Tag]) -> Vec<&[Tag]> {
+    tags.chunk_by(|a, b| a.from.0 < b.from.0 || (a.from.0 == b.from.0 && a.name != b.name))
+        .collect()
 }
 
 /// For names that hold the numbers of a sprite's own frames.
@@ -146,69 +192,88 @@ fn by_number<'a>(tags: &'a [Tag], strips: &'a [Strip<'a>]) -> Result<Vec<Placed<
         let marks = tag.name.match_indices(|it: char| !it.is_alphanumeric()).take(32);
         marks.filter_map(|(at, _)| titles.get(&tag.name[..at]).copied()).last()
     };
+    let by_order = || {
+        let owners = runs.iter().enumerate().flat_map(|(owner, run)| vec![owner; run.len()]);
+        (runs.len() == sprites.len()).then(|| owners.collect())
+    };
+    // One run of tags is the first sprite's if no other is long enough. Under names that are not
+    // the default ones, as in `body_0, body_1, hat_0, hat_1`, the others are taken for its layers.
+    let by_length = || {
+        let reach = reach(tags);
+        let is_long =
+            |layers: &&[Strip<'_>]| layers.iter().any(|it| it.last() as usize + 1 >= reach);
+        let (first, others) = sprites.split_first()?;
+        let has_rival = first[0].is_default && others.iter().any(is_long);
+        (runs.len() == 1 && is_long(first) && !has_rival).then(|| vec![0; tags.len()])
+    };
     let owners: Option<Vec<usize>> = match sprites.len() {
         1 => Some(vec![0; tags.len()]),
-        count => tags.iter().map(by_title).collect::<Option<_>>().or_else(|| {
-            let owners = runs.iter().enumerate().flat_map(|(owner, run)| vec![owner; run.len()]);
-            (runs.len() == count).then(|| owners.collect())
-        }),
+        _ => tags.iter().map(by_title).collect::<Option<_>>().or_else(by_order).or_else(by_length),
     };
     let Some(owners) = owners else { return Ok(tags.iter().map(untold).collect()) };
 
     let mut owned = vec![Vec::new(); sprites.len()];
     tags.iter().zip(owners).for_each(|(tag, owner)| owned[owner].push(tag));
-    let mut placed = Vec::new();
+    let (mut placed, has_zero) = (Vec::new(), has_zero(strips));
     for (layers, tags) in sprites.into_iter().zip(owned) {
         let total = placed.len() as u64 + layers.len() as u64 * tags.len() as u64;
         at_most("the number of tags in all layers", total, limits::FRAMES as u64)?;
-        let base = first_number(layers, &tags);
+        let base = first_number(layers, &tags, has_zero);
         for (strip, &tag) in layers.iter().flat_map(|it| tags.iter().map(move |tag| (it, tag))) {
-            let number =
-                |frame: u32| Some((i64::from(frame) + base?).clamp(0, u32::MAX.into()) as u32);
-            let ends = number(tag.from.0).zip(number(tag.to.0));
-            let frames = ends.map(|(from, to)| strip.frames_numbered(from, to));
+            let frames = base.map(|base| {
+                strip
+                    .frames_numbered(names::number(tag.from.0, base), names::number(tag.to.0, base))
+            });
             placed.push(Placed { tag, owner: strip.stem, frames });
         }
     }
     Ok(placed)
 }
 
+/// Whether a name shows that the sheet's numbers count from 0.
+fn has_zero(strips: &[Strip<'_>]) -> bool {
+    strips.iter().any(|strip| strip.is_numbered && strip.numbers[0] == 0)
+}
+
 /// The number in the name of a sprite's frame 0, if that can be told.
-fn first_number(layers: &[Strip<'_>], tags: &[&Tag]) -> Option<i64> {
+fn first_number(layers: &[Strip<'_>], tags: &[&Tag], has_zero: bool) -> Option<i64> {
     let first = layers.iter().map(|strip| strip.numbers[0]).min()?;
     let end = layers.iter().map(|strip| strip.last() as usize + 1).max()?;
     let reach = reach(tags.iter().copied());
-    match first {
-        // A name of the artist's own may count from 1.
-        1 if !layers[0].is_default && reach != end => (reach + 1 == end).then_some(1),
-        // Either the last frames were empty, or a part was exported and numbered from 0 again.
-        0 if reach > end && !layers.iter().any(Strip::has_gaps) => {
-            let is_part = |tag: &Tag| tag.from.0 != 0 && places(tag).len() == end;
-            match tags {
-                [only] if is_part(only) => Some(-i64::from(only.from.0)),
-                _ => tags.iter().all(|tag| !is_part(tag) && places(tag).start < end).then_some(0),
-            }
-        }
-        _ => Some(0),
+    let is_unbroken = first == 0 && !layers.iter().any(Strip::has_gaps);
+    match tags {
+        // `hero 0, hero 1` for frames 2 to 3: the only tag was exported, and numbered from 0 again.
+        [only] if is_unbroken && places(only).len() == end => Some(-i64::from(only.from.0)),
+        // `hero, hero, hero` for four frames: any of them may be the one that was left out.
+        _ if !layers[0].is_numbered && !layers[0].is_default => (reach <= end).then_some(0),
+        _ if has_zero => Some(0),
+        _ if layers[0].numbers[0] == first && layers[0].is_whole(reach) => Some(first.into()),
+        _ if layers[0].is_default => Some(0),
+        // `hero_1, hero_3, hero_4` for four frames: only a count from 1 ends where the tags do.
+        _ if first == 1 && end == reach + 1 => Some(1),
+        // `hero_2, hero_3` for four frames: only a count from 0 does.
+        _ => (end == reach).then_some(0),
     }
 }
 
-/// Drops the tags whose frames were all left out. Of namesakes the first keeps the name, and each
-/// is also called `OWNER/NAME`.
-fn named(mut placed: Vec<Placed<'_>>) -> Vec<TagSpan> {
-    placed.retain(|it| it.frames.as_ref().is_none_or(|frames| !frames.is_empty()));
+/// Of namesakes the first keeps the name, and each is also called `OWNER/NAME`. Those whose frames
+/// were all left out are dropped, but do not hand the name on.
+pub(super) fn named(placed: Vec<Placed<'_>>) -> Vec<TagSpan> {
     let mut owners = HashMap::<_, HashSet<_>>::new();
     placed.iter().for_each(|it| _ = owners.entry(&it.tag.name).or_default().insert(it.owner));
     let (mut spans, mut seen) = (Vec::new(), HashSet::new());
     for Placed { tag, owner, frames } in placed {
-        let (frames, is_shared) = (frames.unwrap_or_default(), owners[&tag.name].len() > 1);
+        let is_shared = owners[&tag.name].len() > 1;
         let plain = (seen.insert(&tag.name) || !is_shared).then(|| tag.name.clone());
+        if frames.as_ref().is_some_and(Range::is_empty) {
+            continue;
+        }
         let names = plain.into_iter().chain(is_shared.then(|| format!("{owner}/{}", tag.name)));
-        spans.extend(names.map(|name| span(tag, Some(name), frames.clone())));
+        spans.extend(names.map(|name| span(tag, Some(name), frames.clone().unwrap_or_default())));
     }
     spans
 }
 
-fn span(tag: &Tag, name: Option<String>, frames: Range<usize>) -> TagSpan {
+pub(super) fn span(tag: &Tag, name: Option<String>, frames: Range<usize>) -> TagSpan {
     TagSpan { name, frames, direction: tag.direction, repeat: tag.repeat.0 }
 }

@@ -78,12 +78,39 @@ fn is_in(animation: &AnimationEntry, directions: usize, size: UVec2) -> bool {
     u32::from(animation.row.unwrap_or(0)) + rows <= size.y / CELL.y
 }
 
-/// Takes the slot off the front of an item's folders. The generator keeps wings under `body` and
-/// ears under `head`, but they are worn with a body and a head.
-pub(super) fn slot_and_rest<'a, 'p>(parts: &'p [&'a str]) -> Option<(&'a str, &'p [&'a str])> {
+/// Slots, and the names of the folders under `body`, `head` or `torso` that hold their items.
+const WORN_TOGETHER: [(&str, &str); 11] = [
+    ("apron", "apron aprons"),
+    ("chainmail", "chain chainmail"),
+    ("jacket", "jacket jackets"),
+    ("armour", "armor armour leather plate"),
+    ("belt", "belt belts waist"),
+    ("cape", "cape capes"),
+    ("wings", "wings"),
+    ("nose", "nose"),
+    ("eyes", "eyes"),
+    ("ears", "ears"),
+    ("hat", "bandanas caps hat hats helm helmet helmets helms hoods tiaras_female"),
+];
+
+/// An item's slot, and the parts of its path that name it. LPC keeps wings under `body`, helms under
+/// `head` and belts under `torso`, but they are worn with a body, a head and a shirt.
+pub(super) fn slot_and_rest<'a, 'p>(
+    parts: &'p [&'a str],
+    is_universal: bool,
+) -> Option<(&'a str, &'p [&'a str])> {
+    let slot_of = |folder: &&str| {
+        let holds = |folders: &str| folders.split(' ').any(|it| it.eq_ignore_ascii_case(folder));
+        WORN_TOGETHER.iter().find(|(_, folders)| holds(folders)).map(|&(slot, _)| slot)
+    };
     Some(match parts {
         [slot @ "body", "bodies", rest @ ..] | [slot @ "head", "heads", rest @ ..] => (slot, rest),
-        ["body" | "head", slot, rest @ ..] if !rest.is_empty() => (slot, rest),
+        ["body" | "head", slot, rest @ ..] if is_universal && !rest.is_empty() => (slot, rest),
+        [slot @ ("body" | "head" | "torso"), folders @ .., _] => {
+            // The generator names the kind first. Classic folders may have `body/male/eyes`.
+            let mut kinds = folders.iter().take(if is_universal { 1 } else { folders.len() });
+            (kinds.find_map(slot_of).unwrap_or(slot), &parts[1..])
+        }
         [slot, rest @ ..] => (slot, rest),
         [] => return None,
     })

@@ -1,6 +1,6 @@
 //! Finds a folder's sheets, and reads slots, options and animations out of their paths.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
@@ -11,15 +11,17 @@ use crate::{Error, Result};
 
 /// The usual names of slots, from back to front. Any other goes at `*`.
 const ORDER: &str = "shadow body wound prosthesis tail socks legs pants feet shoes dress torso shirt \
-    armor armour arms shoulders belt gloves neck cape backpack quiver wings head faces wrinkles nose \
-    eyes eyebrows beard beards eyewear facial hair ears horns hat helm helmet * shield weapon sword";
+    apron chainmail jacket armor armour arms shoulders belt gloves neck cape backpack quiver wings \
+    head faces wrinkles nose eyes eyebrows beard beards eyewear facial hair ears horns hat helm \
+    helmet * shield weapon sword";
 /// LPC items of these kinds are worn with their folder's other items, so each kind is a slot.
 const KINDS: &str = "body socks wings head eyes eyebrows eyewear helm shield sword";
 /// Words that mark a file as one animation of an item, in the order in which they are listed.
 const MOTIONS: &str = "idle stand walk run jump climb sit sitting combat attack slash thrust shoot \
     cast spellcast hurt death die emote emotes";
 
-/// One PNG file.
+/// One PNG file, in one option.
+#[derive(Clone)]
 pub(super) struct Found {
     /// From the folder, with `/` between the parts.
     pub path: String,
@@ -32,6 +34,9 @@ pub(super) struct Found {
     /// `None` if it holds them all.
     pub animation: Option<String>,
     pub behind: bool,
+    /// If it is in a folder `X_behind`, the number of parts in `identity` up to and with `X`.
+    /// Several options may share such a sheet.
+    pub shared_under: Option<usize>,
     pub size: UVec2,
 }
 
@@ -42,6 +47,8 @@ struct Scheme {
     by_animation: bool,
     /// Whether the folders are the Universal LPC generator's.
     is_universal: bool,
+    /// Whether they are those or the classic LPC ones.
+    is_lpc: bool,
 }
 
 fn place_in(list: &str, name: &str) -> Option<usize> {
@@ -75,10 +82,12 @@ pub(super) fn survey(
         files.iter().filter(|(path, _)| is_named(path)).count() * 2 > files.len()
     };
     let is_universal = files.iter().any(|(path, _)| path.starts_with("body/bodies/"));
+    let is_lpc = is_universal
+        || files.iter().any(|(path, size)| path.starts_with("body/") && lpc::is_whole_sheet(*size));
 
     let (mut found, mut strays) = (Vec::new(), 0);
     for (path, size) in files {
-        match read_path(&path, size, Scheme { by_animation, is_universal }) {
+        match read_path(&path, size, Scheme { by_animation, is_universal, is_lpc }) {
             Ok(sheet) => found.push(sheet),
             Err(why) => {
                 // A preview or a palette often lies beside the slots' folders.
@@ -87,6 +96,7 @@ pub(super) fn survey(
             }
         }
     }
+    let mut found = share_behind_parts(found);
     // Walk.png and walk.png are one animation, spelled as it first was.
     let known = earlier.iter().flat_map(|earlier| &earlier.animations);
     let mut spellings: Vec<String> = known.map(|animation| animation.name.clone()).collect();
@@ -104,6 +114,35 @@ pub(super) fn survey(
         }
     }
     Ok((found, strays))
+}
+
+/// Gives `cape/solid_behind/red` to `cape/solid/male/red` and to `cape/solid/female/red`: to every
+/// option under `solid` whose path ends alike. With no such option, it is one of its own.
+fn share_behind_parts(found: Vec<Found>) -> Vec<Found> {
+    let (backs, mut sheets): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|sheet| sheet.shared_under.is_some());
+    let mut by_ends = HashMap::<_, Vec<_>>::new();
+    for back in &backs {
+        let mut folder: Vec<_> = back.identity.split('/').collect();
+        let end = folder.split_off(back.shared_under.unwrap_or(0).min(folder.len()));
+        by_ends.entry((folder, end)).or_default().push(back);
+    }
+    let (mut copies, mut seen, mut used) = (Vec::new(), HashSet::new(), HashSet::new());
+    for front in sheets.iter().filter(|sheet| !sheet.behind && seen.insert(&sheet.identity)) {
+        let parts: Vec<_> = front.identity.split('/').collect();
+        // The nearest folder and the longest ending are the most particular.
+        let mut cuts = (1..=parts.len()).rev().flat_map(|a| (a..=parts.len()).map(move |b| (a, b)));
+        let own = cuts.find_map(|(a, b)| by_ends.get(&(parts[..a].to_vec(), parts[b..].to_vec())));
+        for &back in own.into_iter().flatten() {
+            used.insert(&back.path);
+            let Found { identity, slot, option, .. } = front.clone();
+            copies.push(Found { identity, slot, option, ..back.clone() });
+        }
+    }
+    let alone = backs.iter().filter(|back| !used.contains(&back.path));
+    copies.extend(alone.map(|back| Found { shared_under: None, ..back.clone() }));
+    sheets.extend(copies);
+    sheets
 }
 
 /// `open` holds the folders that are being read, so that a link back to one ends there.
@@ -149,7 +188,7 @@ fn walk(
 /// Whether a name marks the part behind the body, if it marks a side at all.
 fn side(name: &str) -> Option<bool> {
     match name.trim_matches(['_', ' ']).to_lowercase().as_str() {
-        "behind" | "bg" | "background" | "universal_behind" => Some(true),
+        "behind" | "bg" | "background" | "universal_behind" | "behind_body" => Some(true),
         "front" | "fg" | "foreground" => Some(false),
         _ => None,
     }
@@ -196,6 +235,11 @@ fn read_path(path: &str, size: UVec2, scheme: Scheme) -> Result<Found, &'static 
     let marks = parts.iter().copied().chain(marked.map(|(_, mark)| mark));
     let behind = marks.filter_map(side).any(|behind| behind);
     parts.retain(|&part| side(part).is_none() && !(scheme.is_universal && part == "universal"));
+    let shared =
+        parts.iter().enumerate().find_map(|(at, it)| Some((at, it.strip_suffix("_behind")?)));
+    if let Some((place, folder)) = shared {
+        parts[place] = folder;
+    }
     parts.extend(own_name);
 
     // LPC Revised calls an item's folder "Kind 01 - Name", and keeps a folder for each colour in it.
@@ -211,7 +255,11 @@ fn read_path(path: &str, size: UVec2, scheme: Scheme) -> Result<Found, &'static 
         }
         None => {
             let plain = || parts.split_first().map(|(slot, rest)| (*slot, rest));
-            let split = if scheme.is_universal { lpc::slot_and_rest(&parts) } else { plain() };
+            let split = if scheme.is_lpc {
+                lpc::slot_and_rest(&parts, scheme.is_universal)
+            } else {
+                plain()
+            };
             let (slot, rest) = split.ok_or(LOOSE)?;
             (slot, if rest.is_empty() { slot.to_owned() } else { rest.join(", ") })
         }
@@ -223,7 +271,8 @@ fn read_path(path: &str, size: UVec2, scheme: Scheme) -> Result<Found, &'static 
         slot: slot.to_lowercase(),
         option,
         animation: animation.map(Into::into),
-        behind,
+        behind: behind || shared.is_some(),
+        shared_under: shared.map(|(place, _)| place + 1),
         size,
     })
 }
