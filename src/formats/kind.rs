@@ -59,6 +59,7 @@ impl FileKind {
     pub fn of_binary(bytes: &[u8]) -> Option<Self> {
         let signed = || SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start));
         Some(match bytes {
+            [] => Other("an empty file"),
             // These two start with their lengths, which may spell another format's signature.
             [_, _, _, _, 0xe0, 0xa5, ..] => Aseprite,
             [b'B', b'M', ..] if matches!(bytes.get(14..18), Some([12..=124, 0, 0, 0])) => {

@@ -183,7 +183,7 @@ fn oversized_images_are_refused() {
 
 #[test]
 fn other_files_are_refused() {
-    assert_refused(&[("empty.png", b"")], Damaged, &["not a PNG"]);
+    assert_refused(&[("empty.png", b"")], Damaged, &["an empty file"]);
     assert_refused(&[("notes.txt", b"walk: 8 frames")], Damaged, &["not a PNG"]);
     for (bytes, name) in [
         (&b"\0\x01\0\0\0\x0c\0\x80"[..], "TrueType"),

@@ -202,6 +202,9 @@ fn a_page_may_be_unnamed_or_a_region_of_an_atlas() -> Result {
         &["big", "small"],
     );
 
+    std::fs::write(path("other.atlas"), "skin.png\nsmall\nbounds:0,0,4,5")?;
+    assert_fails(Font::open(&atlas, path("small.fnt")), Invalid, &["different regions", "small"]);
+
     sheet.save(path("small.png"))?;
     assert_eq!(shown(Font::open(&atlas, path("small.fnt"))?), sheet.crop(Rect::new(1, 1, 2, 3)));
     let scene = r#"{"version": 1, "size": [2, 3], "draws": [{"text": "A", "font": "f"}],

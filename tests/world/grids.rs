@@ -172,3 +172,23 @@ fn an_isometric_maps_objects_are_given_in_pixels() {
     let radii = rim.iter().map(|point| (point.distance_squared(DVec2::Y * 2.0) * 1e6).round());
     assert_eq!(Vec::from_iter(radii), [2e6; 32]);
 }
+
+#[test]
+fn any_grid_is_zoomed_and_saved_like_other_draws() -> Result {
+    let (atlas, folder, mut rng) = (Atlas::new(), tempfile::tempdir()?, Rng::with_seed(5));
+    for orientation in orientations() {
+        let mut map = map_of(&atlas, MapGrid::new([12, 8], orientation)?, &noise([12, 10], 5));
+        for cell in Rect::new(-12, -12, 24, 24).pixels() {
+            map.set(0, cell, Tile { sixths: rng.u8(..6), ..Tile::new(0) })?;
+        }
+        let plain = picture(&atlas, [48, 48], |scene| scene.draw_map(&map, [0.0; 2], 0.0));
+        let mut scene = Scene::new(&atlas, [24, 24])?;
+        scene.set_camera(Camera::at([0.0; 2]).with_zoom(0.5))?;
+        scene.draw_map(&map, [0.0; 2], 0.0)?;
+        assert_pixels(&render(&scene), |at| plain.get(at * 2 + 1).unwrap());
+        let path = folder.path().join("saved.json");
+        scene.save(&path)?;
+        assert_eq!(render(SceneFile::open(&path)?.record()?), render(&scene));
+    }
+    Ok(())
+}

@@ -262,3 +262,11 @@ fn a_tiled_world_places_listed_and_matching_maps_and_shares_their_art() -> Resul
     assert_fails(MapWorld::levels(path("land.world")), Damaged, &["regexp"]);
     Ok(())
 }
+
+#[test]
+fn a_world_of_many_maps_with_high_ids_is_refused() {
+    let world = json!({"maps": vec![json!({"fileName": "a.tmx"}); 9]}).to_string();
+    let map = "<map width='1' height='1' tilewidth='4' tileheight='4'><tileset firstgid='1000000'/></map>";
+    let file = |name: &str| Some(if name == "a.tmx" { map } else { &world });
+    assert_fails(MapWorld::open_with(&Atlas::new(), "a.world", file), OutOfRange, &["tile ids"]);
+}

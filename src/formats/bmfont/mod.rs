@@ -222,7 +222,14 @@ impl Description {
                 frames.extend(art.map_err(|error| error.in_file(&file))?.frames);
             }
         }
-        Ok(frames)
+        let mut first_of = BTreeMap::new();
+        match frames.iter().find(|it| first_of.entry(&it.name).or_insert(*it).image != it.image) {
+            Some(twin) => Err(Error::invalid(format!(
+                "the atlases in its folder have different regions named {:?}: say which atlas is meant",
+                twin.name.as_deref().unwrap_or_default()
+            ))),
+            None => Ok(frames),
+        }
     }
 
     #[cfg(not(feature = "gdx-atlas"))]

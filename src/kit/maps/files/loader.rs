@@ -21,7 +21,7 @@ use crate::{
 
 /// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
 const CELLS: u64 = 1 << 28;
-/// Kinds of tile in all the maps of one world.
+/// Ids of tiles in all the maps of one world. An id that is not used takes memory too.
 const KINDS: u64 = 1 << 22;
 
 pub(in crate::kit::maps) struct Loader<'a, 'f> {
@@ -52,6 +52,13 @@ impl<'a, 'f> Loader<'a, 'f> {
 
     pub fn new_map(&self, grid: MapGrid) -> Tilemap {
         Tilemap { owner: self.earlier.owner.clone(), ..Tilemap::on_grid(&self.earlier.atlas, grid) }
+    }
+
+    /// Counts a map that has been read, and lets its later errors name its file.
+    pub fn finish_map(&mut self, mut map: Tilemap, path: &Path) -> Result<Tilemap> {
+        self.kinds += map.measures.kinds.len() as u64;
+        map.measures.file = Some(path.into());
+        at_most("the number of tile ids in all maps", self.kinds, KINDS).map(|()| map)
     }
 
     /// Counts a block of cells against the limits, before any of them is decoded.
@@ -112,10 +119,8 @@ impl<'a, 'f> Loader<'a, 'f> {
     }
 
     /// Gives a map its kind of tile `id`, which is above all that it has.
-    pub fn put_kind(&mut self, map: &mut Tilemap, id: u64, mut kind: TileKind) -> Result {
+    pub fn put_kind(&self, map: &mut Tilemap, id: u64, mut kind: TileKind) -> Result {
         at_most("a tile's number", id + 1, limits::FRAMES as u64)?;
-        self.kinds += 1;
-        at_most("the number of kinds of tile in all maps", self.kinds, KINDS)?;
         kind.animation = kind.animation.keeping(&map.owner);
         let kind = Kind::new(&map.atlas, kind)?;
         let kinds = Arc::make_mut(&mut map.measures.kinds);

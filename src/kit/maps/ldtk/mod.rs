@@ -96,8 +96,7 @@ impl Reader<'_, '_, '_> {
             let added = self.layer(&mut map, layer);
             added.map_err(|error| error.within(format_args!("the layer {:?}", layer.name)))?;
         }
-        map.measures.file = Some(self.path.into());
-        Ok(map)
+        self.loader.finish_map(map, self.path)
     }
 
     fn layer(&mut self, map: &mut Tilemap, layer: &Layer) -> Result {

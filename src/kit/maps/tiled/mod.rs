@@ -57,8 +57,7 @@ pub(super) fn read(loader: &mut Loader<'_, '_>, bytes: &[u8], path: &Path) -> Re
             inherited_bytes: HashMap::new(),
         };
         reader.whole_map(root, path)?;
-        reader.map.measures.file = Some(path.into());
-        Ok(reader.map)
+        reader.loader.finish_map(reader.map, path)
     })
 }
 

@@ -55,7 +55,8 @@ impl Reader<'_, '_, '_> {
             .for_each(|mut last| last.get_mut().0 = last.get().0.min(first));
 
         let file = entry.filled("source").map(|source| linked::resolve(path, &source));
-        let name = entry.text("name").unwrap_or_default();
+        // Each faulty tile keeps a copy of the name.
+        let name = format!("{:.256}", entry.text("name").unwrap_or_default());
         let placed = |error: Error| match &file {
             Some(file) => error.in_file(file),
             None => error.within(format_args!("the tileset {name:?}")),
