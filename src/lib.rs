@@ -105,7 +105,7 @@ pub use kit::{Character, Outfit, Wardrobe};
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 pub use kit::{Level, MapWorld};
 pub use kit::{MapGrid, Orientation, Stagger, Tile, TileKind, Tilemap};
-pub use kit::{MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property};
+pub use kit::{MapLayer, MapObject, MapSettings, ObjectArt, ObjectShape, Properties, Property};
 
 // Drawing and showing.
 pub use draw::fit::Fit;

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::level::Level;
 use super::{at_most, unreadable};
-use crate::{Error, Properties, Property, Result};
+use crate::{Error, Properties, Property, Rect, Result};
 
 const LEVELS: u64 = 1 << 16;
 
@@ -43,18 +43,31 @@ struct World<'a> {
 pub(crate) struct Definitions {
     pub layers: Vec<LayerDefinition>,
     pub tilesets: Vec<Tileset>,
+    #[serde(default)]
+    pub entities: Vec<EntityDefinition>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct LayerDefinition {
     pub uid: i64,
-    pub parallax_factor_x: f64,
-    pub parallax_factor_y: f64,
+    parallax_factor_x: f64,
+    parallax_factor_y: f64,
+    parallax_scaling: Option<bool>,
     /// Where a tile of another size than the grid's lies in its cell, from 0 to 1.
     pub tile_pivot_x: f64,
     pub tile_pivot_y: f64,
     pub int_grid_values: Vec<GridValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct EntityDefinition {
+    pub uid: i64,
+    pub tile_render_mode: Option<String>,
+    pub tile_opacity: Option<f64>,
+    /// The top, the right, the bottom and the left.
+    pub nine_slice_borders: Vec<u16>,
 }
 
 #[derive(Deserialize)]
@@ -190,12 +203,23 @@ pub(crate) struct Entity {
     pub pivot: [f64; 2],
     #[serde(rename = "__tags", default)]
     pub tags: Vec<String>,
+    #[serde(default)]
+    pub def_uid: i64,
+    /// The tile that it shows, or null.
+    #[serde(rename = "__tile", default)]
+    pub tile: Value,
     /// Where its pivot lies.
     pub px: [f64; 2],
-    pub width: f64,
-    pub height: f64,
+    width: f64,
+    height: f64,
     #[serde(default)]
     pub field_instances: Vec<Field>,
+}
+
+/// A rectangle of the image of the tileset with this uid.
+pub(crate) struct TileArea {
+    pub tileset: i64,
+    pub area: Rect,
 }
 
 #[derive(Deserialize)]
@@ -252,6 +276,41 @@ impl<'a> Project<'a> {
     }
 }
 
+impl LayerDefinition {
+    /// The share of the camera's movement that the layer moves along with.
+    pub fn parallax_factor(&self) -> DVec2 {
+        DVec2::new(self.parallax_factor_x, self.parallax_factor_y)
+    }
+
+    /// With parallax scaling, the scale of both axes. The horizontal factor alone decides it.
+    pub fn parallax_scale(&self) -> Option<f64> {
+        self.parallax_scaling.unwrap_or(true).then(|| (1.0 - self.parallax_factor_x).max(0.01))
+    }
+}
+
+impl Entity {
+    pub fn size(&self) -> DVec2 {
+        DVec2::new(self.width, self.height)
+    }
+
+    pub fn tile_area(&self) -> Result<Option<TileArea>> {
+        if self.tile.is_null() {
+            return Ok(None);
+        }
+        // Before LDtk 1.0 the four numbers were a list.
+        let number = |place: usize| {
+            let value = self.tile.get(["x", "y", "w", "h"][place]);
+            u16::try_from(value.unwrap_or(&self.tile["srcRect"][place]).as_u64()?).ok()
+        };
+        let read = || {
+            let (x, y, width, height) = (number(0)?, number(1)?, number(2)?, number(3)?);
+            let area = Rect::new(x.into(), y.into(), width.into(), height.into());
+            Some(TileArea { tileset: self.tile["tilesetUid"].as_i64()?, area })
+        };
+        read().map(Some).ok_or_else(|| Error::damaged("its __tile is not a rectangle of a tileset"))
+    }
+}
+
 impl LevelEntry<'_> {
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.px_wid, self.px_hei)
@@ -268,7 +327,7 @@ pub(crate) fn properties(fields: &[Field]) -> Result<Properties> {
     fields.iter().filter(|field| !field.value.is_null()).map(named).collect()
 }
 
-fn property(kind: &str, value: &Value) -> Result<Property> {
+pub(crate) fn property(kind: &str, value: &Value) -> Result<Property> {
     let members = |members: &Map<String, Value>| {
         let member = |(name, value): (&String, _)| Ok((name.clone(), property("", value)?));
         members.iter().map(member).collect::<Result<_>>()

@@ -124,9 +124,11 @@ impl Art {
 fn read(bytes: &[u8], origin: Option<(&Path, &mut Linked<'_>)>, side: u32) -> Result<Art> {
     at_most("the file's size in bytes", bytes.len() as u64, limits::FILE_BYTES)?;
     // The JSON parser points at what is damaged, and at a comment, which JSON does not allow.
-    let is_json = || kind::opening(bytes).trim_start().starts_with(['{', '/']);
-    let kind = FileKind::of_binary(bytes).or_else(|| is_json().then_some(FileKind::AtlasJson));
-    let art = match kind.or_else(|| FileKind::of(bytes)) {
+    let json_from =
+        |mark| kind::opening(bytes).trim_start().starts_with(mark).then_some(FileKind::AtlasJson);
+    let kind = FileKind::of_binary(bytes).or_else(|| json_from('{'));
+    // A libGDX atlas may start with a slash too, in its page's full path.
+    let art = match kind.or_else(|| FileKind::of(bytes)).or_else(|| json_from('/')) {
         Some(FileKind::Image(format)) => raster::art(bytes, format, &mut |size| within(size, side)),
         Some(FileKind::Aseprite) => aseprite(bytes, &mut |size| within(size, side)),
         Some(kind @ (FileKind::AtlasJson | FileKind::GdxAtlas | FileKind::Starling)) => {

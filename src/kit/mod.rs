@@ -15,7 +15,8 @@ pub use hits::{Bounce, Contact, Hit, Sweep, Targets};
 pub use maps::{Level, MapWorld};
 pub use maps::{MapGrid, Orientation, Stagger};
 pub use maps::{
-    MapLayer, MapObject, MapSettings, ObjectShape, Properties, Property, Tile, TileKind, Tilemap,
+    MapLayer, MapObject, MapSettings, ObjectArt, ObjectShape, Properties, Property, Tile, TileKind,
+    Tilemap,
 };
 pub use shapes::{Panel, Pen};
 pub use text::{Align, Font, Glyph, Text, Typeface};

@@ -253,13 +253,29 @@ fn a_behind_folder_is_the_back_of_every_option_under_its_namesake() -> Result {
 }
 
 #[test]
+fn a_behind_folder_that_the_manifest_has_as_a_slot_stays_so() -> Result {
+    let folder = tempfile::tempdir()?;
+    for path in ["body/elf.png", "hair/long.png", "hairback/long.png"] {
+        put(folder.path(), path, [3, 4], 16, RED);
+    }
+    let manifest = Wardrobe::draft(folder.path(), None, None)?.manifest;
+    fs::rename(folder.path().join("hairback"), folder.path().join("hair_behind"))?;
+    let manifest = manifest.replace("hairback", "hair_behind");
+    assert_eq!(Wardrobe::draft(folder.path(), Some(manifest.as_bytes()), None)?.manifest, manifest);
+    Ok(())
+}
+
+#[test]
 fn lpc_items_that_are_worn_together_get_slots_of_their_own() -> Result {
     let universal = "body/bodies/male/walk/light head/heads/human/walk/light \
         torso/waist/sash/walk/red torso/armour/plate/walk/steel torso/clothes/vest/walk/white";
     let classic = "body/male/light body/male/eyes/blue head/helms/gold torso/shirts/white \
         torso/plate/steel behind_body/quiver/brown";
+    let capitals = "Body/Bodies/male/walk/light Head/Heads/human/walk/light \
+        Torso/Waist/sash/walk/red Cape/Solid/male/walk/red Cape/Solid_Behind/walk/red";
     for (paths, grid, slots, behind) in [
         (universal, [9, 4], &["body", "torso", "armour", "belt", "head"][..], 0),
+        (capitals, [9, 4], &["body", "belt", "cape", "head"], 1),
         (classic, [13, 21], &["body", "torso", "armour", "quiver", "eyes", "hat"], 1),
     ] {
         let folder = tempfile::tempdir()?;

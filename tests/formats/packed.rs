@@ -62,6 +62,11 @@ fn trimmed(source: impl Fn(IVec2) -> [i32; 2]) -> Image {
 }
 
 #[test]
+fn a_gdx_atlas_may_start_with_its_pages_full_path() {
+    assert_eq!(read(&format!("/Users/ann/game/{NEW}")).frames, read(NEW).frames);
+}
+
+#[test]
 fn both_forms_of_a_gdx_atlas_give_names_tags_and_panels() {
     let art = read(OLD);
     assert_eq!(

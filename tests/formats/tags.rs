@@ -104,6 +104,58 @@ fn the_names_tell_which_frames_are_a_tags() {
     }
 }
 
+/// A sprite's number of frames, and tags that lie side by side or one within another.
+fn random_tags(rng: &mut fastrand::Rng) -> (u32, Vec<(&'static str, u32, u32)>) {
+    let mut names = vec!["idle", "run", "hit", "hit2", "run left", "up_1", "Tag", "die"];
+    rng.shuffle(&mut names);
+    let (mut tags, mut count) = (Vec::new(), 0);
+    for _ in 0..rng.usize(1..5) {
+        let from = count + u32::from(rng.u8(..4) == 0);
+        let to = from + rng.u32(..6);
+        tags.push((names.remove(0), from, to));
+        if to > from + 1 && rng.u8(..4) == 0 {
+            tags.push((names.remove(0), from + rng.u32(..2), to - 1));
+        }
+        count = to + 1;
+    }
+    (count + rng.u32(..2), tags)
+}
+
+#[test]
+fn a_whole_sprite_keeps_its_tags_under_any_item_filename() {
+    let (mut rng, mut wrong) = (fastrand::Rng::with_seed(1), Vec::new());
+    let patterns = "T F*|T G*|T F.png|T_F|T-G|TF|TF*|TG.png|T H|F|G|F*|T|T*|F T*|F_T|A|A*|A_F|A_I|A J|AI|AJ|AF|\
+        T A I*|T A F*|T_A_I|T_A_J.png|T #A F*|T #A I*|T (A) I*|T/A/H|A/I|I_A|F_A|A_T_I|T (Layer 1) F*";
+    for pattern in patterns.split('|').flat_map(|it| [it; 200]) {
+        let (count, tags) = random_tags(&mut rng);
+        let title = rng.choice(["hero", "Sprite-0001", "orc 2", "run", "my hero"]).unwrap();
+        // Aseprite names a frame after the innermost of its tags.
+        let name = |frame: u32| {
+            let tag = tags.iter().rfind(|tag| (tag.1..=tag.2).contains(&frame));
+            let (tag, within) = tag.map_or(("", frame), |tag| (tag.0, frame - tag.1));
+            let part = |letter| match letter {
+                'T' => title.to_owned(),
+                'A' => tag.to_owned(),
+                'F' => frame.to_string(),
+                'G' => (frame + 1).to_string(),
+                'H' => format!("{frame:03}"),
+                'I' => within.to_string(),
+                'J' => (within + 1).to_string(),
+                other => other.to_string(),
+            };
+            String::from_iter(pattern.chars().map(part))
+        };
+        let names = Vec::from_iter((0..count).map(name)).join("|");
+        let art = export(&names, &tags);
+        let got = art.tags.iter().map(|tag| (&*tag.name, tag.frames.clone()));
+        let want = tags.iter().map(|tag| (tag.0, Vec::from_iter(tag.1 as usize..=tag.2 as usize)));
+        if !got.eq(want) {
+            wrong.push(format!("{pattern} => {names} {tags:?}: {}", listed(&art)));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
 #[test]
 fn a_slices_keys_count_frames_as_the_tags_do() {
     for (names, place) in [

@@ -71,7 +71,9 @@ fn a_damaged_project_or_world_never_panics() {
     let (mut rng, project) = (Rng::with_seed(3), levels::project().to_string());
     let world = r#"{"maps": [{"fileName": "a.tmx", "x": 16, "y": -16, "width": 8, "height": 8}]}"#;
     let (png, mut refusals) = (levels::art().encode().unwrap(), 0);
-    for file in [&project, world].repeat(2000) {
+    let rich =
+        ["Cover", "Repeat", "NineSlice"].map(|mode| ldtk_art::rich_project(mode).to_string());
+    for file in [&project, world, &rich[0], &rich[1], &rich[2]].repeat(2000) {
         let (file, mut scene) =
             (damaged(file.as_bytes(), &mut rng), Scene::new(&Atlas::new(), [16, 16]).unwrap());
         let world = MapWorld::open_with(scene.atlas(), "whole", |name| match name {
@@ -86,7 +88,7 @@ fn a_damaged_project_or_world_never_panics() {
             refused => assert_refused(refused, &["whole"]),
         }
     }
-    assert!((500..3800).contains(&refusals), "{refusals}");
+    assert!((1000..9000).contains(&refusals), "{refusals}");
     for length in 0..project.len() {
         assert_fails(
             levels::open_world(&Atlas::new(), &project.as_bytes()[..length]),

@@ -12,11 +12,11 @@ pub fn art() -> Image {
     noise([11, 11], 7)
 }
 
-fn tile_art(id: i32) -> Image {
+pub fn tile_art(id: i32) -> Image {
     art().crop(Rect::new(1 + id % 2 * 5, 1 + id / 2 * 5, 4, 4))
 }
 
-fn layer(name: &str, side: u32, more: Value) -> Value {
+pub fn layer(name: &str, side: u32, more: Value) -> Value {
     let mut layer = json!({
         "__identifier": name, "__type": name, "__cWid": 8 / side, "__cHei": 8 / side, "__gridSize": side,
         "__opacity": 1, "__pxTotalOffsetX": 0, "__pxTotalOffsetY": 0, "layerDefUid": side,
@@ -26,7 +26,7 @@ fn layer(name: &str, side: u32, more: Value) -> Value {
     layer
 }
 
-fn level(name: &str, x: i32, layers: Value) -> Value {
+pub fn level(name: &str, x: i32, layers: Value) -> Value {
     json!({"identifier": name, "worldX": x, "worldY": 0, "pxWid": 8, "pxHei": 8, "__bgColor": "#102030", "layerInstances": layers})
 }
 
@@ -71,7 +71,7 @@ pub fn open_world(atlas: &Atlas, project: &[u8]) -> Result<MapWorld> {
     })
 }
 
-fn first(atlas: &Atlas, project: &Value) -> Result<Tilemap> {
+pub fn first(atlas: &Atlas, project: &Value) -> Result<Tilemap> {
     Ok(open_world(atlas, project.to_string().as_bytes())?.maps.remove(0).1)
 }
 
@@ -128,25 +128,6 @@ fn int_grids_entities_and_fields_reach_the_game() -> Result {
         ["speed", "pet", "skins", "home"].map(|name| hero.properties.get(name).cloned()),
         want
     );
-    Ok(())
-}
-
-#[test]
-fn a_background_is_cropped_and_scaled_or_repeated() -> Result {
-    let (atlas, mut project) = (Atlas::new(), project());
-    let mut shown = |how: &str| {
-        let cave = &mut project["levels"][0];
-        (cave["layerInstances"], cave["bgRelPath"], cave["bgPos"]) =
-            (json!([]), json!("art.png"), json!(how));
-        cave["pxWid"] = json!(30);
-        cave["__bgPos"] = json!({"cropRect": [1, 6, 4, 4], "scale": [3, 2], "topLeftPx": [2, 0]});
-        let map = first(&atlas, &project).unwrap();
-        picture(&atlas, [30, 8], |scene| scene.draw_map(&map, [0.0; 2], 0.0))
-    };
-    assert_pixels(&shown("Cover"), |at| {
-        tile_art(2).get((at - IVec2::X * 2).div_euclid([3, 2].into())).unwrap_or_default()
-    });
-    assert_pixels(&shown("Repeat"), |at| art().get(at % 11).unwrap());
     Ok(())
 }
 

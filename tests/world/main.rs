@@ -6,6 +6,7 @@ mod bmfont;
 mod damage;
 mod drawables;
 mod grids;
+mod ldtk_art;
 mod levels;
 mod maps;
 mod ownership;

@@ -4,8 +4,9 @@
 
 use glam::{BVec2, DVec2, IVec2};
 
+use super::RUN;
 use super::measures::Measures;
-use super::{Backdrop, RUN};
+use super::patch::Patch;
 use crate::{
     Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked, limits,
 };
@@ -53,7 +54,7 @@ impl Scene {
                     if let Some(fault) = &map.contents[index].fault {
                         return Err(measures.in_file(fault.error()));
                     }
-                    scene.draw_backdrop(&map.contents[index].backdrop, &shown)?;
+                    scene.draw_backdrop(map.contents[index].backdrop.as_ref(), &shown)?;
                     scene.draw_cells(map, measures, &shown, time)?;
                     scene.draw_objects(map, measures, &shown, time)?;
                 }
@@ -102,12 +103,15 @@ impl Scene {
             shares[3] *= checked::number("a map layer's opacity", level.opacity, 1.0)?;
         }
         let tint = bytemuck::cast::<_, Color>(shares.map(|share| (share + 0.5) as u8));
+        if tint.a == 0 {
+            return Ok(None);
+        }
         let origin = at
             + checked::pixel("a map layer's offset", map.layer_origin(index))?
             + self.parallax_shift(map, at, layer, parallax)?;
         let view = self.visible(layer)?.shifted(-origin);
         let shown = Shown { index, settings, origin, view, layer, sort_offset, tint };
-        Ok((tint.a != 0 && !view.is_empty()).then_some(shown))
+        Ok((!view.is_empty()).then_some(shown))
     }
 
     /// What makes a map layer move by `parallax` instead of its scene layer's camera factor.
@@ -141,8 +145,11 @@ impl Scene {
             + checked::pixel("the parallax origin's effect", lining_up)?)
     }
 
-    fn draw_backdrop(&mut self, pieces: &Backdrop, shown: &Shown<'_>) -> Result {
-        let Some(image) = shown.settings.image else { return self.draw_pieces(pieces, shown) };
+    fn draw_backdrop(&mut self, backdrop: Option<&Patch>, shown: &Shown<'_>) -> Result {
+        let Some(image) = shown.settings.image else {
+            let patch = backdrop.map(|it| Patch { repeat: shown.settings.repeat, ..it.clone() });
+            return patch.map_or(Ok(()), |patch| self.draw_patch(&patch, shown, 0.0));
+        };
         let size = self.frame_size(image)?.as_ivec2();
         let repeat = BVec2::from(shown.settings.repeat);
         let area = Rect {
@@ -153,22 +160,14 @@ impl Scene {
         self.draw_repeated(sprite, shown.origin, area.shifted(shown.origin))
     }
 
-    fn draw_pieces(&mut self, backdrop: &Backdrop, shown: &Shown<'_>) -> Result {
-        if backdrop.pieces.is_empty() {
-            return Ok(());
-        }
-        let (size, repeat) = (backdrop.size.as_ivec2(), BVec2::from(shown.settings.repeat));
-        let copies = Rect {
-            min: IVec2::select(repeat, shown.view.min.div_euclid(size), IVec2::ZERO),
-            max: IVec2::select(repeat, (shown.view.max - 1).div_euclid(size), IVec2::ZERO) + 1,
-        };
-        for copy in copies.pixels() {
-            for &(area, frame) in &backdrop.pieces {
-                let area = area.shifted(copy * size + shown.origin);
-                self.draw_repeated(shown.put(Sprite::new(frame), IVec2::ZERO), area.min, area)?;
-            }
-        }
-        Ok(())
+    /// All of it sorts by `sort_y`, which is in pixels from the origin.
+    fn draw_patch(&mut self, patch: &Patch, shown: &Shown<'_>, sort_y: f64) -> Result {
+        patch.each_sprite(shown.view, |sprite, corner| {
+            // From farther off than this it sorts the same, and the offset might pass its limit.
+            let near = limits::WORLD / 2.0;
+            let sprite = sprite.sort_offset((sort_y - f64::from(corner.y)).clamp(-near, near));
+            self.draw(shown.put(sprite, corner))
+        })
     }
 
     fn draw_cells(
@@ -204,12 +203,24 @@ impl Scene {
         let runs = map.contents[shown.index].objects.chunks(RUN);
         let runs = runs.zip(measures.extents[shown.index].runs.iter());
         let in_view = runs.filter(|(_, area)| !area.intersection(shown.view).is_empty());
-        for object in in_view.flat_map(|(run, _)| run).filter(|object| !object.hidden) {
-            if let ObjectShape::Tile(tile) = object.shape {
-                let sprite = measures.kind(tile.id)?.as_object(tile, time, object);
-                let position = checked::pixel("an object's position", object.position)?;
-                let alpha = (f64::from(shown.tint.a) * object.opacity + 0.5) as u8;
-                self.draw(shown.put(sprite, position).tint(shown.tint.with_alpha(alpha)))?;
+        for object in in_view.flat_map(|(run, _)| run).filter(|object| object.is_shown()) {
+            let position = || checked::pixel("an object's position", object.position);
+            let tint =
+                shown.tint.with_alpha((f64::from(shown.tint.a) * object.opacity + 0.5) as u8);
+            match &object.shape {
+                &ObjectShape::Tile(tile) => {
+                    let sprite = measures.kind(tile.id)?.as_object(tile, time, object);
+                    self.draw(shown.put(sprite, position()?).tint(tint))?;
+                }
+                ObjectShape::Art(art) => {
+                    let position = position()?;
+                    let (origin, view) = (shown.origin + position, shown.view.shifted(-position));
+                    let shown = Shown { origin, view, tint, ..*shown };
+                    for patch in art.patches.iter() {
+                        self.draw_patch(patch, &shown, object.size.y)?;
+                    }
+                }
+                _ => {}
             }
         }
         Ok(())

@@ -9,7 +9,10 @@ use glam::IVec2;
 use super::kind::Kind;
 use super::{RUN, Tilemap};
 use crate::formats::fault::Fault;
-use crate::{Error, MapObject, ObjectShape, Rect, Result};
+use crate::{Error, MapObject, ObjectShape, Rect, Result, checked};
+
+/// The id of the first tile that stands in for art which cannot be read. No file has ids so high.
+pub(super) const FIRST_LOST: u32 = 1 << 28;
 
 #[derive(Clone, Default)]
 pub(super) struct Measures {
@@ -21,6 +24,8 @@ pub(super) struct Measures {
     pub extents: Vec<Extent>,
     /// Why its file gives no kinds for some ids: by the first of a run, the run's end and the cause.
     pub faults: Arc<BTreeMap<u32, (u32, Fault)>>,
+    /// What is wrong with each tile from [`FIRST_LOST`] on.
+    pub lost: Arc<Vec<Fault>>,
     /// The file that the map has been read from.
     pub file: Option<Arc<Path>>,
 }
@@ -59,11 +64,12 @@ impl Measures {
 
     #[cold]
     fn no_kind(&self, id: u32) -> Error {
-        match self.faults.range(..=id).next_back().filter(|(_, (end, _))| id < *end) {
-            Some((_, (_, fault))) => self.in_file(fault.error()),
-            None => self
-                .in_file(Error::not_found(format!("the map has no kind of tile with the id {id}"))),
-        }
+        let lost = id.checked_sub(FIRST_LOST).and_then(|place| self.lost.get(place as usize));
+        let run = self.faults.range(..=id).next_back().filter(|(_, (end, _))| id < *end);
+        self.in_file(match lost.or(run.map(|(_, (_, fault))| fault)) {
+            Some(fault) => fault.error(),
+            None => Error::not_found(format!("the map has no kind of tile with the id {id}")),
+        })
     }
 
     pub fn in_file(&self, error: Error) -> Error {
@@ -75,8 +81,16 @@ impl Measures {
 
     /// Checks an object, and gives the pixels that it may cover.
     pub fn covered_by(&self, object: &MapObject) -> Result<Rect> {
-        match object.shape {
-            ObjectShape::Tile(tile) if !object.hidden => self.kind(tile.id)?.covered_by(object),
+        match &object.shape {
+            _ if !object.is_shown() => Ok(Rect::default()),
+            ObjectShape::Tile(tile) => self.kind(tile.id)?.covered_by(object),
+            ObjectShape::Art(art) => {
+                let position = checked::pixel("an object's position", object.position)?;
+                checked::pair("an object's size", object.size, crate::limits::WORLD)?;
+                checked::number("an object's opacity", object.opacity, 1.0)?;
+                let areas = art.patches.iter().map(|patch| patch.area.shifted(position));
+                Ok(areas.fold(Rect::default(), Rect::union))
+            }
             _ => Ok(Rect::default()),
         }
     }

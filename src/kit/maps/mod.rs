@@ -11,6 +11,7 @@ mod ldtk;
 mod measures;
 mod model;
 mod object;
+mod patch;
 #[cfg(feature = "tiled")]
 mod tiled;
 
@@ -25,7 +26,8 @@ pub use grid::{MapGrid, Orientation, Stagger};
 use kind::Kind;
 use measures::{Extent, Measures, Newer};
 pub use model::{MapLayer, MapSettings, Tile, TileKind};
-pub use object::{MapObject, ObjectShape, Properties, Property};
+pub use object::{MapObject, ObjectArt, ObjectShape, Properties, Property};
+use patch::Patch;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 pub use {crate::formats::level::Level, files::world::MapWorld};
 
@@ -77,16 +79,10 @@ struct Contents {
     values: Cells,
     /// `None` for the map's.
     grid: Option<MapGrid>,
-    backdrop: Backdrop,
+    /// An image from its file that is larger than a frame, or is scaled or cut.
+    backdrop: Option<Patch>,
     /// Why a layer that its file hides cannot be drawn.
     fault: Option<Fault>,
-}
-
-/// A layer's image that is larger than a frame.
-#[derive(Clone, Default)]
-struct Backdrop {
-    size: UVec2,
-    pieces: Vec<(Rect, Frame)>,
 }
 
 impl Tilemap {

@@ -122,8 +122,8 @@ pub struct MapLayer {
     pub tint: Color,
     /// How it meets what is below it.
     pub blend: Blend,
-    /// A picture whose top-left corner lies at the layer's origin. One from a file that is larger
-    /// than a frame is kept in pieces, which are drawn while this is `None`.
+    /// A picture whose top-left corner lies at the layer's origin. One that is larger than a frame,
+    /// and an LDtk level's background, are kept apart and drawn while this is `None`.
     pub image: Option<Frame>,
     /// Whether the image repeats without end along x, and along y.
     pub repeat: [bool; 2],

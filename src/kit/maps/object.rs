@@ -1,12 +1,14 @@
 //! What a map hands to the game: objects and custom properties.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::patch::Patch;
 use crate::{Color, Tile};
 
-/// A spawn point, a trigger, a path or a loose tile. Only tiles are drawn.
+/// A spawn point, a trigger, a path or a loose tile. Only tiles and art are drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapObject {
     /// The number by which [`Property::Object`] names it.
@@ -22,14 +24,21 @@ pub struct MapObject {
     pub size: DVec2,
     /// Radians clockwise about its position.
     pub angle: f64,
-    /// Whether a tile is left undrawn.
+    /// Whether its tile or art is left undrawn.
     pub hidden: bool,
-    /// A tile's, from 0 to 1.
+    /// That of its tile or art, from 0 to 1.
     pub opacity: f64,
     /// What it is.
     pub shape: ObjectShape,
     /// The game's own data. A tile object from a file also has those of its tile, and its class.
     pub properties: Properties,
+}
+
+impl MapObject {
+    /// Whether it is neither hidden nor wholly transparent.
+    pub(super) fn is_shown(&self) -> bool {
+        !self.hidden && self.opacity != 0.0
+    }
 }
 
 impl Default for MapObject {
@@ -62,6 +71,15 @@ pub enum ObjectShape {
     Text(String),
     /// A tile in its box.
     Tile(Tile),
+    /// Its box, with the art that an LDtk entity shows there.
+    Art(ObjectArt),
+}
+
+/// An LDtk entity's tile, fitted to the box that the file gives the entity. It follows its object's
+/// position and opacity, but not its size or angle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ObjectArt {
+    pub(super) patches: Arc<[Patch]>,
 }
 
 /// Custom properties by name.

@@ -42,7 +42,7 @@ pub(super) fn guess(
         cells.find(|&cell| parts_cleanly(&image, cell)).filter(is_one)
     };
     let is_whole_lpc = body.animation.is_none() && lpc::is_whole_sheet(body.size);
-    let is_split_lpc = body.path.starts_with("body/bodies/") && body.size.y == 4 * lpc::CELL.y;
+    let is_split_lpc = lpc::is_under(&body.path, lpc::BODIES) && body.size.y == 4 * lpc::CELL.y;
     let cell = cell.or((is_whole_lpc || is_split_lpc).then_some(lpc::CELL));
     let unclear = || {
         let known = "a draft needs 1, 3, 4, 5 or 8 rows of square cells, or an LPC sheet";

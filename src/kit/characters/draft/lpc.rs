@@ -28,6 +28,14 @@ const ANIMATIONS: [(&str, u16, u16); 15] = [
     ("halfslash", 50, 6),
 ];
 
+/// Where the generator keeps its bodies.
+pub(super) const BODIES: &str = "body/bodies/";
+
+/// Whether a path starts with these folders, in any letter case.
+pub(super) fn is_under(path: &str, folders: &str) -> bool {
+    path.get(..folders.len()).is_some_and(|start| start.eq_ignore_ascii_case(folders))
+}
+
 pub(super) fn is_whole_sheet(size: UVec2) -> bool {
     size.x == SHEET.x && size.y >= SHEET.y && size.y.is_multiple_of(CELL.y)
 }
@@ -103,15 +111,16 @@ pub(super) fn slot_and_rest<'a, 'p>(
         let holds = |folders: &str| folders.split(' ').any(|it| it.eq_ignore_ascii_case(folder));
         WORN_TOGETHER.iter().find(|(_, folders)| holds(folders)).map(|&(slot, _)| slot)
     };
-    Some(match parts {
-        [slot @ "body", "bodies", rest @ ..] | [slot @ "head", "heads", rest @ ..] => (slot, rest),
-        ["body" | "head", slot, rest @ ..] if is_universal && !rest.is_empty() => (slot, rest),
-        [slot @ ("body" | "head" | "torso"), folders @ .., _] => {
+    let (&slot, rest) = parts.split_first()?;
+    let second = rest.first().map(|part| part.to_lowercase()).unwrap_or_default();
+    Some(match (slot.to_lowercase().as_str(), second.as_str(), rest) {
+        ("body", "bodies", [_, rest @ ..]) | ("head", "heads", [_, rest @ ..]) => (slot, rest),
+        ("body" | "head", _, [slot, rest @ ..]) if is_universal && !rest.is_empty() => (slot, rest),
+        ("body" | "head" | "torso", _, [folders @ .., _]) => {
             // The generator names the kind first. Classic folders may have `body/male/eyes`.
             let mut kinds = folders.iter().take(if is_universal { 1 } else { folders.len() });
-            (kinds.find_map(slot_of).unwrap_or(slot), &parts[1..])
+            (kinds.find_map(slot_of).unwrap_or(slot), rest)
         }
-        [slot, rest @ ..] => (slot, rest),
-        [] => return None,
+        _ => (slot, rest),
     })
 }

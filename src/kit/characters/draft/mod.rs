@@ -93,16 +93,14 @@ struct Homes<'a> {
 fn add_sheets(manifest: &mut Manifest, found: &[Found], notes: &mut Vec<String>) -> usize {
     let by_path: HashMap<_, _> = found.iter().map(|sheet| (sheet.path.as_str(), sheet)).collect();
     let (mut homes, mut known) = (Homes::default(), HashSet::new());
-    // The options that hold each shared sheet. Such a sheet does not say which option it is in.
+    // A shared sheet does not say which option it is in.
     let mut shared = HashSet::new();
     let before = names(manifest);
     for slot in &manifest.slots {
         for (index, option) in slot.options.iter().enumerate() {
             for path in option.sheets.iter().flat_map(|sheet| paths(sheet, &before)) {
                 match by_path.get(path.trim_start_matches("./")) {
-                    Some(sheet) if sheet.shared_under.is_some() => {
-                        shared.insert((&sheet.path, (slot.number, index)));
-                    }
+                    Some(sheet) if sheet.shared_under.is_some() => _ = shared.insert(&sheet.path),
                     Some(sheet) => {
                         homes.options.entry(&sheet.identity).or_insert((slot.number, index));
                         homes.slots.entry(&sheet.slot).or_insert(slot.number);
@@ -116,11 +114,13 @@ fn add_sheets(manifest: &mut Manifest, found: &[Found], notes: &mut Vec<String>)
 
     let grids = layout::grids(manifest, found);
     let mut added = 0;
-    for sheet in found.iter().filter(|sheet| !known.contains(&sheet.path)) {
-        let home = homes.options.get(&*sheet.identity);
-        if home.is_some_and(|&home| shared.contains(&(&sheet.path, home))) {
-            continue;
-        }
+    // Only a new option is given a shared sheet that the manifest has already.
+    let is_settled = |sheet: &Found| {
+        shared.contains(&sheet.path) && homes.options.contains_key(&*sheet.identity)
+    };
+    let new: Vec<_> =
+        found.iter().filter(|it| !known.contains(&it.path) && !is_settled(it)).collect();
+    for sheet in new {
         let grid = grids.get(&sheet.animation.as_deref()).copied();
         let held = lpc::held(manifest, sheet.size).filter(|_| sheet.animation.is_none());
         let fitted = match held {

@@ -81,9 +81,11 @@ pub(super) fn survey(
         let is_named = |path: &str| named(path).is_some() || animation_folder(path).is_some();
         files.iter().filter(|(path, _)| is_named(path)).count() * 2 > files.len()
     };
-    let is_universal = files.iter().any(|(path, _)| path.starts_with("body/bodies/"));
+    let is_universal = files.iter().any(|(path, _)| lpc::is_under(path, lpc::BODIES));
     let is_lpc = is_universal
-        || files.iter().any(|(path, size)| path.starts_with("body/") && lpc::is_whole_sheet(*size));
+        || files
+            .iter()
+            .any(|(path, size)| lpc::is_under(path, "body/") && lpc::is_whole_sheet(*size));
 
     let (mut found, mut strays) = (Vec::new(), 0);
     for (path, size) in files {
@@ -235,8 +237,10 @@ fn read_path(path: &str, size: UVec2, scheme: Scheme) -> Result<Found, &'static 
     let marks = parts.iter().copied().chain(marked.map(|(_, mark)| mark));
     let behind = marks.filter_map(side).any(|behind| behind);
     parts.retain(|&part| side(part).is_none() && !(scheme.is_universal && part == "universal"));
-    let shared =
-        parts.iter().enumerate().find_map(|(at, it)| Some((at, it.strip_suffix("_behind")?)));
+    let shared = parts.iter().enumerate().find_map(|(place, part)| {
+        let (folder, mark) = part.rsplit_once('_')?;
+        mark.eq_ignore_ascii_case("behind").then_some((place, folder))
+    });
     if let Some((place, folder)) = shared {
         parts[place] = folder;
     }

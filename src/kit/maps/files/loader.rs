@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use super::Maps;
 use super::own_art::{NewArt, OwnArt};
@@ -13,10 +13,11 @@ use crate::formats::fault::Fault;
 use crate::formats::linked::{self, Linked, NamedImage};
 use crate::kit::maps::cells::Cells;
 use crate::kit::maps::kind::Kind;
-use crate::kit::maps::{Backdrop, measures};
+use crate::kit::maps::measures;
+use crate::kit::maps::patch::Patch;
 use crate::{
-    Art, Color, Frame, Image, MapGrid, MapObject, ObjectShape, Rect, Result, Scene, TileKind,
-    Tilemap, checked, limits,
+    Art, Color, Error, Frame, Image, MapGrid, MapObject, ObjectShape, Rect, Result, Scene, Tile,
+    TileKind, Tilemap, checked, limits,
 };
 
 /// Cells in all of a file's layers, rounded out to whole chunks: 16 layers of 4096x4096, in 1 GiB.
@@ -34,14 +35,17 @@ pub(in crate::kit::maps) struct Loader<'a, 'f> {
     texels: u64,
     /// By path and key colour.
     images: HashMap<(PathBuf, Option<Color>), Arc<Image>>,
+    /// The images that could not be read, by all that decides where they are looked for.
+    failures: HashMap<(PathBuf, Option<UVec2>, bool), Fault>,
     /// The frames of each image, by its address and a description of how it was cut.
     cuts: HashMap<(usize, String), (Arc<Image>, Vec<Frame>)>,
 }
 
 impl<'a, 'f> Loader<'a, 'f> {
     pub(super) fn new(earlier: &'a OwnArt, linked: &'a mut Linked<'f>) -> Self {
-        let (frames, cells, kinds, texels, images, cuts) = Default::default();
-        Self { linked, earlier, art: earlier.begin(), frames, cells, kinds, texels, images, cuts }
+        let (frames, cells, kinds, texels, images, failures, cuts) = Default::default();
+        let art = earlier.begin();
+        Self { linked, earlier, art, frames, cells, kinds, texels, images, failures, cuts }
     }
 
     pub(super) fn finish(self, mut maps: Maps) -> (Maps, NewArt) {
@@ -63,7 +67,7 @@ impl<'a, 'f> Loader<'a, 'f> {
 
     /// Counts a block of cells against the limits, before any of them is decoded.
     pub fn claim(&mut self, grid: MapGrid, area: Rect) -> Result {
-        let (first, last) = (area.min, area.max.saturating_sub(glam::IVec2::ONE));
+        let (first, last) = (area.min, area.max.saturating_sub(IVec2::ONE));
         for corner in [first, last, first.with_x(last.x), first.with_y(last.y)] {
             grid.check(corner)?;
         }
@@ -85,8 +89,20 @@ impl<'a, 'f> Loader<'a, 'f> {
         if let Some(image) = self.images.get(&place) {
             return Ok(image.clone());
         }
-        let image = Arc::new(keyed(self.linked.image(from, named)?, key));
-        Ok(self.images.entry(place).or_insert(image).clone())
+        let search = (place.0.clone(), named.size, named.is_only);
+        if !self.failures.contains_key(&search) {
+            match self.linked.image(from, named) {
+                Ok(image) => {
+                    return Ok(self
+                        .images
+                        .entry(place)
+                        .or_insert(keyed(image, key).into())
+                        .clone());
+                }
+                Err(error) => _ = self.failures.insert(search.clone(), error.into()),
+            }
+        }
+        Err(self.failures[&search].error())
     }
 
     /// The frames that `cut` makes of an image. It runs once for each image and `how`.
@@ -103,7 +119,7 @@ impl<'a, 'f> Loader<'a, 'f> {
         }
         let art = cut(image)?;
         let total = self.texels + art.frames.iter().map(|it| it.image.bounds().area()).sum::<u64>();
-        at_most("the number of texels in all tiles", total, limits::TEXELS as u64)?;
+        check_texels(total)?;
         // The name finds the frames again at a reload.
         let frames = self.art.add(self.earlier, name, &art)?;
         self.texels = total;
@@ -113,7 +129,6 @@ impl<'a, 'f> Loader<'a, 'f> {
     }
 
     /// The size that a frame will have when the reading is done.
-    #[cfg(feature = "tiled")]
     pub fn size(&self, frame: Frame) -> Result<UVec2> {
         self.art.size(&self.earlier.atlas, frame)
     }
@@ -129,27 +144,47 @@ impl<'a, 'f> Loader<'a, 'f> {
         Ok(())
     }
 
-    /// Gives a layer its image, in pieces if no frame can hold it.
-    pub fn set_backdrop(&mut self, map: &mut Tilemap, layer: usize, image: &Arc<Image>) -> Result {
-        let (name, repeat) =
-            (format!("layer {}", map.layers[layer].name), map.layers[layer].repeat);
-        let areas = Vec::from_iter(image.bounds().pieces(UVec2::splat(limits::FRAME_SIDE)));
-        let frames = self.frames(name, image, repeat, |image| match areas.len() {
-            ..=1 => crate::kit::shapes::repeated(image, repeat).map(Art::from),
-            _ => {
-                let frames = areas.iter().map(|&area| image.crop(area).into()).collect();
-                Ok(Art { frames, ..Art::default() })
-            }
-        })?;
-        match frames[..] {
-            [whole] => map.layers[layer].image = Some(whole),
-            _ => {
-                let pieces = areas.into_iter().zip(frames).collect();
-                map.contents_mut(layer)?.backdrop = Backdrop { size: image.size(), pieces };
-            }
-        }
-        Ok(())
+    /// A tile that stands in for art which cannot be read. Drawing it gives the error.
+    pub fn lost_tile(&mut self, map: &mut Tilemap, error: Error) -> Result<Tile> {
+        self.linked.count_bytes(error.to_string().len())?;
+        let lost = Arc::make_mut(&mut map.measures.lost);
+        lost.push(error.into());
+        Ok(Tile::new(measures::FIRST_LOST + lost.len() as u32 - 1))
     }
+
+    /// The texels `source` of an image, unscaled and uncut at the origin. `source` starts within the
+    /// image, and is transparent where it reaches past it.
+    pub fn patch(
+        &mut self,
+        name: String,
+        image: &Arc<Image>,
+        source: Rect,
+        repeat: [bool; 2],
+    ) -> Result<Patch> {
+        Image::checked_area(source.size())?;
+        let (inside, texels) = (source.intersection(image.bounds()), self.texels);
+        let is_one_frame = inside == source && source.size().max_element() <= limits::FRAME_SIDE;
+        let frames = self.frames(name, image, (source, repeat), |image| {
+            check_texels(texels + inside.area())?;
+            if is_one_frame {
+                return crate::kit::shapes::repeated(&image.crop(source), repeat).map(Art::from);
+            }
+            let pieces = source.pieces(UVec2::splat(limits::FRAME_SIDE));
+            Ok(Art { frames: pieces.map(|it| image.crop(it).into()).collect(), ..Art::default() })
+        })?;
+        Ok(Patch {
+            size: if is_one_frame { self.size(frames[0])? } else { source.size() },
+            frames: frames.into(),
+            corner: DVec2::ZERO,
+            scale: DVec2::ONE,
+            repeat,
+            area: Rect { min: IVec2::MIN, max: IVec2::MAX },
+        })
+    }
+}
+
+fn check_texels(total: u64) -> Result {
+    at_most("the number of texels in all tiles", total, limits::TEXELS as u64)
 }
 
 pub(in crate::kit::maps) fn keyed(mut image: Image, key: Option<Color>) -> Image {
@@ -204,11 +239,10 @@ impl Tilemap {
         }
         for run in objects.chunks(super::super::RUN).filter(|_| is_shown) {
             trial.clear();
-            for object in run.iter().filter(|object| !object.hidden) {
-                let ObjectShape::Tile(tile) = object.shape else { continue };
-                let drawn = self.measures.kind(tile.id).and_then(|kind| {
-                    kind.covered_by(object)?;
-                    trial.draw(kind.as_object(tile, 0.0, object))
+            for object in run.iter().filter(|object| object.is_shown()) {
+                let drawn = self.measures.covered_by(object).and_then(|_| {
+                    let ObjectShape::Tile(tile) = object.shape else { return Ok(()) };
+                    trial.draw(self.measures.kind(tile.id)?.as_object(tile, 0.0, object))
                 });
                 drawn.map_err(|error| error.within(format_args!("object {}", object.id)))?;
             }

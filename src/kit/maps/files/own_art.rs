@@ -76,7 +76,6 @@ impl NewArt {
     }
 
     /// The size that a frame will have.
-    #[cfg(feature = "tiled")]
     pub fn size(&self, atlas: &Atlas, frame: Frame) -> Result<glam::UVec2> {
         atlas.size(self.replaced.get(&frame).map_or(frame, |&(_, trial)| trial))
     }

@@ -1,6 +1,7 @@
 //! Builds maps from the levels of an LDtk project.
 
 mod background;
+mod entities;
 mod tiles;
 
 use std::collections::HashMap;
@@ -12,11 +13,13 @@ use super::cells::Cells;
 use super::files::Wanted;
 use super::files::loader::Loader;
 use crate::art::files;
-use crate::formats::ldtk::{self, Entity, Layer, LayerDefinition, LevelEntry, Project, Tileset};
+use crate::formats::ldtk::{
+    self, EntityDefinition, Layer, LayerDefinition, LevelEntry, Project, Tileset,
+};
 use crate::formats::linked;
 use crate::{
-    Error, Level, MapGrid, MapLayer, MapObject, MapSettings, Orientation, Property, Rect, Result,
-    Tilemap,
+    Error, Level, MapGrid, MapLayer, MapSettings, Orientation, Property, Rect, Result, Tilemap,
+    checked,
 };
 
 pub(super) fn read(
@@ -34,8 +37,9 @@ pub(super) fn read(
         grid_size: project.default_grid_size.unwrap_or(16),
         layers: project.defs.layers.iter().map(|layer| (layer.uid, layer)).collect(),
         tilesets: project.defs.tilesets.iter().map(|tileset| (tileset.uid, tileset)).collect(),
+        entities: project.defs.entities.iter().map(|entity| (entity.uid, entity)).collect(),
         in_map: HashMap::new(),
-        entities: 0,
+        entity_count: 0,
     };
     let level = |place: usize| {
         let within =
@@ -53,10 +57,11 @@ struct Reader<'l, 'a, 'f> {
     grid_size: u32,
     layers: HashMap<i64, &'l LayerDefinition>,
     tilesets: HashMap<i64, &'l Tileset>,
+    entities: HashMap<i64, &'l EntityDefinition>,
     /// The tilesets that the present level has used so far.
     in_map: HashMap<i64, tiles::Added>,
     /// How many entities it has had so far.
-    entities: u32,
+    entity_count: u32,
 }
 
 impl Reader<'_, '_, '_> {
@@ -90,7 +95,7 @@ impl Reader<'_, '_, '_> {
         };
         let iid = entry.iid.clone().map(|iid| ("__iid".into(), Property::String(iid)));
         map.settings.properties.extend(iid);
-        (self.in_map, self.entities) = (HashMap::new(), 0);
+        (self.in_map, self.entity_count) = (HashMap::new(), 0);
         self.background(&mut map, entry).map_err(|error| error.within("its background"))?;
         for layer in &layers {
             let added = self.layer(&mut map, layer);
@@ -108,11 +113,15 @@ impl Reader<'_, '_, '_> {
             named.map(|(name, value)| (name, Property::Int(value))).collect();
         // Every level has a copy of the names, so every copy counts.
         self.loader.linked.count_bytes(properties.keys().map(|name| name.len() + 1).sum())?;
+        let (factor, scale) = (definition.parallax_factor(), definition.parallax_scale());
+        let zoom = scale.unwrap_or(1.0);
+        // With scaling, LDtk lines a layer up at the level's corner, and otherwise at its middle.
+        let shift = scale.and(map.settings.parallax_origin).unwrap_or_default() * factor;
         let index = map.add_layer(MapLayer {
             class: layer.class.clone(),
             visible: layer.visible.unwrap_or(true),
-            offset: DVec2::new(layer.offset_x, layer.offset_y),
-            parallax: 1.0 - DVec2::new(definition.parallax_factor_x, definition.parallax_factor_y),
+            offset: DVec2::new(layer.offset_x, layer.offset_y) * zoom + shift,
+            parallax: 1.0 - factor,
             opacity: layer.opacity.clamp(0.0, 1.0),
             properties,
             ..MapLayer::new(&layer.name)
@@ -124,11 +133,11 @@ impl Reader<'_, '_, '_> {
         (contents.grid, contents.values) = (Some(grid), values(&layer.int_grid_csv, area)?);
 
         let (mut cells, mut objects) = (Cells::default(), Vec::new());
-        let placed = self.tiles(map, layer, definition).map(|tiles| (cells, objects) = tiles);
+        let placed = self.tiles(map, layer, definition, zoom).map(|tiles| (cells, objects) = tiles);
         map.excuse_if_hidden(index, placed)?;
         for entity in &layer.entity_instances {
-            self.entities += 1;
-            objects.push(object(entity, self.entities)?);
+            let within = |error: Error| error.within(format_args!("the entity {:?}", entity.class));
+            objects.push(self.entity(map, entity, zoom).map_err(within)?);
         }
         map.fill(index, cells, objects)
     }
@@ -149,14 +158,8 @@ fn values(listed: &[u32], area: Rect) -> Result<Cells> {
     Ok(values)
 }
 
-fn object(entity: &Entity, id: u32) -> Result<MapObject> {
-    let (size, pivot) = (DVec2::new(entity.width, entity.height), DVec2::from(entity.pivot));
-    let within = |error: Error| error.within(format_args!("the entity {:?}", entity.class));
-    let mut properties = ldtk::properties(&entity.field_instances).map_err(within)?;
-    let tags = entity.tags.iter().cloned().map(Property::String);
-    properties.insert("__tags".into(), Property::List(tags.collect()));
-    properties.insert("__pivot".into(), Property::List(entity.pivot.map(Property::Float).into()));
-    let (name, class, position) =
-        (entity.iid.clone(), entity.class.clone(), DVec2::from(entity.px) - pivot * size);
-    Ok(MapObject { id, name, class, position, size, properties, ..MapObject::default() })
+/// The pixels of a box, with each edge rounded.
+fn pixels(corner: DVec2, size: DVec2) -> Result<Rect> {
+    let [min, max] = [corner, corner + size].map(|point| checked::pixel("its edge", point));
+    Ok(Rect { min: min?, max: max? })
 }

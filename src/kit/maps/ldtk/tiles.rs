@@ -1,17 +1,18 @@
 //! A layer's tiles, and the tileset that they come from.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{BVec2, DVec2, IVec2, UVec2};
 
-use super::Reader;
+use super::{Reader, pixels};
 use crate::formats::at_most;
 use crate::formats::ldtk::{Layer, LayerDefinition, Tileset};
 use crate::formats::linked::NamedImage;
 use crate::kit::maps::cells::Cells;
 use crate::{
-    Art, ArtFrame, Error, Grid, MapObject, ObjectShape, Property, Rect, Result, Tile, TileKind,
-    Tilemap, limits,
+    Art, ArtFrame, Error, Grid, Image, MapObject, ObjectShape, Property, Rect, Result, Tile,
+    TileKind, Tilemap, limits,
 };
 
 /// A tileset whose tiles are among a map's kinds.
@@ -23,17 +24,19 @@ pub(super) struct Added {
     count: UVec2,
 }
 
-impl Reader<'_, '_, '_> {
-    /// A cell takes the first tile that fills it exactly. Those that are stacked on it, moved or
-    /// faded become objects, which are drawn after the cells and in LDtk's order.
+impl<'l> Reader<'l, '_, '_> {
+    /// A cell takes the first tile that fills it exactly. Those that are stacked on it, moved, faded
+    /// or scaled by `zoom` become objects, which are drawn after the cells and in LDtk's order.
     pub(super) fn tiles(
         &mut self,
         map: &mut Tilemap,
         layer: &Layer,
         definition: &LayerDefinition,
+        zoom: f64,
     ) -> Result<(Cells, Vec<MapObject>)> {
         let (mut cells, mut objects) = (Cells::default(), Vec::new());
-        let mut placed = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles).peekable();
+        let all = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles);
+        let mut placed = all.filter(|tile| tile.a != Some(0.0)).peekable();
         let Some(uid) = layer.tileset.filter(|_| placed.peek().is_some()) else {
             return Ok((cells, objects));
         };
@@ -46,7 +49,7 @@ impl Reader<'_, '_, '_> {
             let tile = Tile { flip_x, flip_y, ..Tile::new(tileset.id_at(placed.src.into())?) };
             let (corner, opacity) =
                 (IVec2::from(placed.px), placed.a.unwrap_or(1.0).clamp(0.0, 1.0));
-            if side == cell_side {
+            if side == cell_side && zoom == 1.0 {
                 let first = corner.div_euclid(IVec2::splat(side));
                 let last =
                     corner.saturating_add(IVec2::splat(side - 1)).div_euclid(IVec2::splat(side));
@@ -57,15 +60,20 @@ impl Reader<'_, '_, '_> {
                     continue;
                 }
             }
-            let position = corner.as_dvec2()
-                + pivot * f64::from(cell_side - side)
-                + DVec2::Y * f64::from(side);
-            objects.push(MapObject {
-                position,
-                opacity,
-                shape: ObjectShape::Tile(tile),
-                ..MapObject::default()
-            });
+            // A tile of another size than its cell is flipped about the cell's middle.
+            let pivot = DVec2::select(BVec2::new(flip_x, flip_y), 1.0 - pivot, pivot);
+            let corner = corner.as_dvec2() + pivot * f64::from(cell_side - side);
+            // Neighbours share their rounded edges, so that no seam shows.
+            let area = pixels(corner * zoom, DVec2::splat(f64::from(side) * zoom))?;
+            if !area.is_empty() {
+                objects.push(MapObject {
+                    position: area.min.with_y(area.max.y).as_dvec2(),
+                    size: if zoom == 1.0 { DVec2::ZERO } else { area.size().as_dvec2() },
+                    opacity,
+                    shape: ObjectShape::Tile(tile),
+                    ..MapObject::default()
+                });
+            }
         }
         Ok((cells, objects))
     }
@@ -74,26 +82,30 @@ impl Reader<'_, '_, '_> {
         if let Some(&added) = self.in_map.get(&uid) {
             return Ok(added);
         }
-        let missing = || Error::damaged(format!("the project has no tileset with the uid {uid}"));
-        let tileset = *self.tilesets.get(&uid).ok_or_else(missing)?;
+        let tileset = self.tileset_numbered(uid)?;
         let added = self.add_tileset(map, tileset);
         let added =
             added.map_err(|it| it.within(format_args!("the tileset {:?}", tileset.identifier)))?;
         Ok(*self.in_map.entry(uid).or_insert(added))
     }
 
-    fn add_tileset(&mut self, map: &mut Tilemap, tileset: &Tileset) -> Result<Added> {
+    pub(super) fn tileset_numbered(&self, uid: i64) -> Result<&'l Tileset> {
+        let missing = || Error::damaged(format!("the project has no tileset with the uid {uid}"));
+        self.tilesets.get(&uid).copied().ok_or_else(missing)
+    }
+
+    pub(super) fn tileset_image(&mut self, tileset: &Tileset) -> Result<Arc<Image>> {
         let name = tileset.rel_path.as_deref().ok_or_else(|| {
             Error::unsupported(
                 "it has no image file, and LDtk's built-in icons are not part of a project",
             )
         })?;
         let size = Some(UVec2::new(tileset.px_wid, tileset.px_hei));
-        let image = self.loader.image(
-            self.path,
-            NamedImage { name: Some(name), size, is_only: false },
-            None,
-        )?;
+        self.loader.image(self.path, NamedImage { name: Some(name), size, is_only: false }, None)
+    }
+
+    fn add_tileset(&mut self, map: &mut Tilemap, tileset: &Tileset) -> Result<Added> {
+        let image = self.tileset_image(tileset)?;
         let cell =
             crate::MapGrid::new([tileset.tile_grid_size; 2], Default::default())?.cell_size();
         let grid = Grid { cell, margin: tileset.padding, spacing: tileset.spacing };

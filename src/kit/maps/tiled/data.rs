@@ -49,7 +49,7 @@ impl Reader<'_, '_, '_> {
             let words: Words<'_> = match is_base64 {
                 true => unpack(decode_base64(&text)?, compression)?,
                 false if tiles.is_empty() => Box::new(numbers(&text)),
-                false => Box::new(tiles.iter().map(|tile| Ok(tile.whole("gid")?.unwrap_or(0)))),
+                false => Box::new(tiles.iter().map(gid_of)),
             };
             let is_hexagon = matches!(self.map.grid.orientation(), Orientation::Hexagonal { .. });
             fill(&mut cells, area, words, is_hexagon)?;
@@ -96,11 +96,19 @@ fn damaged(error: impl std::error::Error + Send + Sync + 'static) -> Error {
 fn numbers(text: &str) -> impl Iterator<Item = Result<u32>> {
     let list = text.trim_start_matches('[').trim_end_matches(']');
     let items = list.split(|c: char| c == ',' || c.is_ascii_whitespace());
-    items.filter(|item| !item.is_empty()).map(|item| {
-        // Tools with signed integers write a flipped tile as a negative number.
-        let word = item.parse().or_else(|_| item.parse().map(i32::cast_unsigned));
-        word.map_err(|_| wrong("a cell", item, "a tile's number"))
-    })
+    let checked = |item| gid(item).ok_or_else(|| wrong("a cell", item, "a tile's number"));
+    items.filter(|item| !item.is_empty()).map(checked)
+}
+
+/// Tools with signed integers write a flipped tile as a negative number.
+fn gid(text: &str) -> Option<u32> {
+    text.parse().or_else(|_| text.parse().map(i32::cast_unsigned)).ok()
+}
+
+/// The `gid` of an object or a cell, or 0 if it has none.
+pub(super) fn gid_of(node: &Node<'_>) -> Result<u32> {
+    let signed = |error| node.text("gid").and_then(|text| gid(text.trim())).ok_or(error);
+    node.whole("gid").map(Option::unwrap_or_default).or_else(signed)
 }
 
 /// Decompresses only as far as the words are read.

@@ -24,7 +24,7 @@ pub(super) fn project(object: &mut MapObject, cell: DVec2, rows: u32) {
         ObjectShape::Rectangle => vec![DVec2::ZERO, size * DVec2::X, size, size * DVec2::Y],
         ObjectShape::Ellipse => rounded(size, size / 2.0),
         ObjectShape::Capsule => rounded(size, DVec2::splat(size.min_element() / 2.0)),
-        ObjectShape::Point | ObjectShape::Text(_) | ObjectShape::Tile(_) => return,
+        _ => return,
     };
     object.shape = ObjectShape::Polygon(outline.into_iter().map(slanted).collect());
 }

@@ -5,7 +5,7 @@ mod isometric;
 mod objects;
 mod tileset;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ use crate::formats::linked;
 use crate::formats::tiled::node::{self, Node};
 use crate::formats::tiled::{deeper, properties, world};
 use crate::{
-    Blend, Color, Error, Level, MapGrid, MapLayer, MapObject, MapSettings, Orientation, Rect,
-    Result, Stagger, Tile, Tilemap, limits,
+    Blend, Color, Error, Level, MapGrid, MapLayer, MapSettings, Orientation, Rect, Result, Stagger,
+    Tile, Tilemap, limits,
 };
 
 const ORDERS: [(&str, [bool; 2]); 4] = [
@@ -52,6 +52,7 @@ pub(super) fn read(loader: &mut Loader<'_, '_>, bytes: &[u8], path: &Path) -> Re
             loader,
             is_infinite: root.flag("infinite")?.unwrap_or(false),
             tilesets: HashMap::new(),
+            first_ids: BTreeSet::new(),
             templates: HashMap::new(),
             may_add_tilesets: false,
             inherited_bytes: HashMap::new(),
@@ -104,8 +105,10 @@ struct Reader<'l, 'a, 'f> {
     is_infinite: bool,
     /// The first id of each tileset that has a file of its own.
     tilesets: HashMap<PathBuf, u32>,
-    /// Each with the length of its file.
-    templates: HashMap<PathBuf, (MapObject, usize)>,
+    /// The first id of every tileset.
+    first_ids: BTreeSet<u32>,
+    /// By their paths, and by whether they could add tilesets when they were read.
+    templates: HashMap<(PathBuf, bool), objects::Template>,
     /// Whether every id that the map itself uses is known, so that a template can have others.
     may_add_tilesets: bool,
     /// About how many bytes an object takes from each kind of tile.
@@ -138,7 +141,7 @@ impl Reader<'_, '_, '_> {
         self.reserve_stale_ids(&layers)?;
         self.may_add_tilesets = true;
         for (index, (node, cells)) in layers.into_iter().enumerate() {
-            let objects = self.layer_objects(&node, index, path);
+            let objects = self.layer_objects(&node, path);
             let filled = objects.and_then(|objects| self.map.fill(index, cells, objects));
             filled.map_err(|error| in_layer(&node, error))?;
         }
@@ -208,12 +211,21 @@ impl Reader<'_, '_, '_> {
                     "a group's blend mode is not drawn: set it on the group's layers",
                 ))
             }
-            Some("imagelayer") => match self.image(node, path, false)? {
-                Some(image) => self.loader.set_backdrop(&mut self.map, index, &image),
-                None => Ok(()),
-            },
+            Some("imagelayer") => self.backdrop(node, index, path),
             _ => Ok(()),
         }
+    }
+
+    /// Gives a layer its image, in pieces if no frame can hold it.
+    fn backdrop(&mut self, node: &Node<'_>, index: usize, path: &Path) -> Result {
+        let Some(image) = self.image(node, path, false)? else { return Ok(()) };
+        let MapLayer { name, repeat, .. } = &self.map.layers[index];
+        let patch = self.loader.patch(format!("layer {name}"), &image, image.bounds(), *repeat)?;
+        match patch.frames[..] {
+            [whole] => self.map.layers[index].image = Some(whole),
+            _ => self.map.contents_mut(index)?.backdrop = Some(patch),
+        }
+        Ok(())
     }
 
     /// Keeps the ids of tiles that are in no tileset from going to kinds that are added later.
@@ -227,8 +239,7 @@ impl Reader<'_, '_, '_> {
         for (node, cells) in layers {
             cells.tiles().for_each(&mut note);
             let objects = node.children(&["object"], "objects").map_err(|it| in_layer(node, it))?;
-            let gids = objects.iter().filter_map(|object| object.whole("gid").ok()?);
-            gids.filter_map(|gid| data::tile(gid, false)).for_each(&mut note);
+            objects.iter().filter_map(|object| objects::tile(object).ok()?).for_each(&mut note);
         }
         Arc::make_mut(&mut self.map.measures.kinds).resize(end, None);
         Ok(())

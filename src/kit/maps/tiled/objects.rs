@@ -9,27 +9,26 @@ use super::{Reader, data, isometric};
 use crate::formats::linked;
 use crate::formats::tiled::node::{self, Node, wrong};
 use crate::formats::tiled::properties;
-use crate::{Error, MapObject, ObjectShape, Orientation, Result, TileKind, limits};
+use crate::{Error, MapObject, ObjectShape, Orientation, Result, Tile, TileKind, limits};
+
+pub(super) struct Template {
+    /// If the file cannot be read, this is a blank object with a lost tile.
+    object: MapObject,
+    is_lost: bool,
+    /// The length of its file.
+    bytes: usize,
+}
 
 impl Reader<'_, '_, '_> {
     /// The objects of a layer in the map at `path`, in the order of drawing.
     pub(super) fn layer_objects(
         &mut self,
         layer: &Node<'_>,
-        index: usize,
         path: &Path,
     ) -> Result<Vec<MapObject>> {
         let mut objects = Vec::new();
         for node in layer.children(&["object"], "objects")? {
-            // A hidden object makes do without a template that has gone.
-            let base = match self.base(&node, path) {
-                Err(_) if node.flag("visible")? == Some(false) => MapObject::default(),
-                Err(error) => {
-                    self.map.excuse_if_hidden(index, Err(error)).map(|()| MapObject::default())?
-                }
-                Ok(base) => base,
-            };
-            let mut object = read(&node, base).map_err(|error| in_object(&node, error))?;
+            let mut object = self.object(&node, path)?;
             self.inherit(&mut object)?;
             objects.push(object);
         }
@@ -45,9 +44,7 @@ impl Reader<'_, '_, '_> {
 
     /// The collision shapes of a tile in the file at `path`.
     pub(super) fn shapes(&mut self, group: &Node<'_>, path: &Path) -> Result<Vec<MapObject>> {
-        let shape =
-            |node| read(node, self.base(node, path)?).map_err(|error| in_object(node, error));
-        group.children(&["object"], "objects")?.iter().map(shape).collect()
+        group.children(&["object"], "objects")?.iter().map(|node| self.object(node, path)).collect()
     }
 
     /// Gives a tile object whatever class and properties it lacks and its tile has.
@@ -69,28 +66,49 @@ impl Reader<'_, '_, '_> {
         Ok(())
     }
 
-    /// An object's template, or else a blank object.
-    fn base(&mut self, object: &Node<'_>, path: &Path) -> Result<MapObject> {
-        let Some(name) = object.filled("template") else { return Ok(MapObject::default()) };
-        self.template(&linked::resolve(path, &name)).map_err(|error| in_object(object, error))
+    /// An object in the file at `path`, with what its template gives it.
+    fn object(&mut self, node: &Node<'_>, path: &Path) -> Result<MapObject> {
+        let own = |base| read(node, base).map_err(|error| in_object(node, error));
+        let Some(name) = node.filled("template") else { return own(MapObject::default()) };
+        let key = (linked::resolve(path, &name), self.may_add_tilesets);
+        if !self.templates.contains_key(&key) {
+            let template = self.template(&key.0)?;
+            self.templates.insert(key.clone(), template);
+        }
+        let template = &self.templates[&key];
+        // Every use is a copy, so every use counts.
+        self.loader.linked.count_bytes(template.bytes)?;
+        let mut object = own(template.object.clone())?;
+        // Even a tile of its own may have had its size or its angle from the template.
+        if template.is_lost && matches!(object.shape, ObjectShape::Tile(_)) {
+            object.shape = template.object.shape.clone();
+        }
+        Ok(object)
     }
 
-    fn template(&mut self, path: &Path) -> Result<MapObject> {
-        if let Some((object, length)) = self.templates.get(path) {
-            // Every use is a copy, so every use counts.
-            return self.loader.linked.count_bytes(*length).map(|()| object.clone());
-        }
-        let bytes = self.loader.linked.bytes(path)?;
-        let object = node::parse(&bytes, "template", |root| {
-            let object = root.child("object")?.ok_or_else(|| Error::damaged("it has no object"))?;
-            let mut object = read(&object, MapObject::default())?;
-            if let ObjectShape::Tile(tile) = &mut object.shape {
-                tile.id = self.id_in_map(root, path, tile.id)?;
-            }
-            Ok(object)
+    /// What is wrong with a template or its tile is kept for whatever draws it.
+    fn template(&mut self, path: &Path) -> Result<Template> {
+        let template = self.loader.linked.bytes(path).and_then(|bytes| {
+            let object = node::parse(&bytes, "template", |root| self.object_of(root, path));
+            let object = object.map_err(|error| error.in_file(path))?;
+            Ok(Template { object, is_lost: false, bytes: bytes.len() })
         });
-        let object = object.map_err(|error| error.in_file(path))?;
-        self.templates.insert(path.to_owned(), (object.clone(), bytes.len()));
+        template.or_else(|error| {
+            let shape = ObjectShape::Tile(self.loader.lost_tile(&mut self.map, error)?);
+            let object = MapObject { shape, ..MapObject::default() };
+            Ok(Template { object, is_lost: true, bytes: 0 })
+        })
+    }
+
+    fn object_of(&mut self, template: &Node<'_>, path: &Path) -> Result<MapObject> {
+        let object = template.child("object")?.ok_or_else(|| Error::damaged("it has no object"))?;
+        let mut object = read(&object, MapObject::default())?;
+        if let ObjectShape::Tile(tile) = &mut object.shape {
+            tile.id = match self.id_in_map(template, path, tile.id) {
+                Ok(id) => id,
+                Err(error) => self.loader.lost_tile(&mut self.map, error.in_file(path))?.id,
+            };
+        }
         Ok(object)
     }
 
@@ -108,11 +126,15 @@ impl Reader<'_, '_, '_> {
         let first = self.tilesets.get(&place).ok_or_else(|| {
             Error::damaged(format!("its tileset {source:?} is not one of the map's tilesets"))
         })?;
-        let id = (first + id + 1).checked_sub(tileset.require("firstgid")?);
-        let id = id.ok_or_else(|| Error::damaged("its gid is below its tileset's firstgid"))?;
+        let own = (id + 1).checked_sub(tileset.require("firstgid")?);
+        let own = own.ok_or_else(|| Error::damaged("its gid is below its tileset's firstgid"))?;
+        let id = first + own;
+        if id >= limits::FRAMES as u32 || self.first_ids.range(..=id).next_back() != Some(first) {
+            return Err(Error::not_found(format!("its tileset {source:?} has no tile {own}")));
+        }
         // If the tile is missing, no later tileset may take its id.
         let kinds = Arc::make_mut(&mut self.map.measures.kinds);
-        if self.may_add_tilesets && (kinds.len()..limits::FRAMES).contains(&(id as usize)) {
+        if self.may_add_tilesets && kinds.len() <= id as usize {
             kinds.resize(id as usize + 1, None);
         }
         Ok(id)
@@ -140,8 +162,12 @@ fn read(node: &Node<'_>, mut base: MapObject) -> Result<MapObject> {
     })
 }
 
+pub(super) fn tile(object: &Node<'_>) -> Result<Option<Tile>> {
+    data::gid_of(object).map(|gid| data::tile(gid, false))
+}
+
 fn shape(node: &Node<'_>) -> Result<Option<ObjectShape>> {
-    if let Some(tile) = node.whole("gid")?.and_then(|gid| data::tile(gid, false)) {
+    if let Some(tile) = tile(node)? {
         return Ok(Some(ObjectShape::Tile(tile)));
     }
     let has = |name: &str| match node {

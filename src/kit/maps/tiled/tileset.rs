@@ -45,6 +45,7 @@ impl Reader<'_, '_, '_> {
             return Err(Error::out_of_range("a tileset's firstgid", first_gid, allowed));
         }
         let first = first_gid - 1;
+        self.first_ids.insert(first);
         // If the last tileset's image has grown, its new tiles give way to this one's.
         Arc::make_mut(&mut self.map.measures.kinds).resize(first as usize, None);
         let faults = Arc::make_mut(&mut self.map.measures.faults);
