@@ -169,6 +169,11 @@ pub(crate) struct Layer {
     pub offset_x: f64,
     #[serde(rename = "__pxTotalOffsetY")]
     pub offset_y: f64,
+    /// The part of the offset that is the level's own, and not the definition's.
+    #[serde(default)]
+    pub px_offset_x: f64,
+    #[serde(default)]
+    pub px_offset_y: f64,
     #[serde(rename = "__tilesetDefUid")]
     pub tileset: Option<i64>,
     pub layer_def_uid: i64,

@@ -81,7 +81,9 @@ fn the_names_tell_which_frames_are_a_tags() {
         ("a #hit2*|a #run 0*|a #run 1*", &[("hit2", 1, 1), ("run", 2, 3)], "hit2=0 run=12"),
         ("a #x 0*|a #x 1*|a #x 2*|a #y*", &[("x", 0, 2), ("y x2", 1, 1)], "x=0112 y=3"),
         ("a 0*|a 1*", &[("run", 2, 3)], "run=01"),
+        ("a #x*|b #y 0*|b #y 1*", &[("x", 0, 0), ("y", 0, 1)], "x=0 y=12"),
         // Split layers.
+        ("a (p) #go 1*|a (q) #go 0*", &[("go", 0, 1)], "go=0 a (p)/go=0 a (q)/go=1"),
         ("a (p) 0*|a (p) 1*|a (q) 1*", &[("go", 0, 1)], "go=01 a (p)/go=01 a (q)/go=2"),
         ("a (p) #go 0*|a (p) #go 1*|a (q) #go 0*", &[("go", 4, 5)], "go=01 a (p)/go=01 a (q)/go=2"),
         ("a (p) 0*|a (p) 1*|a (q) 2*|a (q) 3*", two, "idle=01 a (p)/idle=01 a (q)/run=23"),
@@ -148,12 +150,15 @@ fn a_whole_sprite_keeps_its_tags_under_any_item_filename() {
         let names = Vec::from_iter((0..count).map(name)).join("|");
         let art = export(&names, &tags);
         let got = art.tags.iter().map(|tag| (&*tag.name, tag.frames.clone()));
-        let want = tags.iter().map(|tag| (tag.0, Vec::from_iter(tag.1 as usize..=tag.2 as usize)));
+        // Ignore Empty writes these very names for a sprite whose first frame is empty.
+        let is_told = pattern != "T G*" || tags.iter().any(|tag| tag.2 + 1 == count);
+        let frames = |from, to| Vec::from_iter((from as usize..=to as usize).filter(|_| is_told));
+        let want = tags.iter().map(|&(name, from, to)| (name, frames(from, to)));
         if !got.eq(want) {
             wrong.push(format!("{pattern} => {names} {tags:?}: {}", listed(&art)));
         }
     }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(wrong.is_empty(), "{}", wrong[..wrong.len().min(20)].join("\n"));
 }
 
 #[test]
@@ -178,6 +183,8 @@ fn where_the_file_cannot_tell_playing_the_tag_is_an_error() {
         ("a 0*|a 1*|b 0*|b 1*", &[("run", 0, 1)][..]),
         ("a 0*|a 1*|b 0*|b 1*", &[("sit", 0, 1), ("run", 0, 1)]),
         ("a 0*|a 1*|a 2*|b 0*|b 1*|b 2*", &[("idle", 0, 1), ("stand", 0, 1), ("run", 2, 2)]),
+        ("a 0*|a 1*|a 2*|b 0*|b 1*", &[("idle", 0, 2), ("run", 1, 1)]),
+        ("a 1*|a 2*|a 3*|a 4*|a 5*", two),
         ("a|a|a", two),
         ("0_idle|2_run|3_run", two),
         ("a #run 0*|a #x 0*|a #run 0*", &[("run", 0, 3), ("x", 1, 2)]),

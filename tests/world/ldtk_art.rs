@@ -71,6 +71,24 @@ fn a_background_is_cropped_and_scaled_or_repeated_within_its_level() {
 }
 
 #[test]
+fn a_background_with_no_placing_is_fitted_by_its_mode() {
+    for (how, scale, corner) in [
+        ("Unscaled", [1, 1], [11, 0]),
+        ("Contain", [2, 2], [0, 0]),
+        ("Cover", [4, 4], [-22, 0]),
+        ("CoverDirty", [2, 4], [0, 0]),
+    ] {
+        let mut project = with_background(how, [22, 44], json!(null));
+        project["levels"][0]["bgPivotX"] = json!(1);
+        assert_pixels(&shown(&project, [22, 44], IVec2::ZERO), |at| {
+            art().get((at - IVec2::from(corner)).div_euclid(scale.into())).unwrap_or_default()
+        });
+    }
+    let unknown = first(&Atlas::new(), &with_background("Spiral", [8, 8], json!(null)));
+    assert_fails(unknown, Unsupported, &["bgPos", "Spiral"]);
+}
+
+#[test]
 fn a_background_costs_its_image_whatever_the_size_of_its_levels() -> Result {
     let placing = json!({"cropRect": [0, 0, 11, 11], "scale": [8000, 100], "topLeftPx": [0, 0]});
     for (how, scale) in [("Repeat", IVec2::ONE), ("CoverDirty", IVec2::new(8000, 100))] {
@@ -135,6 +153,16 @@ fn parallax_scaling_scales_a_layer_about_the_middle_of_the_view() {
     let area = small.visible_bounds();
     assert_eq!(area.size(), UVec2::new(5, 3));
     assert!(small.crop(area).pixels().iter().all(|color| color.a == 255));
+}
+
+#[test]
+fn a_moved_layer_lines_up_at_half_its_own_size() -> Result {
+    let more = json!({"pxOffsetX": 4, "__pxTotalOffsetX": 4});
+    let mut project = with_layers(json!([layer("Tiles", 4, more)]));
+    project["defs"]["layers"] =
+        json!([{"uid": 4, "parallaxFactorX": 0.5, "parallaxScaling": false}]);
+    assert_eq!(first(&Atlas::new(), &project)?.layer_origin(0), DVec2::new(5.0, 0.0));
+    Ok(())
 }
 
 #[test]

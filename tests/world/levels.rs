@@ -132,6 +132,18 @@ fn int_grids_entities_and_fields_reach_the_game() -> Result {
 }
 
 #[test]
+fn a_tile_keeps_its_tags_when_its_image_has_changed_width() -> Result {
+    for (saved_width, id, want) in [(6, 1, Some(2)), (16, 4, Some(3)), (16, 2, None)] {
+        let mut project = project();
+        project["defs"]["tilesets"][0]["pxWid"] = json!(saved_width);
+        project["defs"]["tilesets"][0]["enumTags"][0]["tileIds"] = json!([id]);
+        let map = first(&Atlas::new(), &project)?;
+        assert_eq!((0..4).find(|&id| !map.kind(id).unwrap().properties.is_empty()), want);
+    }
+    Ok(())
+}
+
+#[test]
 fn bad_projects_are_refused_by_name_and_leave_the_atlas_alone() {
     let (atlas, text) = (Atlas::new(), project().to_string());
     for (kind, from, to, word) in [

@@ -46,7 +46,11 @@ fn labels_after<'a>(
         (!any_mark(strip) || strip.numbers.len() <= places(tag).len())
             .then_some((strip, owner, tag))
     };
-    strips.iter().filter_map(label).collect()
+    let mut labels: Vec<_> = strips.iter().filter_map(label).collect();
+    // In `run run 0, run 1` the second name is the title alone, though a tag is called so too.
+    let owners: HashSet<_> = labels.iter().map(|&(_, owner, _)| owner).collect();
+    labels.retain(|(strip, owner, _)| !owner.is_empty() || !owners.contains(strip.stem));
+    labels
 }
 
 /// A label's owner without a layer's name.

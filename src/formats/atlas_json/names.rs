@@ -45,6 +45,21 @@ pub(super) fn joined(strips: &[Strip<'_>], is_default: bool) -> Option<Strip<'st
     rises.then_some(Strip { stem: "", first: 0, numbers, is_numbered: true, is_default })
 }
 
+/// Whether the names count their places where [`strips`] sees no frame number: at their start, as in
+/// `0 hero, 1 hero`, or run into a title's digits, as in `orc20, orc21`.
+pub(super) fn count_elsewhere(names: &[Option<&str>]) -> bool {
+    let [Some(first), Some(second), ..] = names else { return false };
+    let same = first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count();
+    let Some(&digit @ (b'0' | b'1')) = first.as_bytes().get(same) else { return false };
+    let (before, after) = (&first[..same], &first[same + 1..]);
+    let holds = |(name, number): (&Option<&str>, usize)| {
+        let digits = name.and_then(|name| name.strip_prefix(before)?.strip_suffix(after));
+        digits.is_some_and(|digits| digits.parse() == Ok(number))
+    };
+    before.bytes().last().is_none_or(|last| last.is_ascii_digit())
+        && names.iter().zip(usize::from(digit - b'0')..).all(holds)
+}
+
 /// The number in the name of a sprite's frame, if `base` is the one in the name of frame 0.
 pub(super) fn number(frame: u32, base: i64) -> u32 {
     (i64::from(frame) + base).clamp(0, u32::MAX.into()) as u32
@@ -91,6 +106,12 @@ impl<'a> Strip<'a> {
         let start = self.numbers[0] as usize;
         let lacks_start = self.is_default && start > 1 && !(1..=start).contains(&reach);
         self.numbers.len() >= reach && !self.has_gaps() && !lacks_start
+    }
+
+    /// Whether it may as well be a sprite whose frame 0 was empty as one that is numbered from 1.
+    /// Tags that end with its last frame would speak for the second.
+    pub fn may_lack_first(&self, reach: usize) -> bool {
+        self.is_default && self.numbers[0] == 1 && !self.has_gaps() && self.numbers.len() > reach
     }
 
     /// The places in the sheet of its frames with the numbers `from` to `to`.

@@ -100,16 +100,24 @@ fn counts_places(
 ) -> bool {
     let is_other_tool = is_from_aseprite(meta) == Some(false);
     // `hero_1, hero_2, hero_3, hero_4`
-    let is_one_strip = matches!(strips, [only] if only.is_whole(reach(&meta.tags)));
+    let reach = reach(&meta.tags);
+    let is_one_strip = match strips {
+        [only] if only.may_lack_first(reach) => false,
+        [only] if only.is_whole(reach) => true,
+        _ => names::count_elsewhere(names) || names.iter().all(|name| *name == names[0]),
+    };
     // `idle_0, idle_1, run_0, run_1`, each where its tag says.
     let is_in_place = |&(strip, _, tag): &Label<'_>| {
         places(tag).start <= strip.first && strip.frames().end <= places(tag).end
     };
     let is_labelled = !labels.is_empty() && labels.iter().all(is_in_place);
     // A label past every tag is another layer's or sprite's, which needs tags of its own.
-    let reach = reach(&meta.tags);
     let has_more = labels.iter().any(|(strip, owner, _)| !owner.is_empty() && strip.first >= reach);
-    is_other_tool || is_one_strip || is_labelled || (!has_more && spells_tags(&meta.tags, names))
+    // `hero #idle 0, orc #run 0`
+    let split = labels.iter().filter(|(strip, ..)| strip.is_default && strip.stem.contains(" #"));
+    let has_owners = split.map(|&(_, owner, _)| owner).collect::<HashSet<_>>().len() > 1;
+    let is_named = || is_labelled || (!has_more && spells_tags(&meta.tags, names));
+    is_other_tool || is_one_strip || (!has_owners && is_named())
 }
 
 /// Whether each tag is named at one of its places, and each tagged place names one of its tags.
@@ -196,15 +204,16 @@ fn by_number<'a>(tags: &'a [Tag], strips: &'a [Strip<'a>]) -> Result<Vec<Placed<
         let owners = runs.iter().enumerate().flat_map(|(owner, run)| vec![owner; run.len()]);
         (runs.len() == sprites.len()).then(|| owners.collect())
     };
-    // One run of tags is the first sprite's if no other is long enough. Under names that are not
-    // the default ones, as in `body_0, body_1, hat_0, hat_1`, the others are taken for its layers.
+    // One run of tags is the first sprite's if no other is long enough for the last of them. Under
+    // other names than the default, as in `body_0, body_1, hat_0`, the others are taken for layers.
     let by_length = || {
-        let reach = reach(tags);
-        let is_long =
-            |layers: &&[Strip<'_>]| layers.iter().any(|it| it.last() as usize + 1 >= reach);
+        let holds = |layers: &[Strip<'_>], reach: usize| {
+            layers.iter().any(|it| it.last() as usize + 1 >= reach)
+        };
         let (first, others) = sprites.split_first()?;
-        let has_rival = first[0].is_default && others.iter().any(is_long);
-        (runs.len() == 1 && is_long(first) && !has_rival).then(|| vec![0; tags.len()])
+        let has_rival =
+            first[0].is_default && others.iter().any(|it| holds(it, reach(tags.last())));
+        (runs.len() == 1 && holds(first, reach(tags)) && !has_rival).then(|| vec![0; tags.len()])
     };
     let owners: Option<Vec<usize>> = match sprites.len() {
         1 => Some(vec![0; tags.len()]),
@@ -247,6 +256,7 @@ fn first_number(layers: &[Strip<'_>], tags: &[&Tag], has_zero: bool) -> Option<i
         // `hero, hero, hero` for four frames: any of them may be the one that was left out.
         _ if !layers[0].is_numbered && !layers[0].is_default => (reach <= end).then_some(0),
         _ if has_zero => Some(0),
+        _ if layers.iter().all(|strip| strip.may_lack_first(reach)) => None,
         _ if layers[0].numbers[0] == first && layers[0].is_whole(reach) => Some(first.into()),
         _ if layers[0].is_default => Some(0),
         // `hero_1, hero_3, hero_4` for four frames: only a count from 1 ends where the tags do.

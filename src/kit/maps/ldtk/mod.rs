@@ -115,8 +115,10 @@ impl Reader<'_, '_, '_> {
         self.loader.linked.count_bytes(properties.keys().map(|name| name.len() + 1).sum())?;
         let (factor, scale) = (definition.parallax_factor(), definition.parallax_scale());
         let zoom = scale.unwrap_or(1.0);
-        // With scaling, LDtk lines a layer up at the level's corner, and otherwise at its middle.
-        let shift = scale.and(map.settings.parallax_origin).unwrap_or_default() * factor;
+        // With scaling, LDtk lines a layer up at the level's corner. Without, it does so at half the
+        // layer's size, which is the level's less the layer's own offset.
+        let own_offset = DVec2::new(layer.px_offset_x, layer.px_offset_y);
+        let shift = scale.and(map.settings.parallax_origin).unwrap_or(own_offset / 2.0) * factor;
         let index = map.add_layer(MapLayer {
             class: layer.class.clone(),
             visible: layer.visible.unwrap_or(true),

@@ -110,8 +110,11 @@ impl<'l> Reader<'l, '_, '_> {
             crate::MapGrid::new([tileset.tile_grid_size; 2], Default::default())?.cell_size();
         let grid = Grid { cell, margin: tileset.padding, spacing: tileset.spacing };
         // LDtk counts a last column or row that the image fills only in part.
-        let room = image.size().saturating_sub(UVec2::splat(grid.margin.saturating_mul(2)));
-        let count = room.map(|room| room.div_ceil(cell.x.saturating_add(grid.spacing)));
+        let cells_in = |length: u32| {
+            let room = length.saturating_sub(grid.margin.saturating_mul(2));
+            room.div_ceil(cell.x.saturating_add(grid.spacing))
+        };
+        let count = image.size().map(cells_in);
         at_most("the number of tiles", count.element_product().into(), limits::FRAMES as u64)?;
         let frames =
             self.loader.frames(format!("tileset {}", tileset.uid), &image, grid, |image| {
@@ -138,11 +141,14 @@ impl<'l> Reader<'l, '_, '_> {
             .custom_data
             .iter()
             .map(|it| (it.tile_id, "data", Property::String(it.data.clone())));
+        // The ids count the columns that the image had when the project was saved.
+        let columns = cells_in(tileset.px_wid).max(1);
         for (id, name, value) in
             data.chain(tags.into_iter().map(|(id, tags)| (id, "tags", Property::List(tags))))
         {
-            if let Some(kind) = kinds.get_mut(id as usize) {
-                kind.properties.insert(name.into(), value);
+            let place = UVec2::new(id % columns, id / columns);
+            if place.cmplt(count).all() {
+                kinds[(place.y * count.x + place.x) as usize].properties.insert(name.into(), value);
             }
         }
         let first = map.measures.kinds.len() as u32;
