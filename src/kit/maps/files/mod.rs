@@ -20,6 +20,7 @@ pub(crate) enum Wanted<'a> {
     Named(&'a str),
     All,
     /// All of a Tiled world, and otherwise the first.
+    #[cfg_attr(not(feature = "scene-file"), allow(dead_code))]
     Picture,
 }
 
