@@ -23,7 +23,7 @@ pub fn check_golden(scene: &Scene, path: impl AsRef<Path>) -> Result {
 }
 
 /// Like [`check_golden`], for what a window of `size` pixels shows: the canvas enlarged and centred
-/// on black, with a gliding camera's fractions of a pixel.
+/// on black, with a gliding camera's fractions of a pixel and any effects on the screen.
 ///
 /// ```no_run
 /// # let scene = quarrel::Scene::new(&quarrel::Atlas::new(), [320, 180])?;
@@ -35,8 +35,8 @@ pub fn check_window_golden(
     size: impl Into<UVec2>,
     path: impl AsRef<Path>,
 ) -> Result {
-    let mut canvas = Canvas::new();
-    Renderer::new(Mode::Cpu)?.draw(scene, &mut canvas)?;
+    let (mut canvas, size) = (Canvas::new(), size.into());
+    Renderer::new(Mode::Cpu)?.draw_list(&scene.list_on(size), &mut canvas)?;
     let screen = waiting::finish(canvas.screenshot(size))?;
     // Premultiplied colours are already what they look like over black.
     let on_black = screen.pixels().iter().map(|pixel| pixel.with_alpha(255));

@@ -29,6 +29,7 @@
 //! | Draw in your own wgpu pass | `Renderer::on_device` |
 //! | Draw on one thread while another records | [`Scene::list`] |
 //! | Split the screen, make a minimap, fade a group, dig terrain | [`Surface`] |
+//! | Run your own WGSL on a sprite, some layers or the screen | [`Effect`] |
 //! | Keep still scenery on the GPU | [`Batch`] |
 //! | Fire up to millions of projectiles, and hit things | [`Pool`] and [`Targets`] |
 //! | Make sparks, smoke and rain | [`Particle`] and [`Scatter`] |
@@ -60,6 +61,8 @@ pub mod doctor;
 // Parts of it are there only for the GPU.
 #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
 mod draw;
+#[cfg_attr(not(feature = "effects"), allow(dead_code, unused_imports))]
+mod effect;
 mod error;
 mod formats;
 #[cfg(all(feature = "png", not(target_family = "wasm")))]
@@ -91,6 +94,11 @@ pub use art::{Live, Update};
 pub use draw::pass::Pick;
 pub use scene::{Batch, Camera, DrawList, Layer, Refreshed, Scene, Stencils, Surface};
 pub use scene::{Blend, Part, Rotation, Sprite, SpriteSettings};
+
+// Effects.
+#[cfg(feature = "effects")]
+pub use art::Shelf;
+pub use art::{Effect, EffectValue};
 
 // Projectiles, particles, and what they hit.
 pub use draw::slots::ShotId;

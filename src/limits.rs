@@ -62,3 +62,21 @@ pub const SPIN: f64 = 3000.0;
 pub const LIFE: f64 = 3600.0;
 /// Seconds either side of zero on the game's clock: about four years.
 pub const TIME: f64 = 130_000_000.0;
+/// Bytes of WGSL in one effect.
+pub const EFFECT_BYTES: usize = 1 << 18;
+/// Scalar steps in one effect, once its calls are written out in place.
+pub const EFFECT_STEPS: usize = 1 << 14;
+/// Steps that an effect's loops may take for one texel. A texel that needs more is magenta.
+pub const EFFECT_WORK: u32 = 1 << 17;
+/// Turns that an effect's loops may make for one texel, likewise.
+pub const EFFECT_TURNS: u32 = 4096;
+/// Numbers in an effect's `Params`.
+pub const EFFECT_PARAMETERS: usize = 1024;
+/// Further frames of one draw with an effect.
+pub const EFFECT_EXTRAS: usize = 7;
+/// Texels that an effect may draw outside its frame, on each side.
+pub const EFFECT_MARGIN: u32 = 1024;
+/// Effects in one chain.
+pub const EFFECT_CHAIN: usize = 16;
+/// Effects on one scene's layers, picture and screen together.
+pub const FILTERS: usize = 64;

@@ -173,7 +173,7 @@ fn create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) ->
     })
 }
 
-fn describe_texture(
+pub fn describe_texture(
     [width, height]: [u32; 2],
     usage: wgpu::TextureUsages,
 ) -> wgpu::TextureDescriptor<'static> {

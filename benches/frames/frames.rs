@@ -35,18 +35,23 @@ fn time(mode: Mode, recipe: Recipe, rotation: Rotation) -> Option<(Timing, Rende
     Some((measure(&mut contestant, &mut workload, BUDGET), contestant.renderer))
 }
 
-fn time_baseline(table: &mut Table) -> Option<()> {
+/// A device on the adapter that Quarrel chooses, and that adapter's name.
+pub fn baseline_device() -> Option<((wgpu::Device, wgpu::Queue), String)> {
     let ours = Renderer::new(Mode::Quads).ok()?;
     let adapter = quarrel::adapters()
         .into_iter()
         .find(|adapter| ours.adapter() == Some(&adapter.get_info()))?;
     let descriptor =
         wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).ok()?;
+    Some((pollster::block_on(adapter.request_device(&descriptor)).ok()?, adapter_of(&ours)))
+}
+
+fn time_baseline(table: &mut Table) -> Option<()> {
+    let ((device, queue), adapter) = baseline_device()?;
     for mut workload in recipes().map(Workload::new) {
         let timing =
             measure(&mut FloatQuads::new(&device, &queue, &workload), &mut workload, BUDGET);
-        table.add(BASELINE, &adapter_of(&ours), workload.name, &timing);
+        table.add(BASELINE, &adapter, workload.name, &timing);
     }
     Some(())
 }

@@ -29,6 +29,7 @@ const FEATURES: &[Feature] = &[
     ("source", |scene, props| scene.draw(props.hero.source(Rect::new(2, 2, 9, 9)))),
     ("blend mode", |scene, props| scene.draw(props.hero.blend(Blend::Overlay))),
     ("particles", |scene, props| scene.draw_pool(&props.particles, 0.5, 0)),
+    ("effect", |scene, props| scene.draw_with(&Shelf::Wave.effect()?, props.hero)),
     (GLIDING, |scene, props| scene.draw(props.hero.blend(Blend::Add).layer(1))),
 ];
 

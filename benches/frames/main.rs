@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 #[allow(dead_code, reason = "the peers' package uses the rest")]
 mod common;
+mod effects;
 mod float_quads;
 mod frames;
 mod game;
@@ -33,6 +34,7 @@ const SECTIONS: &[Section] = &[
     ("styles", styles::run),
     ("resident", passes::run_resident),
     ("gliding", passes::run_gliding),
+    ("effects", effects::run),
     ("game", game::run),
     ("hitches", hitches::run),
 ];

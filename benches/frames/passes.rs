@@ -10,7 +10,7 @@ pub const SIZE: UVec2 = UVec2::new(640, 360);
 pub const MODES: [Mode; 2] = [Mode::Cpu, Mode::Gpu];
 
 /// A 16x16 disc of noise, in the middle of a frame of `side` texels.
-fn disc(atlas: &Atlas, side: u32) -> Result<Sprite> {
+pub fn disc(atlas: &Atlas, side: u32) -> Result<Sprite> {
     let (mut rng, middle) = (Rng::with_seed(1), f64::from(side) / 2.0);
     let texel = |at: IVec2| match (at.as_dvec2() + 0.5 - middle).length() < 8.0 || side > 16 {
         true => Color::hex(rng.u32(..1 << 24)),

@@ -39,6 +39,8 @@ struct Shared {
     replacements: AtomicU64,
     /// Counts those that change a frame's size or pivot.
     geometry_version: AtomicU64,
+    /// The bits of the seconds that effects read.
+    time: AtomicU64,
     /// Totals over every block that is alive, whether the atlas or a scene holds it.
     bytes: Arc<AtomicUsize>,
     texels: Arc<AtomicUsize>,
@@ -118,6 +120,19 @@ impl Atlas {
         let mut texels = vec![0; size.element_product() as usize];
         stored.read(Rect::new(0, 0, size.x, size.y), &mut texels, size.x as usize);
         Image::new(size, texels.into_iter().map(Color::from_word).collect())
+    }
+
+    /// Sets the seconds that [effects](crate::Effect) read from now on, in every scene, surface, pool
+    /// and set of targets that uses this atlas. A `Window` or a `Player` does so by itself.
+    pub fn set_time(&self, seconds: f64) -> Result {
+        let seconds = crate::math::quantize::within("the time", seconds, limits::TIME)?;
+        self.0.time.store(seconds.to_bits(), Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// The seconds that effects read.
+    pub fn time(&self) -> f64 {
+        f64::from_bits(self.0.time.load(Ordering::Relaxed))
     }
 
     /// Bytes that frames, their hints and palettes take now.

@@ -28,7 +28,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// A text file's contents: UTF-8, or the UTF-16 that a byte order mark announces.
-#[cfg(feature = "text-files")]
+#[cfg(any(feature = "effects", feature = "text-files"))]
 pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),

@@ -3,6 +3,8 @@
 mod animation;
 mod atlas;
 mod difference;
+#[cfg_attr(not(feature = "effects"), allow(dead_code, unused_imports))]
+pub(crate) mod effect;
 mod file_batch;
 pub(crate) mod files;
 pub(crate) mod hints;
@@ -21,6 +23,9 @@ mod white;
 pub use animation::Animation;
 pub use atlas::{Atlas, Frame};
 pub use difference::Difference;
+#[cfg(feature = "effects")]
+pub use effect::Shelf;
+pub use effect::{Effect, EffectValue};
 pub use file_batch::FileBatch;
 pub use image::Image;
 pub use owner::FrameOwner;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::store::{Key, Stored, Texels};
 use crate::draw::blend::ALPHA;
 use crate::draw::block::{Block, PADDING, padded};
-use crate::draw::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH};
+use crate::draw::records::{FIRST_HASH, FrameEntry, PALETTE_BY_INDEX, SECOND_HASH, SHEER};
 use crate::draw::sample::palette_slot;
 use crate::draw::tables::Entry;
 use crate::{Atlas, Color, Error, Result, limits};
@@ -56,11 +56,12 @@ impl Atlas {
     fn add_palette(&self, words: &[u32], kind: u32, swaps: &BTreeMap<u32, u32>) -> Result<Palette> {
         let mut table = padded(words.len());
         table[PADDING..][..words.len()].copy_from_slice(words);
-        let frame = FrameEntry { address: kind << 28, ..FrameEntry::default() };
+        let sheer = swaps.values().any(|to| (1..255).contains(&(to >> 24)));
+        let flags = if sheer { SHEER } else { 0 };
+        let frame = FrameEntry { address: kind << 28, flags, ..FrameEntry::default() };
         let texels = Some(self.counted(Block::new(Arc::default(), table)));
         let entry = Entry { frame, texels, ..Entry::default() };
         let stored = Arc::new(Stored { entry, facing: 0.0, texels: Texels::Shared });
-        let sheer = swaps.values().any(|to| (1..255).contains(&(to >> 24)));
         Ok(Palette { key: self.store().insert(stored, false)?, sheer })
     }
 }

@@ -8,6 +8,7 @@
 
 mod band;
 mod chunks;
+mod effects;
 mod extents;
 mod flattened;
 mod lanes;
@@ -30,6 +31,7 @@ use crate::Rect;
 use crate::draw::blend::{ALPHA, unpremultiply};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
+use crate::draw::making::{Enlarged, Maker};
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
 use crate::draw::tables::Tables;
@@ -69,20 +71,39 @@ impl Default for Cpu {
 }
 
 impl Cpu {
-    /// Draws those surfaces of the pass that have no texels yet. This comes before its pages.
-    pub fn fill_surfaces(&mut self, pass: &Pass) {
-        pass.surfaces.iter().for_each(|block| self.fill(block));
+    /// Makes those blocks of the pass that have no texels yet. This comes before its pages.
+    pub fn fill_made(&mut self, pass: &Pass) {
+        for together in pass.made.chunk_by(|a, b| a.stage() == b.stage()) {
+            match together[0].effect() {
+                Some(_) => effects::fill_all(self.level, together),
+                None => together.iter().for_each(|block| self.fill(block)),
+            }
+        }
     }
 
-    /// Makes sure that a block has its texels, if it is a surface.
+    /// Makes sure that a block has its texels.
     pub fn fill(&mut self, block: &Block) {
-        let Some(pass) = block.pass.as_deref().filter(|_| !block.is_filled()) else { return };
-        self.fill_surfaces(pass);
-        let mut pixels = std::mem::take(&mut self.surface);
-        pixels.resize(stride(pass.size) * pass.size.y as usize, 0);
-        self.draw(&Page::flat(pass), &mut pixels, Below::Background);
-        block.fill(as_texels(&pixels, pass.size));
-        self.surface = pixels;
+        let Some(maker) = block.maker.as_ref().filter(|_| !block.is_filled()) else { return };
+        match maker {
+            Maker::Pass(pass) => {
+                self.fill_made(pass);
+                let mut pixels = std::mem::take(&mut self.surface);
+                pixels.resize(stride(pass.size) * pass.size.y as usize, 0);
+                self.draw(&Page::flat(pass), &mut pixels, Below::Background);
+                block.fill(as_texels(&pixels, pass.size));
+                self.surface = pixels;
+            }
+            Maker::Effect(run) => {
+                run.blocks().for_each(|input| self.fill(input));
+                effects::fill(self.level, block);
+            }
+            Maker::Screen(enlarged) => {
+                self.fill_made(&enlarged.pass);
+                block.fill(enlarged_texels((enlarged, &enlarged.pass), |page, pixels| {
+                    self.draw(page, pixels, Below::Background);
+                }));
+            }
+        }
     }
 
     /// Draws a page into `pixels`, whose rows are the [`stride`] of its size apart.
@@ -125,9 +146,26 @@ impl Cpu {
     }
 }
 
-/// A figure's stacked texels, as the words of a block. Its surfaces must have their texels.
-pub(crate) fn flatten(tables: &Tables<'_>, figure: u32) -> Vec<u32> {
-    dispatch!(Level::new(), simd => styles::flat_texels(simd, tables, figure, 0))
+/// A figure's stacked texels or a frame's dyed ones, as the words of a block. Its made blocks must
+/// have their texels. `palette` is as a style holds it.
+pub(crate) fn flatten(tables: &Tables<'_>, entry: u32, palette: u32) -> Vec<u32> {
+    dispatch!(Level::new(), simd => styles::flat_texels(simd, tables, entry, palette))
+}
+
+/// What a screen shows, as the words of a block. `draw` draws one page of `pass`, which stands in
+/// for the enlarged one.
+fn enlarged_texels(
+    (Enlarged { layout, size, .. }, pass): (&Enlarged, &Pass),
+    mut draw: impl FnMut(&Page<'_>, &mut [u32]),
+) -> Vec<u32> {
+    let (frame, len) = (&layout.composition, size.element_product() as usize);
+    let (mut pages, mut words) = (vec![0; frame.words()], padded(len));
+    for (page, (size, start)) in layout.pages(pass).zip(frame.page_starts()) {
+        draw(&page, &mut pages[start..][..stride(size) * size.y as usize]);
+    }
+    let straight = |pixel: u32| if pixel >= ALPHA { pixel } else { unpremultiply(pixel) };
+    frame.present(&pages, *size, &mut words[PADDING..][..len], straight);
+    words
 }
 
 /// A drawn page as the words of a block: straight, and with no gap between rows.

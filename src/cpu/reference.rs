@@ -4,16 +4,19 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::enlarged_texels;
 use crate::draw::blend::{blend, unpremultiply};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
+use crate::draw::making::{EffectRun, Maker};
 use crate::draw::modes::blend_in_mode;
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
 use crate::draw::sample::sample_sprite;
-use crate::draw::tables::ArtTable;
+use crate::draw::tables::Entry;
+use crate::effect::scalar;
 
-/// Draws a page of a pass [`with_surfaces_drawn`] into `pixels`, whose rows are the [`stride`] of
+/// Draws a page of a pass [`with_blocks_made`] into `pixels`, whose rows are the [`stride`] of
 /// its size apart.
 pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
     pixels.fill(page.background);
@@ -34,36 +37,64 @@ pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
     }
 }
 
-/// The pass with plain frames in place of its surfaces. The reference draws them itself, and never
-/// takes the texels that another renderer has left in them.
-pub(crate) fn with_surfaces_drawn(pass: &Pass) -> Cow<'_, Pass> {
-    let mut drawn = HashMap::new();
-    for surface in &pass.surfaces {
-        let Some(inner) = &surface.pass else { continue };
-        let (inner, stride) = (substituted(inner, &drawn), stride(inner.size));
-        let mut pixels = vec![0; stride * inner.size.y as usize];
-        draw(&Page::flat(&inner), &mut pixels);
-        let mut words = padded(surface.len());
-        for (word, at) in words[PADDING..].iter_mut().zip(inner.area().pixels()) {
-            *word = unpremultiply(pixels[at.y as usize * stride + at.x as usize]);
-        }
-        drawn.insert(surface.stamp, Arc::new(Block::new(Arc::default(), words)));
+/// The pass with plain frames in place of its made blocks. The reference makes them itself, and
+/// never takes the texels that another renderer has left in them.
+pub(crate) fn with_blocks_made(pass: &Pass) -> Cow<'_, Pass> {
+    let mut made = Made::new();
+    for block in &pass.made {
+        let words = match &block.maker {
+            Some(Maker::Pass(inner)) => surface_texels(&substituted(inner, &made)),
+            Some(Maker::Effect(run)) => {
+                let mut run = EffectRun::clone(run);
+                substitute(&mut run.frames, &made);
+                effect_texels(&run)
+            }
+            Some(Maker::Screen(enlarged)) => {
+                enlarged_texels((enlarged, &substituted(&enlarged.pass, &made)), draw)
+            }
+            None => continue,
+        };
+        made.insert(block.stamp, Arc::new(Block::new(Arc::default(), words)));
     }
-    substituted(pass, &drawn)
+    substituted(pass, &made)
 }
 
-/// The pass with other blocks in place of those that have these stamps.
-fn substituted<'a>(pass: &'a Pass, blocks: &HashMap<u64, Arc<Block>>) -> Cow<'a, Pass> {
-    if pass.surfaces.is_empty() {
+fn surface_texels(pass: &Pass) -> Vec<u32> {
+    let stride = stride(pass.size);
+    let mut pixels = vec![0; stride * pass.size.y as usize];
+    draw(&Page::flat(pass), &mut pixels);
+    let mut words = padded(pass.size.element_product() as usize);
+    for (word, at) in words[PADDING..].iter_mut().zip(pass.area().pixels()) {
+        *word = unpremultiply(pixels[at.y as usize * stride + at.x as usize]);
+    }
+    words
+}
+
+/// What a run makes, as the words of a block. Its frames must have their texels.
+pub(crate) fn effect_texels(run: &EffectRun) -> Vec<u32> {
+    let len = run.area.area() as usize;
+    let (mut words, program) = (padded(len), &run.code.compiled.plain);
+    run.with_inputs(|inputs| scalar::run(program, inputs, run.area, &mut words[PADDING..][..len]));
+    words
+}
+
+/// Plain blocks, by the stamps of the made ones that they stand for.
+type Made = HashMap<u64, Arc<Block>>;
+
+fn substitute(entries: &mut [Entry], made: &Made) {
+    for texels in entries.iter_mut().filter_map(|entry| entry.texels.as_mut()) {
+        *texels = made.get(&texels.stamp).unwrap_or(texels).clone();
+    }
+}
+
+fn substituted<'a>(pass: &'a Pass, made: &Made) -> Cow<'a, Pass> {
+    if pass.made.is_empty() {
         return Cow::Borrowed(pass);
     }
-    let substitute = |art: &mut ArtTable| {
-        for texels in art.entries.iter_mut().filter_map(|entry| entry.texels.as_mut()) {
-            *texels = blocks.get(&texels.stamp).unwrap_or(texels).clone();
-        }
-    };
     let mut pass = pass.clone();
-    substitute(&mut pass.art);
-    pass.residents.iter_mut().for_each(|resident| substitute(Arc::make_mut(&mut resident.art)));
+    substitute(&mut pass.art.entries, made);
+    for resident in &mut pass.residents {
+        substitute(&mut Arc::make_mut(&mut resident.art).entries, made);
+    }
     Cow::Owned(pass)
 }

@@ -40,7 +40,7 @@ fn every_simd_level_and_thread_count_gives_the_reference() {
     let mut renderers: Vec<Cpu> = levels().into_iter().flat_map(with_rooms).collect();
     for seed in 100..120 {
         let pass = random::scene(seed, seed % 4 < 2).unwrap().pass();
-        let pass = reference::with_surfaces_drawn(&pass);
+        let pass = reference::with_blocks_made(&pass);
         let (page, stride) = (Page::flat(&pass), stride(pass.size));
         let mut want = vec![0; stride * pass.size.y as usize];
         reference::draw(&page, &mut want);

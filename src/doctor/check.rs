@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::constructs::OPERATIONS;
+use super::effects::PROBE;
 use super::probes::Probes;
 use crate::doctor::Shader;
 use crate::gpu::present::Presenting;
@@ -19,6 +20,8 @@ pub(crate) enum Question {
         what: Presenting,
         target: Target,
     },
+    /// The effect whose code has this id, or [`PROBE`].
+    Effect(u64),
     /// Translucency left to the blend unit. No frame relies on it.
     HardwareAlpha,
     /// The functions of the axis at this index, in a tiny shader.
@@ -33,6 +36,7 @@ impl Question {
         match self {
             Self::Draw(shader, _) => Some(shader),
             Self::Present { .. } => Some(Shader::Present),
+            Self::Effect(_) => Some(Shader::Effects),
             Self::HardwareAlpha => Some(Shader::Quads),
             Self::Axis(_) | Self::Operation(_) => None,
         }
@@ -47,6 +51,9 @@ impl Question {
             }
             Self::Present { what: Presenting::Flat, .. } => {
                 Some(("presenting", "enlarging the canvas"))
+            }
+            Self::Effect(id) if id != PROBE => {
+                Some(("game's effects", "one of the game's effects"))
             }
             _ => None,
         }

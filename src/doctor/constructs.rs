@@ -90,6 +90,13 @@ fn in_fragment(body: &str) -> String {
         + probe!("fragment")
 }
 
+/// Its floats lie between an eighth and 2 either way. A fused sum rounds otherwise.
+const FLOATS: &str = "hidden_zero = d & 32u;
+    let x = (a & 0x81ffffffu) | 0x3e000000u;
+    let y = (b & 0x81ffffffu) | 0x3e000000u;
+    let whole = float_floor(float_subtract(float_multiply(x, float_from_signed(c)), y));
+    return (float_add(float_multiply(x, y), float_max(x, y)) & 0x7fffffffu) + float_to_signed(whole);";
+
 /// The entry points that call every function of an axis.
 fn axis_probe(axis: &str) -> (String, Twin) {
     let giving = |expression: &str| in_fragment(&format!("return {expression};"));
@@ -113,6 +120,11 @@ fn axis_probe(axis: &str) -> (String, Twin) {
         "corners" => (probe!("corners").into(), |[a, ..]| a & 3),
         "varyings" => (probe!("varyings").into(), |all| all.into_iter().fold(0, u32::wrapping_add)),
         "void" => (in_fragment("skip_if_void(a << 24u);\n    return a << 24u;"), |[a, ..]| a << 24),
+        "floats" => (in_fragment(FLOATS) + "var<private> hidden_zero: u32;\n", |[a, b, c, _]| {
+            let [x, y] = [a, b].map(|bits| f32::from_bits(bits & 0x81ff_ffff | 0x3e00_0000));
+            let whole = (x * c as f32 - y).floor() as i32;
+            (x * y + x.max(y)).abs().to_bits().wrapping_add_signed(whole)
+        }),
         _ => (giving("a"), |[a, ..]| a),
     }
 }

@@ -53,6 +53,14 @@ impl Report {
                 }
             }
         }
+        // Floats in integers are built from the other constructs, so they fail with any of those.
+        let is_built = |it: &Diagnosis| {
+            let Finding { question, spelling, .. } = it.finding;
+            matches!(question, Question::Axis(_)) && spelling == spelling.without_floats()
+        };
+        if !diagnoses.iter().all(is_built) {
+            diagnoses.retain(|it| !is_built(it));
+        }
         if diagnoses.is_empty() {
             diagnoses.extend(Shader::ALL.into_iter().filter_map(|shader| {
                 let failed = failed.iter().filter(|finding| finding.shader() == Some(shader));

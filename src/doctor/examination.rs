@@ -5,6 +5,7 @@ use std::time::Duration;
 use wgpu::TextureFormat::{Bgra8Unorm, Rgba8UnormSrgb};
 
 use super::check::Question;
+use super::effects::PROBE;
 use super::probes::{Probe, Probes};
 use super::search::{Clinic, Examiner};
 use super::trial::Bench;
@@ -108,6 +109,7 @@ pub(super) fn whole(shader: Shader) -> Question {
         Shader::Present => {
             Question::Present { what: Presenting::Further, target: Target::new(Bgra8Unorm, [0, 0]) }
         }
+        Shader::Effects => Question::Effect(PROBE),
         _ => Question::Draw(shader, Probes::every_feature(shader)),
     }
 }
@@ -118,6 +120,7 @@ pub(super) fn stages(shader: Shader) -> Vec<Question> {
         |format| Question::Present { what: Presenting::Flat, target: Target::new(format, [0, 0]) };
     match shader {
         Shader::Present => [Bgra8Unorm, Rgba8UnormSrgb].map(present).into(),
+        Shader::Effects => Vec::new(),
         _ => Probe::of(shader).map(|probe| Question::Draw(shader, probe.into())).collect(),
     }
 }

@@ -7,6 +7,7 @@
 mod check;
 mod constructs;
 mod diagnosis;
+pub(crate) mod effects;
 mod examination;
 #[cfg(not(target_family = "wasm"))]
 mod isolation;

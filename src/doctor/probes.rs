@@ -102,18 +102,19 @@ impl Probes {
     /// frame is costly in the same way. The GPU's table has room for `held` texels.
     pub fn for_frame(shader: Shader, pass: &Pass, layout: &Layout, held: usize) -> Self {
         let crowded = pass.with_surfaces().any(|pass| Page::flat(pass).item_count() > CROWD);
-        let entries = pass.with_surfaces().flat_map(Pass::sources).flat_map(|it| it.tables.entries);
+        let entries = pass.all_entries();
         // Rectangles of one frame are neighbours, and share its block.
         let mut last = 0;
         let blocks = entries.flat_map(|entry| entry.texels.iter().chain(&entry.hints));
         let blocks =
             blocks.filter(|block| std::mem::replace(&mut last, block.stamp) != block.stamp);
         let texels = held / 2 + blocks.map(|block| block.len()).sum::<usize>();
-        let inked = layout.composition.patches.iter().any(|patch| patch.how != PATCH_COVER);
+        let layouts = pass.screens().map(|screen| &screen.layout).chain([layout]);
+        let inked = layouts.flat_map(|it| &it.composition.patches).any(|it| it.how != PATCH_COVER);
         Self::all_that(shader, |probe| match probe {
             Probe::Instancing => crowded,
             Probe::Pages => texels > PAGE / 2,
-            Probe::Surfaces => !pass.surfaces.is_empty(),
+            Probe::Surfaces => pass.made.iter().any(|block| block.pass().is_some()),
             Probe::Planes => inked,
             _ => false,
         })

@@ -43,6 +43,11 @@ impl Report {
         copy.cures.iter().for_each(|(&shader, verdict)| self.note_cure(shader, verdict));
     }
 
+    /// Drops the checks that an effect passed, once it is gone.
+    pub(crate) fn forget_effect(&mut self, id: u64) {
+        self.findings.retain(|it| it.question != Question::Effect(id) || it.outcome.failed());
+    }
+
     /// The adapter that was examined.
     pub fn adapter(&self) -> &wgpu::AdapterInfo {
         &self.adapter
@@ -67,7 +72,7 @@ impl Report {
 
     /// Whether some GPU path draws exactly.
     pub fn exact(&self) -> bool {
-        self.cures().any(|(shader, cure)| shader != Shader::Present && cure.is_ok())
+        self.cures().any(|(shader, cure)| shader.draws_sprites() && cure.is_ok())
     }
 
     /// Whether the blend unit rounds translucent colours as the reference does, if that was checked.

@@ -7,6 +7,7 @@ use web_time::Instant;
 use wgpu::TextureFormat;
 
 use super::check::{Answer, Outcome, Pictures, Question};
+use super::effects::Subjects;
 use super::probes::Probe;
 use super::search::Examiner;
 use super::{constructs, scenes};
@@ -29,6 +30,7 @@ use crate::{Color, Image, Rect, Result, Scene, Spelling, Target};
 #[derive(Clone)]
 pub(crate) struct Bench {
     pub pipelines: Pipelines,
+    pub subjects: Subjects,
     /// How long the device may take over one picture before it counts as hung.
     patience: Duration,
     /// Whether it has hung or been lost. Nothing more is asked of it then.
@@ -52,7 +54,7 @@ impl Examiner for Bench {
 
 impl Bench {
     pub fn new(pipelines: &Pipelines, patience: Duration) -> Self {
-        Self { pipelines: pipelines.clone(), patience, dead: false }
+        Self { pipelines: pipelines.clone(), subjects: Subjects::default(), patience, dead: false }
     }
 
     /// Takes over what a copy of it has learned.
@@ -82,6 +84,7 @@ impl Bench {
                 self.draw(program, &scene, scene.size()).await
             }
             Question::Present { what, target } => self.present(spelling, what, target).await,
+            Question::Effect(id) => self.effect(id, spelling).await,
             Question::Axis(_) | Question::Operation(_) => {
                 let (source, twin) =
                     constructs::shader(question, spelling).ok_or(Outcome::Skipped)?;
@@ -171,7 +174,7 @@ impl Bench {
         let mut painter = Painter::new(&self.pipelines);
         self.submit(|encoder| painter.draw((&pass, &layout), program, textures, encoder)).await?;
 
-        let (mut words, drawn) = (vec![0; frame.words()], reference::with_surfaces_drawn(&pass));
+        let (mut words, drawn) = (vec![0; frame.words()], reference::with_blocks_made(&pass));
         for (page, (size, start)) in layout.pages(&drawn).zip(frame.page_starts()) {
             reference::draw(&page, &mut words[start..][..stride(size) * size.y as usize]);
         }

@@ -22,6 +22,10 @@ impl Verdicts {
         self.0.insert(check, verdict);
     }
 
+    pub fn forget(&mut self, question: Question) {
+        self.0.retain(|check, _| check.0 != question);
+    }
+
     /// The check to run before `check` can be decided, or `None` once [`get`](Self::get) has it.
     ///
     /// Each set of features is always drawn by its own pipelines. A [common](Probes::COMMON) probe

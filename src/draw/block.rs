@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use super::making::{EffectRun, Maker};
 use super::pass::Pass;
 
 /// Void words on both sides of a block, so that the CPU may load eight texels from any of its own.
@@ -55,10 +56,12 @@ pub(crate) struct Block {
     pub family: Arc<Family>,
     pub stamp: u64,
     len: usize,
-    /// With the padding. A surface has none until the CPU has drawn its pass.
+    /// With the padding. A made block has none until the CPU has run its maker.
     words: OnceLock<Vec<u32>>,
-    /// For a surface, what draws its texels.
-    pub pass: Option<Arc<Pass>>,
+    /// For a surface or an effect's result, what makes its texels.
+    pub maker: Option<Maker>,
+    /// The longest chain of made blocks that ends in it.
+    pub depth: u32,
     /// For a block that is painted on, the stamp of the last write to each stretch.
     pub stretches: Vec<u64>,
     /// Hints for clean rotation, once they have been needed.
@@ -79,14 +82,38 @@ impl Block {
         Self { words: words.into(), ..Self::unfilled(family, len, None) }
     }
 
-    /// A block whose texels are the picture that `pass` draws, with straight alpha.
-    pub fn drawn(family: Arc<Family>, pass: Arc<Pass>) -> Self {
-        Self::unfilled(family, pass.size.element_product() as usize, Some(pass))
+    pub fn made(family: Arc<Family>, maker: Maker) -> Self {
+        Self::unfilled(family, maker.len(), Some(maker))
     }
 
-    fn unfilled(family: Arc<Family>, len: usize, pass: Option<Arc<Pass>>) -> Self {
+    fn unfilled(family: Arc<Family>, len: usize, maker: Option<Maker>) -> Self {
         let (words, stretches, hints, bytes) = Default::default();
-        Self { family, stamp: fresh_stamp(), len, words, pass, stretches, hints, bytes }
+        let depth = maker.as_ref().map_or(0, |maker| maker.depth() + 1);
+        Self { family, stamp: fresh_stamp(), len, words, maker, depth, stretches, hints, bytes }
+    }
+
+    /// The pass that has to be drawn to make it, if there is one.
+    pub fn pass(&self) -> Option<&Pass> {
+        match self.maker.as_ref()? {
+            Maker::Pass(pass) => Some(pass),
+            Maker::Screen(enlarged) => Some(&enlarged.pass),
+            Maker::Effect(_) => None,
+        }
+    }
+
+    /// The effect that has to be run to make it, if there is one.
+    #[inline]
+    pub fn effect(&self) -> Option<&EffectRun> {
+        match self.maker.as_ref()? {
+            Maker::Effect(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    /// Made blocks are made in this order. Equal ones can be made together.
+    #[inline]
+    pub fn stage(&self) -> (u32, u64) {
+        (self.depth, self.effect().map_or(0, |run| run.code.id))
     }
 
     pub fn len(&self) -> usize {
@@ -97,12 +124,12 @@ impl Block {
         self.words.get().is_some()
     }
 
-    /// Gives a surface its words. If two threads race, both have drawn the same ones.
+    /// Gives a made block its words. If two threads race, both have made the same ones.
     pub fn fill(&self, words: Vec<u32>) {
         _ = self.words.set(words);
     }
 
-    /// The words with their padding. A surface must have been filled.
+    /// The words with their padding. A made block must have been filled.
     #[inline(always)]
     pub fn padded_words(&self) -> &[u32] {
         self.words.get().map_or(&[], Vec::as_slice)

@@ -1,6 +1,5 @@
 //! One picture's draws, in their final order, with everything that they need.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
@@ -9,9 +8,10 @@ use glam::{IVec2, UVec2};
 
 use super::block::{Block, Family};
 use super::flight::fly;
+use super::making::{EffectRun, Enlarged, Gathering, Maker};
 use super::records::*;
 use super::slots::{PoolView, ShotId};
-use super::tables::{ArtTable, Tables};
+use super::tables::{ArtTable, Entry, Tables};
 use super::zoom::Zoom;
 use crate::Rect;
 
@@ -34,6 +34,18 @@ pub(crate) struct Sprites {
     pub names: Vec<(u32, Pick)>,
     /// Each instance's place in the order of submission, if there are names and it differs.
     pub submitted: Vec<u32>,
+}
+
+impl Sprites {
+    /// An instance's place in the order of submission. It is known only if there are names.
+    pub fn submitted_as(&self, item: u32) -> u32 {
+        self.submitted.get(item as usize).copied().unwrap_or(item)
+    }
+
+    pub fn name_of(&self, item: u32) -> Option<Pick> {
+        let found = self.names.binary_search_by_key(&self.submitted_as(item), |name| name.0);
+        found.ok().map(|index| self.names[index].1)
+    }
 }
 
 /// A batch or a pool, which outlives a frame and stays on the GPU.
@@ -82,10 +94,7 @@ impl Source<'_> {
 
     pub fn name_of(&self, item: u32) -> Option<Pick> {
         match self.items {
-            Items::Sprites(Sprites { names, submitted, .. }) => {
-                let place = submitted.get(item as usize).copied().unwrap_or(item);
-                names.binary_search_by_key(&place, |name| name.0).ok().map(|index| names[index].1)
-            }
+            Items::Sprites(sprites) => sprites.name_of(item),
             Items::Shots(view) => Some(Pick::Shot(view.id_at(item))),
         }
     }
@@ -166,8 +175,9 @@ pub(crate) struct Pass {
     pub needs: u32,
     /// About how many pixels its draws touch.
     pub touched: u64,
-    /// The surfaces that it draws, at any depth. Each comes after those that it draws itself.
-    pub surfaces: Vec<Arc<Block>>,
+    /// The surfaces and effects' results that it draws, at any depth, by [`Block::stage`]. So each
+    /// comes after those that it reads.
+    pub made: Vec<Arc<Block>>,
     /// How deeply they are nested.
     pub depth: u32,
     /// The enlargement at which its scene was last shown, or 0. Picking reads it.
@@ -219,24 +229,35 @@ impl Pass {
 
     /// The passes of its surfaces, and then itself: every pass that drawing it takes.
     pub fn with_surfaces(&self) -> impl Iterator<Item = &Self> {
-        self.surfaces.iter().filter_map(|block| block.pass.as_deref()).chain([self])
+        self.made.iter().filter_map(|block| block.pass()).chain([self])
     }
 
-    /// Works out `surfaces` and `depth` from its art.
-    pub fn find_surfaces(&mut self) {
-        let (mut surfaces, mut depth) = (std::mem::take(&mut self.surfaces), 0);
-        let mut listed = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        for entry in self.sources().flat_map(|source| source.tables.entries) {
-            if let Some(block) = &entry.texels
-                && let Some(pass) = &block.pass
-                && !listed.contains(&block.stamp)
-            {
-                let needed = pass.surfaces.iter().chain([block]);
-                surfaces.extend(needed.filter(|block| listed.insert(block.stamp)).cloned());
-                depth = depth.max(pass.depth + 1);
-            }
-        }
-        (self.surfaces, self.depth) = (surfaces, depth);
+    /// Every run of an effect that drawing it takes.
+    pub fn effects(&self) -> impl Iterator<Item = &EffectRun> {
+        self.made.iter().filter_map(|block| block.effect())
+    }
+
+    /// The enlarged picture that its effects on the screen read, if it has any.
+    pub fn screens(&self) -> impl Iterator<Item = &Enlarged> {
+        self.made.iter().filter_map(|block| match &block.maker {
+            Some(Maker::Screen(enlarged)) => Some(&**enlarged),
+            _ => None,
+        })
+    }
+
+    /// Every entry that drawing it reads.
+    pub fn all_entries(&self) -> impl Iterator<Item = &Entry> {
+        let drawn = self.with_surfaces().flat_map(Self::sources).flat_map(|it| it.tables.entries);
+        drawn.chain(self.effects().flat_map(|run| &run.frames))
+    }
+
+    /// Works out `made` and `depth` from its art.
+    pub fn find_made(&mut self) {
+        let mut gathering = Gathering::new(std::mem::take(&mut self.made));
+        let entries = self.sources().flat_map(|source| source.tables.entries);
+        entries.filter_map(|entry| entry.texels.as_ref()).for_each(|block| gathering.add(block));
+        self.made = gathering.finish();
+        self.depth = self.made.last().map_or(0, |block| block.depth);
     }
 
     /// Whether its picture may have translucent pixels ([`SHEER`]) and opaque ones ([`SOLID`]).
@@ -252,7 +273,7 @@ impl Pass {
     pub fn release(&mut self) {
         self.art.clear();
         self.residents.clear();
-        self.surfaces.clear();
+        self.made.clear();
         self.has_planes.take();
     }
 }

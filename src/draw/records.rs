@@ -245,6 +245,12 @@ impl FrameEntry {
         Rect { min, max: min + unpair(self.size).as_ivec2() }
     }
 
+    /// The same untrimmed size and pivot round another box of texels, with no address or flags.
+    pub fn with_visible(&self, visible: Rect) -> Self {
+        let (size, trim) = (pair(visible.size()), signed_pair(visible.min));
+        Self { size, trim, pivot: self.pivot, full_size: self.full_size, ..Self::default() }
+    }
+
     /// The shape's pivot, or the frame's own, in half texels.
     #[inline(always)]
     pub fn pivot_of(&self, shape: &Shape) -> IVec2 {

@@ -2,6 +2,7 @@
 
 mod belt;
 pub(crate) mod canvas;
+mod effects;
 mod effort;
 mod heap;
 pub(crate) mod ledger;
@@ -73,9 +74,12 @@ pub(crate) fn tiles_pay(pass: &Pass, software: bool) -> bool {
 /// One way to draw a frame on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Program {
-    /// Any but [`Shader::Present`].
+    /// One that draws sprites.
     pub shader: Shader,
     pub spelling: Spelling,
+    /// The spellings of the frame's effects, and of enlarging it for any that run on the screen.
+    pub effects: Spelling,
+    pub enlarging: Spelling,
     /// The most items in a batch, so that a small probe can take several.
     pub batch_limit: u32,
     /// See [`pipelines::Stage::HardwareAlpha`].
@@ -84,7 +88,8 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn new(shader: Shader, spelling: Spelling) -> Self {
-        Self { shader, spelling, batch_limit: u32::MAX, hardware_alpha: false }
+        let (effects, enlarging) = Default::default();
+        Self { shader, spelling, effects, enlarging, batch_limit: u32::MAX, hardware_alpha: false }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Records one frame: its uploads, its surfaces and then its pages.
+//! Records one frame: its uploads, its surfaces and effects, and then its pages.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -10,6 +10,7 @@ use wgpu::CommandEncoder;
 
 use super::belt::Belt;
 use super::canvas::{Textures, piece_size};
+use super::effects::Effects;
 use super::effort::Effort;
 use super::pipelines::Pipelines;
 use super::resident::{Bases, Kind, Resident, own_key};
@@ -19,11 +20,13 @@ use super::staging::Upload;
 use super::surfaces::{self, Scratch};
 use super::timer::Timer;
 use super::{Cost, Job, Program, REVIEW, Target, lists, quads, tiles};
-use crate::Result;
+use crate::draw::block::Block;
 use crate::draw::compose::Composition;
 use crate::draw::layout::Layout;
+use crate::draw::making::{Enlarged, Maker};
 use crate::draw::page::Page;
 use crate::draw::pass::{Items, Pass};
+use crate::{Error, Rect, Result, Spelling};
 
 /// Raises its flag if it is dropped unused: the encoder that held it was never submitted.
 struct Receipt(Option<Arc<AtomicBool>>);
@@ -59,6 +62,9 @@ struct Kept {
     /// Those of all the frame's sources.
     bases: Vec<Bases>,
     scratch: Scratch,
+    effects: Effects,
+    /// The canvas that effects on the screen enlarge.
+    screen: Option<Textures>,
     tiles: tiles::Tiles,
     lists: lists::Lists,
     /// The ranges of slots that one pass draws of its pools, each after its source's index.
@@ -106,6 +112,19 @@ impl Painter {
         Ok(Cost { draw_calls: drawn?, ..cost })
     }
 
+    /// See [`Effects::show`].
+    pub fn show_effects(
+        mut self,
+        effects: (&[Arc<Block>], Spelling),
+        picture: &wgpu::TextureView,
+        encoder: &mut CommandEncoder,
+    ) -> Result {
+        let mut upload = Upload::new(&self.pipelines, &mut self.belt, encoder);
+        let shown = Effects::show(effects, picture, &mut self.kept.resident, &mut upload);
+        upload.finish();
+        shown
+    }
+
     /// See [`Stats::gpu_time`](crate::Stats::gpu_time).
     pub fn latest_time(&mut self) -> Option<Duration> {
         self.timer.as_mut()?.latest()
@@ -131,11 +150,62 @@ impl Painter {
     }
 }
 
+/// What makes texels between two targets.
+enum Interlude<'a> {
+    /// A group of [`Effects`].
+    Effects(usize),
+    /// Enlarges the targets that were just drawn, into the texels at an address.
+    Enlarge(&'a Enlarged, u32),
+}
+
+/// All that a frame draws, in order.
+#[derive(Default)]
+struct Agenda<'a> {
+    targets: Vec<Target<'a>>,
+    /// Each with the number of targets that come before it.
+    interludes: Vec<(usize, Interlude<'a>)>,
+}
+
+impl<'a> Agenda<'a> {
+    fn add(&mut self, interlude: Interlude<'a>) {
+        self.interludes.push((self.targets.len(), interlude));
+    }
+
+    /// Adds a target for each piece of each page, and gives those.
+    fn add_pages(
+        &mut self,
+        (pass, layout): (&'a Pass, &'a Layout),
+        textures: &Textures,
+    ) -> &mut [Target<'a>] {
+        let first = self.targets.len();
+        for (index, page) in layout.pages(pass).enumerate() {
+            for (area, view, layer) in textures.pieces_of(&layout.composition, index) {
+                self.targets.push(Target::new(Page { area, ..page }, view.clone(), layer));
+            }
+        }
+        &mut self.targets[first..]
+    }
+}
+
 impl Kept {
     fn new(pipelines: &Pipelines) -> Self {
         let (runs, bases, scratch, tiles, lists, drawn, frames, recent) = Default::default();
         let (effort, resident) = (Effort::of(pipelines), Resident::new(pipelines));
-        Self { effort, resident, runs, bases, scratch, tiles, lists, drawn, frames, recent }
+        let (effects, screen) = Default::default();
+        Self {
+            effort,
+            resident,
+            runs,
+            bases,
+            scratch,
+            effects,
+            screen,
+            tiles,
+            lists,
+            drawn,
+            frames,
+            recent,
+        }
     }
 
     /// Now and then, gives back the memory that recent frames have not needed.
@@ -163,12 +233,27 @@ impl Kept {
         upload: &mut Upload<'_>,
     ) -> Result<u32> {
         self.review(program.shader, upload);
-        let targets = self.upload(pass, layout, program.shader, textures, upload)?;
-        let Self { effort, resident, runs, bases, tiles, lists, .. } = self;
+        let agenda = self.upload((pass, layout), program.shader, textures, upload)?;
+        let Self { effort, resident, runs, bases, scratch, effects, screen, tiles, lists, .. } =
+            self;
         let (pipelines, features) = (upload.pipelines, upload.pipelines.features_for(pass));
         let job = &Job { pipelines, program, features, effort: *effort, draws: &runs.draws, bases };
-        let mut draws = 0;
-        for target in &targets {
+        let (mut draws, mut interludes) = (0, agenda.interludes.iter().peekable());
+        for (index, target) in agenda.targets.iter().enumerate() {
+            while let Some((_, interlude)) = interludes.next_if(|(after, _)| *after == index) {
+                match (interlude, screen.as_mut()) {
+                    (&Interlude::Effects(group), _) => {
+                        draws += effects.run(group, program.effects, resident, upload);
+                    }
+                    (&Interlude::Enlarge(enlarged, address), Some(canvas)) => {
+                        let (size, area) =
+                            (enlarged.size, Rect::new(0, 0, enlarged.size.x, enlarged.size.y));
+                        let picture = scratch.enlarge(job, enlarged, canvas, upload.encoder);
+                        surfaces::store(job, (&picture, area), (address, size), resident, upload);
+                    }
+                    (Interlude::Enlarge(..), None) => {}
+                }
+            }
             draws += match program.shader {
                 Shader::Quads => quads::draw(job, target, resident, upload),
                 Shader::Tiles => tiles.draw(job, target, resident, upload),
@@ -176,56 +261,80 @@ impl Kept {
             };
             if let Some(address) = target.stored_at {
                 let Page { pass, area, .. } = target.page;
-                let stores = surfaces::plan(resident, address, pass.size, area);
-                resident.views.upload(upload);
-                stores.iter().for_each(|it| it.record(job, resident, &target.view, upload.encoder));
+                surfaces::store(job, (&target.view, area), (address, pass.size), resident, upload);
             }
         }
         Ok(draws)
     }
 
-    /// Uploads all that the frame reads, and lists what it draws: each surface that this GPU does
+    /// Uploads all that the frame reads, and lists what it draws: each made block that this GPU does
     /// not hold yet, and then each page.
     fn upload<'a>(
         &mut self,
-        pass: &'a Pass,
-        layout: &'a Layout,
+        (pass, layout): (&'a Pass, &'a Layout),
         shader: Shader,
         textures: &Textures,
         upload: &mut Upload<'_>,
-    ) -> Result<Vec<Target<'a>>> {
+    ) -> Result<Agenda<'a>> {
         self.resident.begin_frame();
         self.scratch.begin_frame();
+        self.effects.begin_frame();
         self.runs.clear();
         self.bases.clear();
-        let (device, mut targets) = (&upload.pipelines.device, Vec::new());
-        for block in &pass.surfaces {
-            let Some((surface, address)) =
-                block.pass.as_deref().zip(self.resident.claim_surface(block)?)
-            else {
-                continue;
-            };
-            let (page, first) = (Page::flat(surface), targets.len());
-            for area in page.area.pieces(piece_size(device)) {
-                let view = self.scratch.texture(upload.pipelines, area.size());
-                let target = Target::new(Page { area, ..page }, view, 0);
-                targets.push(Target { stored_at: Some(address), ..target });
-            }
-            self.upload_pass(&mut targets[first..], shader, upload)?;
-        }
-        let first = targets.len();
-        for (index, page) in layout.pages(pass).enumerate() {
-            for (area, view, layer) in textures.pieces_of(&layout.composition, index) {
-                targets.push(Target::new(Page { area, ..page }, view.clone(), layer));
+        self.screen.take_if(|_| pass.screens().next().is_none());
+        let mut agenda = Agenda::default();
+        for together in pass.made.chunk_by(|a, b| a.stage() == b.stage()) {
+            if together[0].effect().is_none() {
+                together
+                    .iter()
+                    .try_for_each(|it| self.upload_made(it, shader, &mut agenda, upload))?;
+            } else if let Some(group) = self.effects.claim(together, &mut self.resident, upload)? {
+                agenda.add(Interlude::Effects(group));
             }
         }
-        self.upload_pass(&mut targets[first..], shader, upload)?;
+        self.upload_pass(agenda.add_pages((pass, layout), textures), shader, upload)?;
 
         let key = own_key(&pass.family, Kind::Runs);
         self.runs.move_to(self.resident.claim_rows(key, self.runs.rows.len())?);
         self.resident.send_changes(upload, key, &self.runs.rows)?;
+        self.resident.texels.flush(upload, None);
+        self.effects.send(&pass.family, &mut self.resident, upload)?;
         self.resident.flush(upload);
-        Ok(targets)
+        Ok(agenda)
+    }
+
+    /// Does so for a surface or an enlarged canvas, unless its texels are there.
+    fn upload_made<'a>(
+        &mut self,
+        block: &'a Block,
+        shader: Shader,
+        agenda: &mut Agenda<'a>,
+        upload: &mut Upload<'_>,
+    ) -> Result {
+        let (pipelines, first) = (upload.pipelines, agenda.targets.len());
+        match block.maker.as_ref().zip(self.resident.claim_made(block)?) {
+            Some((Maker::Pass(surface), address)) => {
+                let page = Page::flat(surface);
+                for area in page.area.pieces(piece_size(&pipelines.device)) {
+                    let view = self.scratch.texture(pipelines, area.size());
+                    let target = Target::new(Page { area, ..page }, view, 0);
+                    agenda.targets.push(Target { stored_at: Some(address), ..target });
+                }
+            }
+            Some((Maker::Screen(enlarged), address)) => {
+                if enlarged.size.max_element() > pipelines.device.limits().max_texture_dimension_2d
+                {
+                    return Err(Error::device("the screen is larger than this device's textures"));
+                }
+                let frame = &enlarged.layout.composition;
+                let canvas = Textures::fit(&mut self.screen, pipelines, frame);
+                canvas.write_patches(upload, frame);
+                agenda.add_pages((&enlarged.pass, &enlarged.layout), canvas);
+                agenda.add(Interlude::Enlarge(enlarged, address));
+            }
+            _ => {}
+        }
+        self.upload_pass(&mut agenda.targets[first..], shader, upload)
     }
 
     /// Uploads the sources that the targets of one pass draw, and lays out their runs.

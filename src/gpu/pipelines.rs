@@ -10,12 +10,13 @@ use wgpu::{BindGroupLayout, BindingType, BlendState, Device, ShaderStages};
 use super::canvas::FORMAT;
 use super::ledger::Ledger;
 use super::present::{Presenting, Target};
-use super::shaders::with_overrides;
+use super::shaders::{effect_source, with_overrides};
 use super::sharing::{Turns, Worker, locked};
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
 use super::table::{ROWS, TEXELS};
 use crate::draw::pass::Pass;
+use crate::effect::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
@@ -187,6 +188,21 @@ impl Pipelines {
         self.built.render.get(key, || self.build_render(key, &self.module(key)))
     }
 
+    /// Like [`render`](Self::render), for the pipeline that runs an effect.
+    pub fn effect(&self, code: &Code, spelling: Spelling) -> wgpu::RenderPipeline {
+        let key = Key::new(Stage::Effect(code.id), Features::default(), spelling);
+        if self.stopped() {
+            return self.build_render(key, &self.compile(String::new()));
+        }
+        let source = || with_overrides(&effect_source(&code.compiled.fast, key.spelling), &[]);
+        self.built.render.get(key, || self.build_render(key, &self.compile(source())))
+    }
+
+    /// Lets go of the pipelines of an effect that is gone.
+    pub fn forget_effect(&self, id: u64) {
+        locked(&self.built.render.0).retain(|key, _| key.stage != Stage::Effect(id));
+    }
+
     /// Like [`render`](Self::render).
     pub fn compute(
         &self,
@@ -202,7 +218,10 @@ impl Pipelines {
     }
 
     fn module(&self, Key { stage, features, spelling }: Key) -> wgpu::ShaderModule {
-        let source = stage.shader().source_on(self.software, spelling);
+        let source = match stage {
+            Stage::Keep | Stage::Show => effect_source(&Default::default(), spelling),
+            _ => stage.shader().source_on(self.software, spelling),
+        };
         self.compile(with_overrides(&source, &stage.overrides(features)))
     }
 
@@ -221,6 +240,7 @@ impl Pipelines {
         let art = Some(&self.art_layout);
         let bind_group_layouts: &[_] = match stage {
             Stage::Quads { .. } | Stage::HardwareAlpha => &[art],
+            Stage::Effect(_) | Stage::Keep | Stage::Show => &[art],
             Stage::Lists => &[art, Some(&self.below_layout)],
             Stage::Store => &[Some(&self.store_layout)],
             Stage::Present { what: Presenting::Flat, .. } => &[Some(&self.present_layout)],
@@ -238,13 +258,15 @@ impl Pipelines {
     fn build_render(&self, key: Key, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
         let target = match key.stage {
             Stage::Present { target, .. } => target,
-            Stage::Store => Target::new(super::table::TEXELS, [0, 0]),
+            Stage::Store | Stage::Effect(_) | Stage::Keep => Target::new(TEXELS, [0, 0]),
             _ => Target::new(FORMAT, [0, 0]),
         };
         let blend = match key.stage {
             Stage::HardwareAlpha => Some(BlendState::ALPHA_BLENDING),
-            Stage::Lists | Stage::Store | Stage::Present { blends: false, .. } => None,
-            _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            Stage::Quads { .. } | Stage::Present { blends: true, .. } => {
+                Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+            }
+            _ => None,
         };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("quarrel {:?}", key.stage)),

@@ -16,8 +16,9 @@ use crate::draw::records::{ADD, SHEER};
 /// It is exact only where it need not round: where it keeps or replaces a pixel, or adds to one
 /// whose alpha is already 1.
 pub(crate) fn objection(pass: &Pass, layout: &Layout) -> Option<&'static str> {
-    let surfaces = pass.surfaces.iter().filter_map(|block| block.pass.as_deref()).map(Page::flat);
-    surfaces.chain(layout.pages(pass)).find_map(|page| {
+    let surfaces = pass.made.iter().filter_map(|block| block.pass()).map(Page::flat);
+    let enlarged = pass.screens().flat_map(|screen| screen.layout.pages(&screen.pass));
+    surfaces.chain(enlarged).chain(layout.pages(pass)).find_map(|page| {
         if page.pass.needs & SHEER != 0 {
             Some("the frame has translucent or multiplying sprites, which hardware blends inexactly")
         } else if page.pass.needs & ADD != 0 && page.background >> 24 != 255 {

@@ -30,6 +30,7 @@ pub(super) enum Kind {
     Art,
     Runs,
     Lists,
+    Effects,
 }
 
 #[derive(Default)]
@@ -119,8 +120,8 @@ impl Resident {
         group.clone()
     }
 
-    /// The address of a surface's texels, if its pass has to be drawn there.
-    pub fn claim_surface(&mut self, block: &Block) -> Result<Option<u32>> {
+    /// The address of a made block's texels, if they have to be made there.
+    pub fn claim_made(&mut self, block: &Block) -> Result<Option<u32>> {
         let place =
             self.texels.claim((&block.family, 0, block.stamp), block.len(), Growth::Fixed)?;
         let stale = place.held.stamp != block.stamp;
@@ -129,7 +130,7 @@ impl Resident {
     }
 
     /// The address of a block, which is uploaded as far as it has changed.
-    fn address_of(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<u32> {
+    pub fn address_of(&mut self, upload: &mut Upload<'_>, block: &Block) -> Result<u32> {
         let place =
             self.texels.claim((&block.family, 0, block.stamp), block.len(), Growth::Fixed)?;
         let start = place.start;
@@ -153,7 +154,7 @@ impl Resident {
     }
 
     /// Uploads a source's art, and with `with_items`, its items and their details. Of a pool it
-    /// need only upload the slots `drawn`. The source's surfaces must have been claimed.
+    /// need only upload the slots `drawn`. The source's made blocks must have been claimed.
     pub fn update(
         &mut self,
         upload: &mut Upload<'_>,

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use super::spelling::Spelling;
 use super::{lists, table, tiles, views};
 use crate::draw::{aging, blend, clean, compose, flight, modes, records, zoom};
+use crate::effect::program::Program;
+use crate::effect::wgsl;
 use crate::math::fixed;
 
 /// One of the programs that a GPU runs.
@@ -18,6 +20,8 @@ pub enum Shader {
     Lists,
     /// Enlarges the canvas.
     Present,
+    /// Runs effects. Each is a shader of its own, and the doctor's stands for them.
+    Effects,
 }
 
 impl std::fmt::Display for Shader {
@@ -98,13 +102,24 @@ pub(crate) fn with_overrides(source: &str, values: &[(&str, f64)]) -> String {
     written
 }
 
+/// The whole shader that runs one effect.
+pub(crate) fn effect_source(program: &Program, spelling: Spelling) -> String {
+    Shader::Effects.files(false, spelling) + &wgsl::write(program)
+}
+
 impl Shader {
     /// Every shader.
-    pub const ALL: [Self; 4] = [Self::Quads, Self::Tiles, Self::Lists, Self::Present];
+    pub const ALL: [Self; 5] =
+        [Self::Quads, Self::Tiles, Self::Lists, Self::Present, Self::Effects];
+
+    /// Whether it draws sprites, and so is one of the paths that a frame can take.
+    pub fn draws_sprites(self) -> bool {
+        matches!(self, Self::Quads | Self::Tiles | Self::Lists)
+    }
 
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["quads", "tiles", "fragment tiles", "present"][self as usize]
+        ["quads", "tiles", "fragment tiles", "present", "effects"][self as usize]
     }
 
     /// Its whole WGSL in one spelling, as a graphics card gets it.
@@ -114,12 +129,26 @@ impl Shader {
 
     /// The same, or with `software`, as a software driver gets it. Only the tiles differ.
     pub fn source_on(self, software: bool, spelling: Spelling) -> String {
+        match self {
+            Self::Effects => {
+                let probe = crate::effect::probe().map(|code| code.compiled.fast.clone());
+                effect_source(&probe.unwrap_or_default(), spelling)
+            }
+            _ => self.files(software, spelling),
+        }
+    }
+
+    /// All of its source that is written in `shaders`.
+    fn files(self, software: bool, spelling: Spelling) -> String {
         let mut source = String::new();
         for (name, value) in constants() {
             let _ = writeln!(source, "const {name}: u32 = {value:#x}u;");
         }
-        source += sources!("basics", "fixed", "blend", "modes");
-        if self != Self::Present {
+        source += sources!("basics", "fixed");
+        if self != Self::Effects {
+            source += sources!("blend", "modes");
+        }
+        if self.draws_sprites() {
             source += sources!("records", "tables", "zoom", "placed", "clean", "sample");
         }
         if matches!(self, Self::Quads | Self::Tiles) {
@@ -131,6 +160,7 @@ impl Shader {
             Self::Tiles => sources!("fetch-card", "bins", "tiles-card"),
             Self::Lists => sources!("fetch-card", "screen", "lists", "store"),
             Self::Present => sources!("screen", "present"),
+            Self::Effects => sources!("records", "tables", "fetch-card", "screen", "effects"),
         };
         let forms = spelling.forms().filter(|(axis, _)| axis.shaders.contains(&self));
         source.extend(forms.map(|(_, form)| form.source));

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::shaders::Shader::{self, Lists, Present, Quads, Tiles};
+use super::shaders::Shader::{self, Effects, Lists, Present, Quads, Tiles};
 use crate::Error;
 
 /// One way to write one construct.
@@ -48,10 +48,10 @@ macro_rules! axes {
     };
 }
 
-const EVERY: &[Shader] = &[Quads, Tiles, Lists, Present];
-const RASTERISING: &[Shader] = &[Quads, Lists, Present];
+const EVERY: &[Shader] = &Shader::ALL;
+const RASTERISING: &[Shader] = &[Quads, Lists, Present, Effects];
 
-pub(crate) const AXES: [Axis; 9] = axes! {
+pub(crate) const AXES: [Axis; 10] = axes! {
     "choice" in EVERY => {
         "if": "choosing a value with `if`",
         "select": "choosing a value with `select`, the ternary operator",
@@ -61,12 +61,12 @@ pub(crate) const AXES: [Axis; 9] = axes! {
         "unsigned": "unsigned right shifts",
         "signed": "signed right shifts",
     }
-    "bounds" in &[Quads, Tiles, Lists] => {
+    "bounds" in &[Quads, Tiles, Lists, Effects] => {
         "unsigned": "a bounds test by unsigned comparison",
         "chain": "a bounds test by a chain of signed comparisons",
         "vector": "a bounds test by `all` of a vector comparison",
     }
-    "lanes" in EVERY => {
+    "lanes" in &[Quads, Tiles, Lists, Present] => {
         "scalar": "colour arithmetic on two channels in one integer",
         "vector": "colour arithmetic on integer vectors",
     }
@@ -82,13 +82,17 @@ pub(crate) const AXES: [Axis; 9] = axes! {
         "builtin": "the pixel's position from `@builtin(position)`",
         "varying": "the pixel's position from an interpolated varying",
     }
-    "varyings" in &[Quads] => {
+    "varyings" in &[Quads, Effects] => {
         "integers": "flat integer varyings",
         "floats": "flat float varyings that hold small integers",
     }
     "void" in &[Quads] => {
         "alpha": "leaving void pixels to the blend unit",
         "discard": "leaving void pixels by `discard`",
+    }
+    "floats" in &[Effects] => {
+        "fenced": "sums and products of floats, each rounded to the nearest",
+        "integers": "float arithmetic done in integers",
     }
 };
 
@@ -116,6 +120,12 @@ impl Spelling {
     pub(crate) fn with(mut self, axis: usize, form: usize) -> Self {
         self.0[axis] = form as u8;
         self
+    }
+
+    /// The same, with floats done in integers.
+    pub(crate) fn without_floats(self) -> Self {
+        let floats = AXES.iter().position(|axis| axis.name == "floats");
+        floats.map_or(self, |axis| self.with(axis, 1))
     }
 
     pub(crate) fn form(self, axis: usize) -> usize {

@@ -69,6 +69,12 @@ pub(crate) enum Stage {
     Lists,
     /// Writes a surface's texels.
     Store,
+    /// Runs the effect whose code has this id.
+    Effect(u64),
+    /// Writes what effects have made into the table of texels.
+    Keep,
+    /// Draws texels of that table, for the self-check.
+    Show,
     Present {
         what: Presenting,
         target: Target,
@@ -83,6 +89,7 @@ impl Stage {
             Self::Quads { .. } | Self::HardwareAlpha => Shader::Quads,
             Self::Bin { .. } | Self::Cover | Self::Blend | Self::Sweep => Shader::Tiles,
             Self::Lists | Self::Store => Shader::Lists,
+            Self::Effect(_) | Self::Keep | Self::Show => Shader::Effects,
             Self::Present { .. } => Shader::Present,
         }
     }
@@ -95,6 +102,8 @@ impl Stage {
             Self::Blend => ["blend_tiles"; 2],
             Self::Sweep => ["sweep_bins"; 2],
             Self::Store => ["store_vertex", "store_fragment"],
+            Self::Keep => ["vertex", "keep_fragment"],
+            Self::Show => ["vertex", "show_fragment"],
             Self::Present { what, .. } if what != Presenting::Flat => ["vertex", "compose"],
             _ => ["vertex", "fragment"],
         }
@@ -105,6 +114,7 @@ impl Stage {
         let shots = matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true });
         match self {
             Self::Sweep | Self::Store | Self::Present { .. } => Features::default(),
+            Self::Effect(_) | Self::Keep | Self::Show => Features::default(),
             _ => Features {
                 modes: frame.modes && self != Self::Cover,
                 shots,

@@ -7,16 +7,19 @@ use glam::UVec2;
 use wgpu::{CommandEncoder, TextureView};
 
 use super::Job;
-use super::canvas::{FORMAT, picture};
+use super::canvas::{FORMAT, Textures, begin_pass, picture};
 use super::ledger::Counted;
 use super::pipelines::Pipelines;
+use super::present::{Target, present};
 use super::resident::Resident;
 use super::stages::Stage;
+use super::staging::Upload;
 use super::table::PAGE_BITS;
 use crate::Rect;
+use crate::draw::making::Enlarged;
 
 /// Frames that a scratch texture outlives its last use by.
-const KEPT: u32 = 120;
+pub(super) const KEPT: u32 = 120;
 
 /// The uniform of `shaders/store.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,7 +36,7 @@ pub(crate) struct Storing {
 }
 
 /// Writes some lines of one page of the table.
-pub(super) struct Store {
+struct Store {
     view: u32,
     page: u32,
     lines: std::ops::Range<u32>,
@@ -53,17 +56,45 @@ impl Scratch {
 
     /// A texture of at least this size. Surfaces are drawn one after another, so they share it.
     pub fn texture(&mut self, pipelines: &Pipelines, size: UVec2) -> TextureView {
-        let size = size.map(|side| side.next_multiple_of(64));
+        let most = pipelines.device.limits().max_texture_dimension_2d;
+        let size = size.map(|side| side.next_multiple_of(64).min(most));
         let (view, age) =
             self.0.entry(size).or_insert_with(|| (picture(pipelines, FORMAT, size), 0));
         *age = 0;
         TextureView::clone(view)
     }
+
+    /// Presents `canvas` in the corner of a scratch texture, and gives that.
+    pub fn enlarge(
+        &mut self,
+        job: &Job<'_>,
+        Enlarged { layout, size, .. }: &Enlarged,
+        canvas: &mut Textures,
+        encoder: &mut CommandEncoder,
+    ) -> TextureView {
+        let (picture, target) = (self.texture(job.pipelines, *size), Target::new(FORMAT, *size));
+        let (mut pass, frame) = (begin_pass(encoder, &picture, Some(0)), &layout.composition);
+        pass.set_viewport(0.0, 0.0, size.x as f32, size.y as f32, 0.0, 1.0);
+        present(job.pipelines, job.program.enlarging, (frame, canvas), &mut pass, (target, true));
+        picture
+    }
 }
 
-/// What stores `area` of a surface of `size` whose texels start at `address`. The table must not
-/// grow any more in this frame.
-pub(super) fn plan(resident: &mut Resident, address: u32, size: UVec2, area: Rect) -> Vec<Store> {
+/// Stores a picture of `area` of a surface of `size` whose texels start at `address`.
+pub(super) fn store(
+    job: &Job<'_>,
+    (picture, area): (&TextureView, Rect),
+    (address, size): (u32, UVec2),
+    resident: &mut Resident,
+    upload: &mut Upload<'_>,
+) {
+    let stores = plan(resident, address, size, area);
+    resident.views.upload(upload);
+    stores.iter().for_each(|store| store.record(job, resident, picture, upload.encoder));
+}
+
+/// The table must not grow any more in this frame.
+fn plan(resident: &mut Resident, address: u32, size: UVec2, area: Rect) -> Vec<Store> {
     let line_of = |at: glam::IVec2| (address + at.y as u32 * size.x + at.x as u32) >> PAGE_BITS;
     let (top, bottom) = (line_of(area.min), line_of(area.max - 1) + 1);
     let texture = resident.texels.table.texture();
@@ -87,7 +118,7 @@ pub(super) fn plan(resident: &mut Resident, address: u32, size: UVec2, area: Rec
 }
 
 impl Store {
-    pub fn record(
+    fn record(
         &self,
         job: &Job<'_>,
         resident: &Resident,
@@ -97,7 +128,7 @@ impl Store {
         let (pipelines, page) = (job.pipelines, resident.texels.table.page(self.page));
         let resources = [resident.views.binding(), wgpu::BindingResource::TextureView(picture)];
         let group = pipelines.bind(&pipelines.store_layout, resources);
-        let mut pass = super::canvas::begin_pass(encoder, &page, None);
+        let mut pass = begin_pass(encoder, &page, None);
         pass.set_pipeline(&pipelines.render(Stage::Store, job.features, job.program.spelling));
         pass.set_bind_group(0, &group, &[self.view]);
         pass.set_scissor_rect(0, self.lines.start, 1 << PAGE_BITS, self.lines.len() as u32);

@@ -2,7 +2,7 @@
 //!
 //! A system resets a card that stays busy for too long: Windows after two seconds. A frame cannot be
 //! cut into several submissions, because the encoder may be the caller's. The limits are estimates
-//! of what a slow card does in one second.
+//! of what a slow card does in one second. Nothing resets a software driver, but its compiler has limits.
 
 use wgpu::DeviceType;
 
@@ -16,6 +16,10 @@ use crate::math::fixed::SCALE_ONE;
 /// Texels fetched in all: 500 layers of 1920x1080, and on a discrete card 8,000.
 const MOST_FETCHES: f64 = (1u64 << 30) as f64;
 const MOST_ON_A_DISCRETE_CARD: f64 = 16.0 * MOST_FETCHES;
+/// Steps of an effect that take about as long as one fetch and all that goes with it.
+const STEPS_A_FETCH: f64 = 128.0;
+/// Steps in one effect. A software driver compiles twice as many in half a minute, with gigabytes.
+const LONGEST_IN_SOFTWARE: u32 = 2048;
 /// Loads that one workgroup makes one after another, as it does for sprites piled on one tile.
 const LONGEST_CHAIN: f64 = 5e6;
 /// The items of a long run that are looked at, where a guess will do.
@@ -24,11 +28,18 @@ const SAMPLES: u32 = 256;
 /// Why an adapter of this kind must not be given the frame, if it must not.
 pub(crate) fn objection(pass: &Pass, kind: DeviceType) -> Option<&'static str> {
     let most = match kind {
-        DeviceType::Cpu => return None,
+        DeviceType::Cpu => {
+            let is_long = pass.effects().any(|run| run.code.compiled.length > LONGEST_IN_SOFTWARE);
+            return is_long.then_some("an effect is too long for a software driver to compile");
+        }
         DeviceType::DiscreteGpu => MOST_ON_A_DISCRETE_CARD,
         _ => MOST_FETCHES,
     };
     let total = |measure: &dyn Fn(&Pass) -> f64| pass.with_surfaces().map(measure).sum::<f64>();
+    let most = most - pass.effects().map(|run| run.work() as f64).sum::<f64>() / STEPS_A_FETCH;
+    if most < 0.0 {
+        return Some("the frame's effects may take so long that the system might reset the GPU");
+    }
     // Each measure is slower than the last, and errs less on the high side.
     if total(&quick_bound) > most
         && total(&|pass| fetches(pass, SAMPLES)) > most
@@ -174,6 +185,22 @@ mod tests {
         assert!(!is_drawn(3840, |index, it| if index % 3 == 0 { layer(it) } else { it })?);
         assert!(!is_drawn(300_000, |index, it| if index < 600 { layer(it) } else { it })?);
         assert!(!is_drawn(400_000, |_, it| it.at([90.0, 90.0]).scale([4.0; 2]))?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_software_driver_is_spared_a_long_effect_but_not_a_long_loop() -> Result {
+        let turn = "x = sin(x) * 3.0 + x;";
+        let looped = format!("for (var n = 0; n < 60; n++) {{ {turn} }}");
+        for (statements, is_drawn) in [(looped.repeat(8), true), (turn.repeat(480), false)] {
+            let wgsl = format!(
+                "fn effect(t: Texel) -> vec4f {{ var x = t.at.x; {statements} return vec4(x); }}"
+            );
+            let (mut scene, square) = stage()?;
+            scene.draw_with(&crate::Effect::new("long", &wgsl)?, square)?;
+            assert_eq!(objection(&scene.pass(), DeviceType::Cpu).is_none(), is_drawn);
+            assert_eq!(objection(&scene.pass(), DeviceType::IntegratedGpu), None);
+        }
         Ok(())
     }
 

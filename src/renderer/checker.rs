@@ -1,11 +1,13 @@
 //! Runs a device's self-checks: on this thread for those who wait, and otherwise on a worker.
 
 use super::task::{Progress, Task};
+use crate::doctor::effects::Subjects;
 use crate::doctor::probes::Probes;
 use crate::doctor::search::{Clinic, Question, Verdict};
 use crate::doctor::trial::Bench;
 use crate::doctor::verdicts::{Check, Verdicts};
 use crate::doctor::{Report, Shader};
+use crate::draw::making::EffectRun;
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::sharing::{Errands, ErrorScopes, Worker};
 use crate::gpu::stages::Features;
@@ -114,6 +116,22 @@ impl Checker {
         Some(self.verdicts.get(check)?.as_ref().copied().map_err(String::as_str))
     }
 
+    /// Lets the effect of `run` be asked about. A new one is the moment to forget those that are
+    /// gone, so that reloading for hours holds on to nothing.
+    pub fn admit(&mut self, run: &EffectRun) {
+        let subjects = &self.clinic.examiner.subjects;
+        if !subjects.admit(run) {
+            return;
+        }
+        let running = self.running[0].as_ref().map(|running| running.check.0);
+        for id in subjects.take_unused(|id| running == Some(Question::Effect(id))) {
+            self.pipelines.forget_effect(id);
+            self.clinic.report.forget_effect(id);
+            self.verdicts.forget(Question::Effect(id));
+            self.rehearsed.retain(|check| check.0 != Question::Effect(id));
+        }
+    }
+
     /// Makes an OpenGL device safe for this thread to use, by stopping any worker that has it.
     pub fn free_context(&mut self) {
         if self.workers_take_context() {
@@ -158,9 +176,9 @@ impl Checker {
     fn start(&mut self, check: Check, needed: bool) {
         let Pipelines { software_driver, opengl, turns, device, .. } = &self.pipelines;
         let task = if *opengl && self.owner == Owner::Caller && !IN_BROWSER {
-            let info = device.adapter_info();
+            let (info, subjects) = (device.adapter_info(), self.clinic.examiner.subjects.clone());
             Task::spawn(self.was_stopped, async move |stop| {
-                rehearse(info, check, Worker { stop, errands: None }).await
+                rehearse(info, (check, subjects), Worker { stop, errands: None }).await
             })
         } else {
             let errands = (self.owner == Owner::Caller).then(|| self.errands.clone());
@@ -206,12 +224,17 @@ fn is_presenting(question: &Question) -> bool {
 ///
 /// A worker that compiled in the caller's context would block the caller's every call to wgpu, and
 /// at length make it panic. So the check that counts runs on the caller's thread, after this.
-async fn rehearse<T>(info: wgpu::AdapterInfo, check: Check, worker: Worker) -> Option<T> {
+async fn rehearse<T>(
+    info: wgpu::AdapterInfo,
+    (check, subjects): (Check, Subjects),
+    worker: Worker,
+) -> Option<T> {
     let twin = super::adapters::find_again(&info).await?;
     let (device, queue, _) = super::adapters::open(&twin).await.ok()?;
     let mut pipelines = Pipelines::new(&device, &queue);
     pipelines.worker = Some(worker);
     let mut clinic = Clinic::new(Bench::new(&pipelines, Doctor::PATIENCE), info);
+    clinic.examiner.subjects = subjects;
     let _ = clinic.examine(check.0, check.1).await;
     None
 }

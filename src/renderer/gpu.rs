@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use super::checker::{Checker, Owner};
+use crate::doctor::effects::PROBE;
 use crate::doctor::probes::Probes;
 use crate::doctor::search::Question;
 use crate::doctor::{Outcome, Report};
 use crate::draw::layout::Layout;
 use crate::draw::pass::Pass;
+use crate::gpu::canvas::FORMAT;
 use crate::gpu::pipelines::Pipelines;
+use crate::gpu::present::Presenting;
 use crate::gpu::shaders::Shader;
 use crate::gpu::{Painter, Program, quads, tiles_pay, watchdog};
 use crate::{Error, Mode, Renderer, Spelling, Target};
@@ -137,7 +140,10 @@ impl Gpu {
         let mut failures = None;
         for &shader in shaders.iter().filter(|&&shader| shader != Tiles || computes) {
             match self.verdict(question(shader), checking, wait) {
-                Some(Ok(spelling)) => return Ok((Program::new(shader, spelling), reason)),
+                Some(Ok(spelling)) => {
+                    let program = Program::new(shader, spelling);
+                    return Ok((self.with_effects(program, pass, checking, wait)?, reason));
+                }
                 Some(Err(_)) => failures.get_or_insert(shader),
                 None => return Err(Refusal::Waiting),
             };
@@ -150,6 +156,45 @@ impl Gpu {
             self.inexact.get_or_insert_with(|| why.clone());
         }
         Err(Refusal::Never(why))
+    }
+
+    /// `program` with spellings in which each effect of the frame has passed its check.
+    fn with_effects(
+        &mut self,
+        mut program: Program,
+        pass: &Pass,
+        checking: Checking,
+        wait: bool,
+    ) -> Result<Program, Refusal> {
+        let mut ids = Vec::new();
+        for run in pass.effects() {
+            if ids.last() != Some(&run.code.id) {
+                ids.push(run.code.id);
+                self.checker.admit(run);
+            }
+        }
+        if ids.is_empty() {
+            return Ok(program);
+        }
+        let mut passes = |question, checking| match self.verdict(question, checking, wait) {
+            Some(verdict) => verdict.map_err(|why| Refusal::Never(why.to_owned())),
+            None => Err(Refusal::Waiting),
+        };
+        for screen in pass.screens() {
+            let (what, target) =
+                (Presenting::of(&screen.layout.composition), Target::new(FORMAT, [0, 0]));
+            program.enlarging = passes(Question::Present { what, target }, checking)?;
+        }
+        let usual = passes(Question::Effect(PROBE), checking)?;
+        let mut all_pass = |effects: Spelling| {
+            let forced = Checking { forced: Some(effects), ..checking };
+            ids.iter().try_for_each(|&id| passes(Question::Effect(id), forced).map(drop))?;
+            Ok(Program { effects, ..program })
+        };
+        match all_pass(usual) {
+            Err(Refusal::Never(_)) if checking.forced.is_none() => all_pass(usual.without_floats()),
+            chosen => chosen,
+        }
     }
 }
 

@@ -92,12 +92,12 @@ impl Renderer {
     #[cfg(feature = "window")]
     pub(crate) fn record_for_window(
         &mut self,
-        scene: &crate::Scene,
+        list: &crate::DrawList,
         canvas: &mut Canvas,
         encoder: &mut wgpu::CommandEncoder,
         (target, copies): (Target, bool),
     ) -> Result<Way> {
-        let (list, wait) = (scene.list(), self.mode.names_a_path());
+        let wait = self.mode.names_a_path();
         self.layout.arrange(&list.0, false);
         let way = match self.presenting(
             Presenting::of(&self.layout.composition),

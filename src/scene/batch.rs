@@ -117,7 +117,7 @@ impl Batch {
         let count = self.poses.len();
         check_room(count, self.details.len() + Appearance::MOST_ROWS)?;
         let appearance =
-            self.art.add(|gallery| gallery.lower_ready(sprite, parts, spot.is_turned()))?;
+            self.art.add(|gallery| gallery.lower_ready(sprite, parts, None, spot.is_turned()))?;
         if let Some(appearance) = appearance {
             self.names.extend(sprite.id.map(|id| (count as u32, Pick::Sprite(id))));
             let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
@@ -233,9 +233,24 @@ impl Scene {
 
         let current = self.enter_layer(layer, false)?;
         let (family, needs) = (order.family.clone(), order.needs);
-        let resident = Resident { family, items: ResidentItems::Batch(sprites), art, needs };
         let mut spans = order.cull(current.area.shifted(current.camera)).peekable();
+        if let Some(effect) = self.effect.clone() {
+            let mut items = spans.flat_map(|span| span.items.clone().map(|item| (item, span.key)));
+            return self.or_undo(|scene| {
+                items.try_for_each(|(item, key)| {
+                    let pose = sprites.instances[item as usize].pose_of(current.camera);
+                    let item_with_art = (pose, &*art, &sprites.details[..]);
+                    scene.emit_item_with(
+                        &effect,
+                        item_with_art,
+                        (key, sprites.name_of(item)),
+                        &current,
+                    )
+                })
+            });
+        }
         if spans.peek().is_some() {
+            let resident = Resident { family, items: ResidentItems::Batch(sprites), art, needs };
             let recording = &mut self.recording;
             let setting =
                 Setting { camera: current.camera, ..recording.settings[current.setting as usize] };

@@ -22,7 +22,7 @@ struct Known {
     /// Its entry in the scene's gallery.
     index: u32,
     reach: u32,
-    /// A frame's own, and [`CLEAN`] if it has its hints. For a palette, those that a frame must have.
+    /// A frame's own, and [`CLEAN`] if it has its hints. A palette has [`INDEXED`] if it needs that.
     flags: u32,
     texels: u32,
     /// The farthest that any corner or its own pivot lies from its origin, in half texels.
@@ -87,6 +87,7 @@ impl Scene {
             && (sprite.flags & CLEAN & !known.flags == 0 || sprite.angle == 0.0)
             && layer.number == sprite.layer
             && !layer.followed
+            && self.effect.is_none()
             && instances.len() < instances.capacity()
             && instances.len() < limits::SPRITES;
         if !usual {
@@ -128,7 +129,8 @@ impl Scene {
         }
         let mut palette = 0;
         if let Some(Palette { key, .. }) = sprite.palette {
-            let suits = |dye: &&Known| dye.tag == key.tag && dye.flags & !known.flags == 0;
+            let suits =
+                |dye: &&Known| dye.tag == key.tag && dye.flags & INDEXED & !known.flags == 0;
             palette = self.known.0.get(key.slot as usize).filter(suits)?.index + 1;
         }
         let within = |point: DVec2, limit: f64| (point.x.abs() <= limit) & (point.y.abs() <= limit);

@@ -5,6 +5,7 @@ use std::sync::{Arc, PoisonError};
 
 use glam::UVec2;
 
+use super::filters::{any_on_layers, filtered};
 use super::recording::Recording;
 use crate::draw::blend::premultiply;
 use crate::draw::block::{Family, fresh_stamp};
@@ -59,6 +60,11 @@ pub(super) struct Lists {
     shown_at: Arc<AtomicU32>,
     /// The latest, with the numbers of sprites and of stretches that it was made from.
     latest: Option<(Arc<Pass>, [usize; 2], Color)>,
+    /// The latest with its filters, if it has any on its layers, and then the layer of each run.
+    filtered: Option<Arc<Pass>>,
+    layers: Vec<i32>,
+    /// That of the pictures that filters read and make, for as long as there are any.
+    filter_family: Option<Arc<Family>>,
     earlier: Vec<Arc<Pass>>,
     /// Each stretch's depth and index, in drawing order.
     order: Vec<(u64, u32)>,
@@ -69,6 +75,7 @@ impl Lists {
     /// Notes that the scene has changed in a way that adds no draw. Passes that nobody holds any
     /// longer let go of their art.
     pub fn outdate(&mut self) {
+        self.filtered = None;
         self.earlier.extend(self.latest.take().map(|(pass, ..)| pass));
         self.earlier.drain(..self.earlier.len().saturating_sub(SPARE_PASSES));
         self.earlier.iter_mut().filter_map(Arc::get_mut).for_each(Pass::release);
@@ -118,6 +125,8 @@ impl Lists {
         sprites.instances.clear();
         sprites.submitted.clear();
         runs.clear();
+        self.layers.clear();
+        let keeps_layers = any_on_layers(&recording.filters);
         let renamed = recording.totals.shuffled && !from.names.is_empty();
         for &(_, index) in &self.order {
             let stretch = &recording.stretches[index as usize];
@@ -134,7 +143,15 @@ impl Lists {
                 }
                 items = start..sprites.instances.len() as u32;
             }
-            Run { setting, items }.append_to(runs);
+            let (run, layer) = (Run { setting, items }, stretch.depth.layer());
+            if keeps_layers && self.layers.last() != Some(&layer) {
+                runs.push(run);
+            } else {
+                run.append_to(runs);
+            }
+            if keeps_layers {
+                self.layers.resize(runs.len(), layer);
+            }
         }
     }
 }
@@ -155,7 +172,7 @@ impl Scene {
             Some((pass, made_from, background))
                 if (*made_from, *background) == (counts, self.background) =>
             {
-                return pass.clone();
+                return lists.filtered.as_ref().unwrap_or(pass).clone();
             }
             _ => lists.outdate(),
         }
@@ -174,8 +191,20 @@ impl Scene {
         if pass.runs.iter().any(|run| pass.settings[run.setting as usize].zoomed) {
             pass.needs |= crate::draw::records::ZOOMED;
         }
-        pass.find_surfaces();
+        pass.find_made();
         lists.latest = Some((shared.clone(), counts, self.background));
+        if recording.filters.is_empty() {
+            lists.filter_family = None;
+        } else if any_on_layers(&recording.filters) {
+            let family = lists.filter_family.get_or_insert_default();
+            shared = filtered(&shared, &lists.layers, &recording.filters, family);
+            lists.filtered = Some(shared.clone());
+        }
         shared
+    }
+
+    pub(super) fn filter_family(&self) -> Arc<Family> {
+        let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);
+        lists.filter_family.get_or_insert_default().clone()
     }
 }

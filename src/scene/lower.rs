@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
+use super::CurrentLayer;
 use super::recording::{Depth, check_room};
 use super::sprite::{Appearance, Spot};
 use crate::draw::modes::{ERASE, SCREEN};
@@ -51,17 +52,26 @@ impl Scene {
 
     #[inline(never)]
     fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
-        self.or_undo(|scene| scene.lower_or_fail(sprite, parts, flat))
+        match self.effect.clone() {
+            Some(effect) => self.lower_with(&effect, sprite, parts),
+            None => self.or_undo(|scene| scene.lower_or_fail(sprite, parts, flat)),
+        }
     }
 
+    /// Enters the sprite's layer. Also gives its position from that layer's camera.
     #[inline(always)]
-    fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
-        let spot @ Spot { at, offset, angle, .. } = sprite.spot()?;
+    pub(super) fn locate(&mut self, sprite: &Sprite) -> Result<(Spot, CurrentLayer, IVec2)> {
+        let spot @ Spot { at, offset, .. } = sprite.spot()?;
         if sprite.followed {
             self.recording.totals.followed_fraction.get_or_insert(sprite.at - DVec2::from(at));
         }
         let layer = self.enter_layer(sprite.layer, sprite.followed)?;
-        let position = at - layer.camera + offset;
+        Ok((spot, layer, at - layer.camera + offset))
+    }
+
+    #[inline(always)]
+    fn lower_or_fail(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
+        let (spot @ Spot { angle, .. }, layer, position) = self.locate(sprite)?;
         let known = self.known.index_of(sprite.frame.0);
         let frame = known.map_or_else(|| self.gallery.see(sprite.frame.0), Ok)?;
         let appearance = self.gallery.lower(frame, sprite, parts, spot.is_turned())?;

@@ -3,6 +3,8 @@
 mod batch;
 mod camera;
 mod drawables;
+mod effects;
+mod filters;
 mod gallery;
 mod known;
 mod list;
@@ -37,7 +39,7 @@ use crate::draw::pass::Setting;
 use crate::draw::records::unpair;
 use crate::draw::zoom::Zoom;
 use crate::math::quantize;
-use crate::{Atlas, Color, Error, Frame, Rect, Result, limits};
+use crate::{Atlas, Color, Effect, Error, Frame, Rect, Result, limits};
 
 /// One frame's draws. Keep it from frame to frame and [`clear`](Self::clear) it: once it has grown,
 /// recording allocates nothing.
@@ -62,6 +64,8 @@ pub struct Scene {
     /// Shared, so that it is cheap to keep for undoing.
     layers: Arc<BTreeMap<i32, Layer>>,
     clip: Option<Rect>,
+    /// What every draw goes through, within [`with_effect`](Self::with_effect).
+    effect: Option<Arc<Effect>>,
     /// Whether there has been a draw since the scene was cleared, seen or not.
     begun: bool,
     /// Counts the times that it has been cleared.
@@ -98,6 +102,7 @@ impl Scene {
             zoom: Zoom::default(),
             layers: Arc::default(),
             clip: None,
+            effect: None,
             begun: false,
             generation: 0,
             current: None,
@@ -111,7 +116,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Forgets the draws and the clip rectangle. Size, background, camera and layers stay.
+    /// Forgets the draws, the filters and the clip rectangle. Size, background, camera and layers stay.
     pub fn clear(&mut self) {
         self.known.forget(self.gallery.slots_since(None));
         self.gallery.clear();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use super::filters::Filter;
 use crate::draw::pass::{Resident, Setting, Sprites};
 use crate::draw::records::{Instance, Pose};
 use crate::math::quantize::nearest;
@@ -18,6 +19,10 @@ impl Depth {
     pub fn new(layer: i32, key: i32) -> Self {
         let biased = |value: i32| u64::from(value as u32 ^ 1 << 31);
         Self(biased(layer) << 32 | biased(key))
+    }
+
+    pub fn layer(self) -> i32 {
+        (self.0 >> 32) as i32 ^ i32::MIN
     }
 }
 
@@ -41,6 +46,7 @@ pub(super) struct Recording {
     pub residents: Vec<Resident>,
     pub settings: Vec<Setting>,
     pub stretches: Vec<Stretch>,
+    pub filters: Vec<Filter>,
     pub totals: Totals,
 }
 
@@ -60,7 +66,7 @@ pub(super) struct Totals {
 /// A recording's state, to go back to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
-    lengths: [usize; 6],
+    lengths: [usize; 7],
     /// Where the last stretch ended.
     end: u32,
     totals: Totals,
@@ -69,7 +75,7 @@ pub(super) struct Mark {
 impl Recording {
     #[inline]
     pub fn mark(&self) -> Mark {
-        let Self { sprites, residents, settings, stretches, totals } = self;
+        let Self { sprites, residents, settings, stretches, filters, totals } = self;
         let Sprites { instances, details, names, .. } = sprites;
         let lengths = [
             instances.len(),
@@ -78,6 +84,7 @@ impl Recording {
             residents.len(),
             settings.len(),
             stretches.len(),
+            filters.len(),
         ];
         Mark { lengths, end: stretches.last().map_or(0, |last| last.items.end), totals: *totals }
     }
@@ -90,6 +97,7 @@ impl Recording {
         self.residents.truncate(lengths[3]);
         self.settings.truncate(lengths[4]);
         self.stretches.truncate(lengths[5]);
+        self.filters.truncate(lengths[6]);
         self.stretches.last_mut().into_iter().for_each(|last| last.items.end = end);
         self.totals = totals;
     }

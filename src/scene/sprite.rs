@@ -375,6 +375,15 @@ pub(super) struct Appearance {
 impl Appearance {
     pub const MOST_ROWS: usize = 2;
 
+    /// The same, but of another entry, to which any palette has been applied already.
+    pub fn of_plain_frame(&self, frame: u32) -> Self {
+        let shape = Shape { frame: frame | self.shape.mode() << SHAPE_MODE_SHIFT, ..self.shape };
+        let style = Style { palette: 0, frame, ..self.style };
+        let flags =
+            if style.flash | style.outline == 0 { self.flags & !STYLED } else { self.flags };
+        Self { flags, shape, style }
+    }
+
     /// Appends the shape and the style, where the flags call for them. Gives the pose's index.
     #[inline(always)]
     pub fn write(&self, details: &mut Vec<Row>) -> u32 {

@@ -2,13 +2,13 @@
 
 use glam::IVec2;
 
-use super::gallery::{Gallery, Refreshed, fill_surfaces};
+use super::gallery::{Gallery, Refreshed, fill_made};
 use super::recording::check_room;
 use super::sprite::{Appearance, check_span};
 use crate::draw::place::{Ink, Placed, place};
 use crate::draw::records::{Pose, Row};
 use crate::draw::sample::sample_sprite;
-use crate::{Atlas, Part, Rect, Result, Sprite};
+use crate::{Atlas, Effect, Part, Rect, Result, Sprite};
 
 /// Sprites in world pixels, to ask which pixels they would draw on. The functions that draw them
 /// give the answer. Each is known by its number, which counts from 0 as they are added.
@@ -47,22 +47,38 @@ impl Stencils {
 
     /// Adds the pixels that [`Scene::draw`](crate::Scene::draw) would draw, however faintly.
     pub fn add(&mut self, sprite: Sprite) -> Result<usize> {
-        self.add_lowered(&sprite, None)
+        self.add_lowered(&sprite, None, None)
+    }
+
+    /// Adds the pixels of a sprite, or with `parts` a figure, as an effect makes them. The CPU runs
+    /// it now, and in [`refresh`](Self::refresh) whenever the time or its code would change them.
+    pub fn add_with(
+        &mut self,
+        effect: &Effect,
+        sprite: Sprite,
+        parts: Option<&[Part]>,
+    ) -> Result<usize> {
+        self.add_lowered(&sprite, parts, Some(effect))
     }
 
     /// Adds the pixels that [`Scene::draw_figure`](crate::Scene::draw_figure) would draw.
     pub fn add_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result<usize> {
-        self.add_lowered(&sprite, Some(parts))
+        self.add_lowered(&sprite, Some(parts), None)
     }
 
-    fn add_lowered(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result<usize> {
+    fn add_lowered(
+        &mut self,
+        sprite: &Sprite,
+        parts: Option<&[Part]>,
+        effect: Option<&Effect>,
+    ) -> Result<usize> {
         let (spot, known) = (sprite.spot()?, self.gallery.table.entries.len());
         let count = self.stencils.len();
         check_room(count, self.details.len() + Appearance::MOST_ROWS)?;
         let appearance = self
             .gallery
-            .atomically(|gallery| gallery.lower_ready(sprite, parts, spot.is_turned()))?;
-        fill_surfaces(&self.gallery.table.entries[known..]);
+            .atomically(|gallery| gallery.lower_ready(sprite, parts, effect, spot.is_turned()))?;
+        fill_made(&self.gallery.table.entries[known..]);
         self.stencils.push(appearance.map(|appearance| {
             let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
             (pose, place(&pose, &self.gallery.table.tables(&self.details), Ink::Color))
@@ -96,7 +112,7 @@ impl Stencils {
     pub fn refresh(&mut self) -> Result<Refreshed> {
         let refreshed = self.gallery.refresh()?;
         if refreshed != Refreshed::Nothing {
-            fill_surfaces(&self.gallery.table.entries);
+            fill_made(&self.gallery.table.entries);
         }
         if refreshed != Refreshed::Bounds {
             return Ok(refreshed);

@@ -10,6 +10,7 @@ use crate::cpu::{Below, Cpu};
 use crate::draw::blend::{premultiply, unpremultiply};
 use crate::draw::block::{Block, Family};
 use crate::draw::compose::stride;
+use crate::draw::making::Maker;
 use crate::draw::page::Page;
 use crate::draw::pass::{Pass, Run};
 use crate::draw::records::{FrameEntry, pair, signed_pair};
@@ -68,7 +69,8 @@ impl Surface {
         check_frame_size("a surface's size", size)?;
         let scene = Scene::new(atlas, size)?;
         let family = atlas.new_family(size.element_product() as usize, 0)?;
-        let stored = stored(atlas, Block::drawn(family.clone(), scene.pass()), &scene.pass());
+        let stored =
+            stored(atlas, Block::made(family.clone(), Maker::Pass(scene.pass())), &scene.pass());
         let frame = Frame(atlas.store().insert(stored, false)?);
         Ok(Self { scene, frame, size, family, painter: Painter::default() })
     }
@@ -100,11 +102,11 @@ impl Surface {
                 true => family.clone(),
                 false => atlas.new_family(pass.area().area() as usize, family.texels.amount())?,
             };
-            let mut block = Block::drawn(next.clone(), pass.clone());
+            let mut block = Block::made(next.clone(), Maker::Pass(pass.clone()));
             // Otherwise each picture would hold the one before it, without end.
             if pass.depth >= DEEPEST || draws_family(&pass, family) {
                 painter.cpu.fill(&block);
-                block.pass = None;
+                (block.maker, block.depth) = (None, 0);
             }
             atlas.put(*frame, stored(atlas, block, &pass)).map(|()| (pass.size, next))
         })?;
@@ -153,10 +155,9 @@ fn stored(atlas: &Atlas, block: Block, pass: &Pass) -> Arc<Stored> {
     Arc::new(Stored { entry, facing: 0.0, texels: Texels::Surface })
 }
 
-/// Whether the pass, or any surface in it, draws some version of this family.
+/// Whether the pass, or any surface or effect in it, reads some version of this family.
 fn draws_family(pass: &Pass, family: &Arc<Family>) -> bool {
-    let sources = pass.with_surfaces().flat_map(Pass::sources);
-    let mut blocks = sources.flat_map(|it| it.tables.entries).filter_map(|it| it.texels.as_ref());
+    let mut blocks = pass.all_entries().filter_map(|it| it.texels.as_ref());
     blocks.any(|block| Arc::ptr_eq(&block.family, family))
 }
 
@@ -176,7 +177,7 @@ impl Painter {
         }
         let all = strokes.iter().fold(Rect::default(), |all, (_, bounds)| all.union(*bounds));
         let apart: u64 = strokes.iter().map(|(_, bounds)| bounds.area() + PAINT_OVERHEAD).sum();
-        self.cpu.fill_surfaces(page.pass);
+        self.cpu.fill_made(page.pass);
         let painted = match apart < all.area() {
             true => strokes.iter().try_for_each(|(run, area)| {
                 let runs = std::slice::from_ref(run);

@@ -1,19 +1,20 @@
 //! The scene file's draws.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::effects::{Effects, FrameName, Usage};
 use super::keys::Keys;
 use super::maps::{MapDraw, Maps};
 use super::sheets;
 use super::texts::{Fonts, TextDraw};
 use crate::art::sheet::look_up;
 use crate::{
-    Art, Atlas, Blend, Color, Error, Frame, Image, Look, Palette, Pool, Rect, Result, Rotation,
-    Scene, Sheet, Shot, Sprite, limits,
+    Art, Atlas, Blend, Color, Effect, Error, Frame, Image, Look, Palette, Particle, Pool, Rect,
+    Result, Rotation, Scene, Sheet, Shot, Sprite, limits,
 };
 
 pub(super) const FLIPS: [(&str, [bool; 2]); 3] =
@@ -46,6 +47,15 @@ pub(super) enum Draw {
     Pool(Box<Pool>, i32),
     Text(Box<TextDraw>, Option<Rect>),
     Map(Box<MapDraw>, Option<Rect>),
+    Through(Effect, Box<Draw>),
+    /// An effect on a range of layers.
+    Post(Effect, RangeInclusive<i32>),
+}
+
+/// One picture's lists, not yet read.
+pub(super) struct Listed<'a> {
+    pub draws: Vec<&'a RawValue>,
+    pub post: Vec<&'a RawValue>,
 }
 
 impl Draw {
@@ -66,6 +76,14 @@ impl Draw {
                 scene.set_clip(*clip);
                 map.record(scene, time)
             }
+            Self::Through(effect, draw) => match &**draw {
+                Self::Sprite(sprite, clip) => {
+                    scene.set_clip(*clip);
+                    scene.draw_with(effect, *sprite)
+                }
+                _ => scene.with_effect(effect, |scene| draw.record(scene, time)),
+            },
+            Self::Post(effect, layers) => scene.filter_layers(layers.clone(), effect),
         }
     }
 }
@@ -74,10 +92,15 @@ pub(super) fn in_draw(index: usize, error: Error) -> Error {
     error.within(format_args!("draws[{index}]"))
 }
 
+pub(super) fn in_post(index: usize, error: Error) -> Error {
+    error.within(format_args!("post[{index}]"))
+}
+
 pub(super) struct Reader {
     atlas: Atlas,
     sheets: HashMap<String, Sheet>,
     palettes: HashMap<String, Palette>,
+    effects: Effects,
     fonts: Fonts,
     maps: Maps,
     /// For each layer of the latest projectiles, its pool's place in `draws` and its looks.
@@ -90,14 +113,8 @@ pub(super) struct Reader {
 }
 
 /// What tells one projectile's look from another's.
-type LookKey = (Frame, Option<Rect>, Blend, u32, [u64; 4], Option<Palette>, [Color; 2]);
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum FrameName {
-    Index(usize),
-    Name(String),
-}
+type LookKey =
+    (Frame, Option<Rect>, Blend, u32, [u64; 4], Option<Palette>, [Color; 2], Option<Usage>);
 
 impl Reader {
     /// Loads what the draws may name.
@@ -110,6 +127,7 @@ impl Reader {
             atlas: atlas.clone(),
             sheets: sheets.into_iter().collect(),
             palettes: palettes.into_iter().collect(),
+            effects: Effects::read(folder, &mut sources, keys)?,
             fonts: Fonts::read(atlas, folder, &mut sources, keys)?,
             maps: Maps::new(atlas, folder),
             open_pools: HashMap::new(),
@@ -129,11 +147,15 @@ impl Reader {
     }
 
     /// Reads one picture's draws. Also gives the frames that they name.
-    pub fn read_all(&mut self, listed: &[&RawValue]) -> Result<(Draws, HashSet<Frame>)> {
+    pub fn read_all(&mut self, listed: &Listed<'_>) -> Result<(Draws, HashSet<Frame>)> {
         self.open_pools.clear();
-        for (index, raw) in listed.iter().enumerate() {
+        for (index, raw) in listed.draws.iter().enumerate() {
             Keys::read(raw, |keys| self.read(index, keys))
                 .map_err(|error| in_draw(index, error))?;
+        }
+        for (index, raw) in listed.post.iter().enumerate() {
+            let post = Keys::read(raw, |keys| self.post(keys));
+            self.draws.push((index, post.map_err(|error| in_post(index, error))?));
         }
         Ok((std::mem::take(&mut self.draws), std::mem::take(&mut self.named)))
     }
@@ -159,8 +181,34 @@ impl Reader {
                 "a draw needs \"sprite\", \"projectile\", \"text\" or \"map\", and this has {found:?}"
             )));
         };
+        let draw = match self.usage(keys)? {
+            Some(usage) => Draw::Through(self.effects.effect(&usage)?, Box::new(draw)),
+            None => draw,
+        };
         self.draws.push((index, draw));
         Ok(())
+    }
+
+    fn post(&mut self, keys: &mut Keys<'_>) -> Result<Draw> {
+        let usage = self.usage(keys)?.ok_or_else(|| Error::invalid("\"effect\" is missing"))?;
+        let layers = keys.take("layers", "[first, last], each a whole number or null")?;
+        let [first, last]: [Option<i32>; 2] = layers.unwrap_or_default();
+        let layers = first.unwrap_or(i32::MIN)..=last.unwrap_or(i32::MAX);
+        Ok(Draw::Post(self.effects.effect(&usage)?, layers))
+    }
+
+    fn usage(&mut self, keys: &mut Keys<'_>) -> Result<Option<Usage>> {
+        Usage::read(keys, |sheet, name| self.frame(sheet, name))
+    }
+
+    fn frame(&mut self, sheet: &str, name: FrameName) -> Result<Frame> {
+        let sheet = look_up("sheet", &self.sheets, sheet)?;
+        let frame = match name {
+            FrameName::Index(index) => sheet.frame(index)?,
+            FrameName::Name(name) => sheet.named(&name)?,
+        };
+        self.named.insert(frame);
+        Ok(frame)
     }
 
     fn sprite(&mut self, layer: i32, keys: &mut Keys<'_>) -> Result<Sprite> {
@@ -176,16 +224,9 @@ impl Reader {
 
     /// What a sprite and a projectile's look have in common. `kind` is the key that names the sheet.
     fn appearance(&mut self, kind: &str, keys: &mut Keys<'_>) -> Result<Sprite> {
-        let sheet =
-            look_up("sheet", &self.sheets, &keys.require::<String>(kind, "a sheet's name")?)?;
-        let frame = match keys
-            .take("frame", "an index from 0, or a name")?
-            .unwrap_or(FrameName::Index(0))
-        {
-            FrameName::Index(index) => sheet.frame(index)?,
-            FrameName::Name(name) => sheet.named(&name)?,
-        };
-        self.named.insert(frame);
+        let sheet: String = keys.require(kind, "a sheet's name")?;
+        let name = keys.take("frame", "an index from 0, or a name")?;
+        let frame = self.frame(&sheet, name.unwrap_or(FrameName::Index(0)))?;
         let palette = keys.take::<String>("palette", "a palette's name")?;
         let [flip_x, flip_y] = keys.word("flip", &FLIPS)?.unwrap_or_default();
         let sprite = Sprite::new(frame)
@@ -207,7 +248,7 @@ impl Reader {
     }
 
     fn projectile(&mut self, index: usize, layer: i32, keys: &mut Keys<'_>) -> Result {
-        let sprite = self.appearance("projectile", keys)?;
+        let (sprite, usage) = (self.appearance("projectile", keys)?, self.usage(keys)?);
         if self.open_pools.get(&layer).is_none_or(|(_, looks)| looks.len() == limits::LOOKS) {
             self.open_pools.insert(layer, (self.draws.len(), HashMap::new()));
             self.draws
@@ -225,8 +266,15 @@ impl Reader {
             numbers,
             sprite.palette,
             [sprite.flash, sprite.outline],
+            usage.clone(),
         );
-        let look = looks.get(&key).copied().map_or_else(|| pool.add_look(sprite), Ok)?;
+        let look = match (looks.get(&key), usage) {
+            (Some(&look), _) => look,
+            (None, Some(usage)) => {
+                pool.add_look(Particle::new(sprite).effect(&self.effects.effect(&usage)?))?
+            }
+            (None, None) => pool.add_look(sprite)?,
+        };
         looks.insert(key, look);
 
         let shot = Shot::new(look)

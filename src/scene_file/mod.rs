@@ -1,6 +1,7 @@
 //! One frame as JSON. `docs/scene-file.md` describes the format.
 
 mod draws;
+mod effects;
 mod keys;
 mod maps;
 mod pictures;
@@ -62,6 +63,7 @@ impl SceneFile {
         picture.set_up(&mut scene)?;
         let time = keys.number("time")?.unwrap_or_default();
         crate::math::quantize::ticks("\"time\"", time)?;
+        atlas.set_time(time)?;
 
         let mut reader = Reader::new(&atlas, path, &mut keys)?;
         let surfaces = keys.each("surfaces", |name, keys| {
@@ -83,7 +85,7 @@ impl SceneFile {
         Ok(Self { path, sources, scene, time, picture, views, order })
     }
 
-    /// Every file that was read: the scene file, and its art, fonts and maps.
+    /// Every file that was read: the scene file, and its art, effects, fonts and maps.
     pub fn sources(&self) -> &[PathBuf] {
         &self.sources
     }

@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::UVec2;
-use serde_json::value::RawValue;
 
-use super::draws::{Draw, Draws, in_draw};
+use super::draws::{Draw, Draws, Listed, in_draw, in_post};
 use super::keys::Keys;
 use crate::{Camera, Color, Error, Frame, Layer, Result, Scene, Surface};
 
@@ -19,7 +18,7 @@ pub(super) struct Picture {
 
 impl Picture {
     /// Also gives its draws, which can be read only once every surface has a frame.
-    pub fn read<'a>(keys: &mut Keys<'a>) -> Result<(Self, Vec<&'a RawValue>)> {
+    pub fn read<'a>(keys: &mut Keys<'a>) -> Result<(Self, Listed<'a>)> {
         let size: [u32; 2] = keys.require("size", "two whole numbers, [width, height]")?;
         let clear = keys.color("clear")?.unwrap_or_default();
         let camera = Camera::at(keys.point("camera")?.unwrap_or_default());
@@ -34,7 +33,8 @@ impl Picture {
         })?;
         let layers = layers.into_iter().map(|(_, layer)| layer).collect();
         let picture = Self { size: size.into(), clear, camera, layers, draws: Vec::new() };
-        Ok((picture, keys.take("draws", "a list")?.unwrap_or_default()))
+        let [draws, post] = ["draws", "post"].map(|key| keys.take(key, "a list"));
+        Ok((picture, Listed { draws: draws?.unwrap_or_default(), post: post?.unwrap_or_default() }))
     }
 
     pub fn with_draws(self, draws: Draws) -> Self {
@@ -54,7 +54,10 @@ impl Picture {
 
     pub fn record(&self, scene: &mut Scene, time: f64) -> Result {
         let record = |(index, draw): &(usize, Draw)| {
-            draw.record(scene, time).map_err(|error| in_draw(*index, error))
+            draw.record(scene, time).map_err(|error| match draw {
+                Draw::Post(..) => in_post(*index, error),
+                _ => in_draw(*index, error),
+            })
         };
         self.draws.iter().try_for_each(record)
     }

@@ -29,7 +29,7 @@ impl Scene {
     /// the same bytes. If that fails, an earlier file of the same name is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
         let pass = self.pass();
-        Cpu::default().fill_surfaces(&pass);
+        Cpu::default().fill_made(&pass);
         let (page, mut text) = (Page::flat(&pass), Vec::new());
         let (mut names, mut sheets, mut palettes) = (HashMap::new(), Map::new(), Map::new());
         let (size, clear) = (json!(self.size().to_array()), json!(self.background().to_string()));

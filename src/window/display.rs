@@ -143,7 +143,12 @@ impl Swapchain {
         let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
         let target = Target::new(self.config.format, size);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let way = renderer.record_for_window(scene, canvas, &mut encoder, (target, self.copies));
+        let way = renderer.record_for_window(
+            &scene.list_on(size),
+            canvas,
+            &mut encoder,
+            (target, self.copies),
+        );
         let setback = self.trouble.check().err().map(Setback::Lost);
         if let Some(setback) = setback.or_else(|| renderer.setback(self.has_rival)) {
             return Ok(Shown::Failed(setback));
@@ -218,7 +223,7 @@ impl Display {
         match self {
             Self::Gpu(swapchain) => swapchain.show(window, size, frame),
             Self::Memory(surface) => {
-                frame.renderer.draw(frame.scene, frame.canvas)?;
+                frame.renderer.draw_list(&frame.scene.list_on(size), frame.canvas)?;
                 surface.resize(width, height).map_err(Error::device)?;
                 let mut screen = surface.buffer_mut().map_err(Error::device)?;
                 screen.fill(0);

@@ -139,6 +139,7 @@ impl<G: Game> Player<G> {
         // A scene shares the pools that it drew, and a pool that is shared copies before it changes.
         self.scene.clear();
         (self.host.updates, self.host.between) = (self.host.updates + 1, 0.0);
+        self.scene.atlas().set_time(self.host.time())?;
         let updated = self.game.update(&mut self.host);
         self.host.input.advance(self.host.step());
         updated
@@ -157,6 +158,7 @@ impl<G: Game> Player<G> {
     pub(super) fn draw_between(&mut self, between: f64) -> Result {
         self.scene.clear();
         self.host.between = between;
+        self.scene.atlas().set_time(self.host.time())?;
         self.game.draw(&mut self.scene, &self.host)
     }
 }

@@ -37,11 +37,12 @@ fn healthy(adapter: &Adapter) -> Outcome {
         assert_eq!(report["cures"][shader.name()], "default");
         let stages = match shader {
             Shader::Present => "presenting sRGB",
+            Shader::Effects => "",
             _ => {
                 "fetch void placement rotation bounds tint add instancing pages styles figures clean shots"
             }
         };
-        names.extend(stages.split(' ').map(|stage| format!("{shader}: {stage}")));
+        names.extend(stages.split_whitespace().map(|stage| format!("{shader}: {stage}")));
         names.extend(Spelling::variants().map(|one| format!("{shader}: {}", one.within(shader))));
     }
     for name in names {

@@ -74,6 +74,7 @@ pub fn add(suite: &mut Suite) {
     }
     suite.on_each_adapter("compute tiles are cured too", tiles_are_cured);
     suite.on_each_adapter("a forced variant is checked and never changed", forced_variant);
+    suite.on_each_adapter("floats that round otherwise are done in integers", faulty_floats);
     suite.on_each_adapter("shots that are scattered wrongly never show", faulty_scatter);
 }
 
@@ -173,6 +174,35 @@ fn faulty_scatter(adapter: &Adapter) -> Outcome {
     });
     let refusal = render().unwrap_err().to_string();
     assert!(refusal.contains("fails its self-check"), "{refusal}");
+    Ok(())
+}
+
+fn faulty_floats(adapter: &Adapter) -> Outcome {
+    let wgsl = "fn effect(texel: Texel) -> vec4f {
+        return vec4(fract(sin(texel.at.xyx * source(texel.at).rgb * 7.7) * 43758.5453), 1.0);
+    }";
+    let (mut scene, _) = crowd()?;
+    scene.filter(&Effect::new("hash", wgsl)?)?;
+    let want = Renderer::new(Mode::Reference)?.render(&scene)?;
+    // Products lose their last bit: in every shader, or in the game's alone, which has no `exp2`.
+    for spared in ["nothing is", "op_Exp2"] {
+        let _driver = FaultyDriver::compiling(move |source| {
+            let product = "float_fence(bitcast<f32>(a) * bitcast<f32>(b))";
+            let mask = if source.contains(spared) { "" } else { " & 0xfffffffeu" };
+            naga::front::wgsl::parse_str(&source.replace(product, &format!("{product}{mask}")))
+                .unwrap()
+        });
+        let (device, queue) = small_device(adapter);
+        let mut renderer = Renderer::on_device(&device, &queue, Mode::Quads);
+        assert_eq!(Difference::between(&renderer.render(&scene)?, &want), None);
+        let table = renderer.report().unwrap().to_string();
+        assert!(table.contains("At fault: sums and products of floats"), "{table}");
+        assert_eq!(table.contains("Cure for effects: floats=integers"), spared == "nothing is");
+        // That renderer keeps what the effect made.
+        let mut renderer = Renderer::on_device(&device, &queue, Mode::Quads);
+        renderer.set_self_check(false);
+        assert_ne!(renderer.render(&scene)?, want, "the damage does no harm");
+    }
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod characters;
 mod devices;
+mod effects;
 mod extremes;
 mod passes;
 mod pools;
@@ -9,6 +10,8 @@ mod presenting;
 mod projectiles;
 #[path = "../support/random.rs"]
 mod random;
+#[path = "../support/random_effects.rs"]
+mod random_effects;
 mod sequences;
 mod sprites;
 #[path = "../support/mod.rs"]
@@ -132,10 +135,16 @@ fn on_the_cpu(scene: &Scene) -> Outcome {
 
 fn main() -> std::process::ExitCode {
     let mut suite = Suite::new();
-    for &(name, scene) in
-        [sprites::CASES, passes::CASES, projectiles::CASES, characters::CASES, world::CASES]
-            .into_iter()
-            .flatten()
+    for &(name, scene) in [
+        sprites::CASES,
+        passes::CASES,
+        projectiles::CASES,
+        characters::CASES,
+        world::CASES,
+        effects::CASES,
+    ]
+    .into_iter()
+    .flatten()
     {
         suite.anywhere(&format!("{name} is its golden"), move || {
             on_the_cpu(&scene()?)?;
@@ -187,6 +196,7 @@ fn main() -> std::process::ExitCode {
         Ok(quarrel::check_window_golden(&passes::gliding()?, [300, 170], golden)?)
     });
     devices::add(&mut suite);
+    effects::add(&mut suite);
     pools::add(&mut suite);
     presenting::add(&mut suite);
     sequences::add(&mut suite);

@@ -1,8 +1,9 @@
-//! Draw lists, surfaces, batches, source rectangles, blend modes and zoom, each held against a
+//! Draw lists, surfaces, effects, batches, source rectangles, blend modes and zoom, each held against a
 //! plainer way to the same picture. No GPU is needed: `tests/parity` holds GPUs to these bytes.
 
 mod atlas;
 mod batches;
+mod effects;
 mod failures;
 mod modes;
 mod recipes;

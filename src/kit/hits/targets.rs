@@ -12,7 +12,7 @@ use super::repeats::Repeats;
 use super::search::{Memo, Search};
 use super::trace::Scratch;
 use super::{checked_point, checked_up_to};
-use crate::{Atlas, Error, Hit, Part, Rect, Refreshed, Result, Sprite, Stencils, limits};
+use crate::{Atlas, Effect, Error, Hit, Part, Rect, Refreshed, Result, Sprite, Stencils, limits};
 
 /// Where a target is touched.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,6 +144,18 @@ impl Targets {
     /// Adds the pixels that [`Scene::draw_figure`](crate::Scene::draw_figure) would draw.
     pub fn add_figure(&mut self, sprite: Sprite, parts: &[Part]) -> Result<usize> {
         let stencil = self.stencils().add_figure(sprite, parts)?;
+        self.add(Form::Sprite(stencil))
+    }
+
+    /// Adds the pixels of a sprite, or with `parts` a figure, as an effect makes them. So a shot
+    /// flies through what has dissolved. It follows the atlas's clock and the effect's reloads.
+    pub fn add_with(
+        &mut self,
+        effect: &Effect,
+        sprite: Sprite,
+        parts: Option<&[Part]>,
+    ) -> Result<usize> {
+        let stencil = self.stencils().add_with(effect, sprite, parts)?;
         self.add(Form::Sprite(stencil))
     }
 

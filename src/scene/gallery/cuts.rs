@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::{Cut, Gallery, Origin, fill_surfaces};
+use super::{Cut, Gallery, Origin, fill_made};
 use crate::art::packing::{check_frame_size, pack_indices};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::records::*;
@@ -58,10 +58,10 @@ impl Gallery {
             start..start + area.size().x as usize
         };
         if copied {
-            fill_surfaces([whole]);
+            fill_made([whole]);
         }
         // A cut-out picture would be trimmed, and its box sets the precision of a turned sprite.
-        if copied || block.pass.is_none() {
+        if copied || block.maker.is_none() {
             area = trimmed(area, |y| &block.words()[row(area, y)]);
         }
         let mut frame = frame_within(source, area);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::cuts::{check_source, frame_within};
-use super::{Gallery, Origin, fill_surfaces};
+use super::{Gallery, Origin, fill_made};
 use crate::art::hints::hints;
 use crate::cpu::flatten;
 use crate::draw::block::{Block, PADDING};
 use crate::draw::records::{self, *};
 use crate::draw::sample::parts_of;
-use crate::draw::tables::Entry;
+use crate::draw::tables::{ArtTable, Entry};
 use crate::math::quantize::both_within;
 use crate::scene::sprite::check_palette;
 use crate::{Error, Frame, Palette, Rect, Result, Sprite, limits};
@@ -146,7 +146,7 @@ impl Gallery {
     /// A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader.
     /// So a figure's hints are worked out here. Its colours still come from the shared sheets.
     pub(super) fn figure_hints(&mut self, index: u32) -> Result<Arc<Block>> {
-        self.derive_from_figure(index, Product::Hints)
+        self.derive(None, (index, 0), Product::Hints)
     }
 
     /// Makes the last entry, if it is a figure, a plain frame with the same texels.
@@ -156,34 +156,58 @@ impl Gallery {
         let index = self.table.entries.len() - 1;
         let figure = self.table.entries[index].frame;
         if figure.flags & LAYERED != 0 && unpair(figure.size).element_product() <= LARGEST {
-            let texels = Some(self.derive_from_figure(index as u32, Product::Texels)?);
-            let frame =
-                FrameEntry { address: 0, parts: 0, flags: figure.flags & !LAYERED, ..figure };
+            self.table.entries[index] = self.flat_entry(None, index as u32, 0)?;
+            self.origins[index] = Origin::Adopted;
             self.table.parts.truncate(figure.address as usize);
-            (self.table.entries[index], self.origins[index]) =
-                (Entry::new(frame, texels), Origin::Adopted);
         }
         Ok(())
     }
 
-    fn derive_from_figure(&mut self, index: u32, product: Product) -> Result<Arc<Block>> {
-        let tables = self.table.tables(&[]);
-        let figure = &tables.entries[index as usize].frame;
-        let arts = parts_of(figure, &tables).iter().map(|part| part.address & ADDRESS_MASK);
+    /// An entry of `art`, or else of its own table, as a plain frame: a figure's parts are stacked,
+    /// and a palette is applied. `palette` is as a style holds it.
+    #[inline]
+    pub fn flat_entry(
+        &mut self,
+        art: Option<&ArtTable>,
+        index: u32,
+        palette: u32,
+    ) -> Result<Entry> {
+        let entries = &art.unwrap_or(&self.table).entries;
+        let Entry { frame, reach, texels, .. } = &entries[index as usize];
+        if frame.flags & LAYERED == 0 && (palette == 0 || frame.size == 0) {
+            return Ok(Entry { frame: *frame, reach: *reach, texels: texels.clone(), hints: None });
+        }
+        let dye = palette.checked_sub(1).map_or(0, |dye| entries[dye as usize].frame.flags);
+        let flags = (frame.flags | dye) & (SOLID | SHEER);
+        let frame = FrameEntry { flags, ..frame.with_visible(frame.visible()) };
+        Ok(Entry::new(frame, Some(self.derive(art, (index, palette), Product::Texels)?)))
+    }
+
+    fn derive(
+        &mut self,
+        art: Option<&ArtTable>,
+        (index, palette): (u32, u32),
+        product: Product,
+    ) -> Result<Arc<Block>> {
+        let tables = art.unwrap_or(&self.table).tables(&[]);
+        let whole = &tables.entries[index as usize];
+        let parts =
+            if whole.frame.flags & LAYERED == 0 { &[] } else { parts_of(&whole.frame, &tables) };
+        let arts = parts.iter().map(|part| part.address & ADDRESS_MASK);
         // Flat texels are quick to make again, and text that changes would leave many behind.
         let changing = matches!(product, Product::Texels)
             || arts.clone().any(|art| Self::is_changing(&self.origins, art));
         let identify = |numbers: &mut Vec<u64>| {
-            tables.identity(index, 0, numbers);
+            tables.identity(index, palette, numbers);
             numbers.push(product as u64);
         };
         self.derived.block(identify, changing, || {
-            fill_surfaces(arts.map(|art| &tables.entries[art as usize]));
-            let texels = flatten(&tables, index);
+            fill_made(arts.map(|art| &tables.entries[art as usize]).chain([whole]));
+            let texels = flatten(&tables, index, palette);
             let words = match product {
                 Product::Texels => texels,
                 Product::Hints => {
-                    hints(&texels[PADDING..texels.len() - PADDING], unpair(figure.size))
+                    hints(&texels[PADDING..texels.len() - PADDING], unpair(whole.frame.size))
                 }
             };
             Block::new(Arc::default(), words)

@@ -6,6 +6,7 @@
 
 mod cuts;
 mod derived;
+mod effects;
 mod figures;
 mod kept;
 
@@ -23,8 +24,10 @@ use crate::draw::records::{
     ADDRESS_MASK, CLEAN, FrameEntry, LAYERED, PALETTE_BY_INDEX, SHEER, SOLID, unpair,
 };
 use crate::draw::tables::{ArtTable, Entry};
-use crate::{Atlas, Error, Frame, Palette, Rect, Result, Sprite, limits};
+use crate::{Atlas, Effect, Error, Frame, Palette, Rect, Result, Sprite, limits};
 use derived::Derived;
+pub(super) use effects::outline_after;
+use effects::{Applied, Runs};
 use figures::Layer;
 pub use figures::Part;
 pub(super) use kept::KeptArt;
@@ -51,6 +54,7 @@ enum Origin {
     /// Taken as it was from another gallery, or flattened from a figure. It follows nothing.
     Adopted,
     Cut(Cut),
+    Applied(Box<Applied>),
     Figure {
         frame: u32,
         source: Option<Rect>,
@@ -74,6 +78,7 @@ pub(super) struct Gallery {
     /// For each entry, whether any draw that can be seen uses it.
     shown: Vec<bool>,
     derived: Derived,
+    runs: Runs,
     /// The atlas's count of replacements when the gallery last followed it. A scene's has none: it
     /// lasts for one frame, and keeps each frame as it first saw it.
     followed: Option<u64>,
@@ -97,6 +102,7 @@ impl Gallery {
             layers,
             shown,
             derived,
+            runs: Runs::default(),
             followed: None,
         }
     }
@@ -123,6 +129,8 @@ impl Gallery {
         self.layers.clear();
         self.shown.clear();
         self.derived.age();
+        self.runs.age();
+        self.runs.unfollow();
     }
 
     #[inline]
@@ -180,11 +188,11 @@ impl Gallery {
     }
 
     /// Whether a renderer should hear of the entry only if it is [shown](Self::show), since it
-    /// would have to draw a surface or upload many texels for it.
+    /// would have to make or upload many texels for it.
     #[inline]
     pub fn is_costly(&self, index: u32) -> bool {
         let Entry { frame, texels, .. } = self.entry(index);
-        let costly = |block: &Arc<Block>| block.pass.is_some() || block.len() > CHEAP_TEXELS;
+        let costly = |block: &Arc<Block>| block.maker.is_some() || block.len() > CHEAP_TEXELS;
         frame.size != 0 && texels.as_ref().is_some_and(costly)
     }
 
@@ -290,10 +298,17 @@ impl Gallery {
         &mut self,
         sprite: &Sprite,
         parts: Option<&[Part]>,
+        effect: Option<&Effect>,
         turned: bool,
     ) -> Result<Option<Appearance>> {
         let frame = self.see(sprite.frame.0)?;
-        let appearance = self.lower(frame, sprite, parts, turned)?;
+        let mut appearance = self.lower(frame, sprite, parts, turned && effect.is_none())?;
+        if let Some((lowered, effect)) = appearance.as_mut().zip(effect) {
+            let made =
+                self.apply_and_follow(lowered.shape.entry(), lowered.style.palette, effect)?;
+            *lowered = lowered.of_plain_frame(made);
+            check_span(&self.entry(made).frame, &lowered.shape)?;
+        }
         appearance.iter().try_for_each(|appearance| self.ready(appearance, turned))?;
         Ok(appearance)
     }
@@ -327,10 +342,11 @@ impl Gallery {
     }
 
     /// Takes the new art of every frame that has been replaced, and keeps that of any that has been
-    /// removed. Entries keep their places.
+    /// removed. Effects follow the clock and their reloads. Entries keep their places.
     pub fn refresh(&mut self) -> Result<Refreshed> {
         let replacements = Some(self.atlas.replacements());
-        if self.followed == replacements {
+        let effects_moved = self.runs.is_behind(&self.atlas);
+        if self.followed == replacements && !effects_moved {
             return Ok(Refreshed::Nothing);
         }
         let store = self.atlas.store();
@@ -344,10 +360,12 @@ impl Gallery {
         let changes: Vec<_> = self.origins.iter().enumerate().filter_map(newer).collect();
         drop(store);
         let mut changed = Refreshed::Nothing;
-        if !changes.is_empty() {
+        if !changes.is_empty() || effects_moved {
             let mut origins = self.origins.clone();
             changes.into_iter().for_each(|(index, origin)| origins[index] = origin);
             self.derived.age();
+            self.runs.age();
+            self.runs.unfollow();
             let old = std::mem::take(&mut self.table);
             if let Err(error) = self.rebuild(&origins, &old) {
                 self.table = old;
@@ -369,6 +387,7 @@ impl Gallery {
                 Origin::Atlas(_, art) => art.entry.clone(),
                 Origin::Adopted => old.clone(),
                 Origin::Cut(cut) => self.cut_entry(*cut)?,
+                Origin::Applied(applied) => self.applied_entry(applied)?,
                 Origin::Figure { frame, source, layers } => {
                     self.figure_entry(*frame, *source, layers.clone())?
                 }
@@ -382,8 +401,8 @@ impl Gallery {
     }
 }
 
-/// Draws on the CPU those of the entries that are surfaces, so that their texels can be read.
-pub(super) fn fill_surfaces<'a>(entries: impl IntoIterator<Item = &'a Entry>) {
+/// Makes on the CPU those of the entries that have no texels yet, so that their texels can be read.
+pub(super) fn fill_made<'a>(entries: impl IntoIterator<Item = &'a Entry>) {
     let blocks = entries.into_iter().filter_map(|entry| entry.texels.as_ref());
     blocks.filter(|block| !block.is_filled()).for_each(|block| Cpu::default().fill(block));
 }

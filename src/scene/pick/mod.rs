@@ -3,6 +3,7 @@
 mod opacity;
 mod open;
 mod survey;
+mod through;
 
 use glam::DVec2;
 

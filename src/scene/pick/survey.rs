@@ -9,6 +9,7 @@ use glam::{DVec2, IVec2};
 
 use super::opacity::Opacities;
 use super::open::Open;
+use super::through;
 use crate::cpu::{Below, Cpu};
 use crate::draw::compose::{half_step, patch_pixel, stride};
 use crate::draw::modes::{ERASE, INSIDE};
@@ -18,7 +19,7 @@ use crate::draw::place::{Ink, Placed, place};
 use crate::draw::records::{ADDRESS_MASK, ERASING, LAYERED, SOLID};
 use crate::draw::sample::{parts_of, sample_sprite, texel_shown};
 use crate::draw::tables::Tables;
-use crate::scene::gallery::fill_surfaces;
+use crate::scene::gallery::fill_made;
 use crate::{Pick, Rect};
 
 /// Up to this many pixels of a sprite are sampled without first looking for any to skip.
@@ -228,8 +229,7 @@ impl<'a> Survey<'a> {
     ) {
         let (tables, name) = (&source.tables, source.name_of(item));
         let entry = &tables.entries[sprite.entry as usize];
-        let surface = entry.texels.as_ref().and_then(|it| Some((it.stamp, it.pass.as_deref()?)));
-        let surface = surface.filter(|(_, pass)| has_names(pass));
+        let surface = through::surface_of(entry).filter(|(_, pass)| has_names(pass));
         let hides = sprite.flags & SOLID != 0 || matches!(sprite.mode(), ERASE | INSIDE);
         if pixels.is_empty() || name.is_none() && surface.is_none() && !hides {
             return;
@@ -237,7 +237,7 @@ impl<'a> Survey<'a> {
         let parts = if sprite.flags & LAYERED != 0 { parts_of(&entry.frame, tables) } else { &[] };
         let parts =
             parts.iter().map(|part| &tables.entries[(part.address & ADDRESS_MASK) as usize]);
-        fill_surfaces(parts.chain([entry]));
+        fill_made(parts.chain([entry]));
 
         // Without a name, it matters only where it is opaque.
         let least = if name.is_some() || surface.is_some() { 1 } else { 255 };
@@ -246,15 +246,14 @@ impl<'a> Survey<'a> {
             return;
         }
 
-        // The texel of the surface that a pixel shows.
-        let texel = |survey: &Self, pixel: IVec2| {
-            let (at, width) =
-                (texel_shown(sprite, tables, survey.layer_pixel(pixel))?, surface?.1.size.x);
-            let index = entry.frame.address + at.y * entry.frame.pitch() + at.x;
-            Some(IVec2::new((index % width) as i32, (index / width) as i32))
-        };
+        // With the texel of the surface that each pixel shows.
         let inner = surface.map(|(stamp, pass)| {
-            self.look_into(stamp, pass, drawn.iter().filter_map(|&(pixel, _)| texel(self, pixel)))
+            let texel = |&(pixel, _): &(IVec2, u32)| {
+                through::pixel_of(entry, texel_shown(sprite, tables, self.layer_pixel(pixel))?)
+            };
+            let texels: Vec<_> = drawn.iter().map(texel).collect();
+            let findings = self.look_into(stamp, pass, texels.iter().flatten().copied());
+            (texels, findings)
         });
         let is_masked = sprite.mode() == INSIDE
             && (self.pass.background >> 24 == 0 || self.pass.needs & ERASING != 0);
@@ -265,7 +264,7 @@ impl<'a> Survey<'a> {
 
         // Of its pixels that are equally near to a finger, the first in reading order counts.
         let mut nearest = None;
-        for (pixel, alpha) in drawn {
+        for (index, (pixel, alpha)) in drawn.into_iter().enumerate() {
             let is_void = |(area, below): &(Rect, Vec<u32>)| {
                 let at = (pixel - area.min).as_uvec2();
                 below[at.y as usize * stride(area.size()) + at.x as usize] >> 24 == 0
@@ -273,7 +272,7 @@ impl<'a> Survey<'a> {
             if below.as_ref().is_some_and(is_void) {
                 continue;
             }
-            let inside = inner.as_ref().and_then(|inner| inner.name_at(texel(self, pixel)?));
+            let inside = inner.as_ref().and_then(|(texels, inner)| inner.name_at(texels[index]?));
             self.found[index_in(self.area, pixel)] = match inside.or(name) {
                 Some(name) => {
                     let distance = self.finger.as_ref().map(|it| it.center.distance_squared(pixel));
@@ -355,7 +354,7 @@ impl<'a> Survey<'a> {
         runs[run].items.end = item;
         let (mut cpu, mut pixels) =
             (Cpu::default(), vec![0; stride(area.size()) * area.size().y as usize]);
-        cpu.fill_surfaces(self.pass);
+        cpu.fill_made(self.pass);
         cpu.draw(
             &Page { runs: &runs, area, ..Page::flat(self.pass) },
             &mut pixels,

@@ -34,7 +34,7 @@ impl Scene {
             let (recording, mut ranges) = (&mut scene.recording, pool.ranges_shown(now).peekable());
             let one_of_many = recording.residents.len() >= MANY_RESIDENTS
                 && pool.ranges_shown(now).flatten().nth(CHUNK - 1).is_none();
-            if ranges.peek().is_none() || current.y_sort || one_of_many {
+            if ranges.peek().is_none() || current.y_sort || one_of_many || scene.effect.is_some() {
                 return scene.draw_as_sprites(pool, &art, now, current);
             }
             let (family, items) =
@@ -63,6 +63,13 @@ impl Scene {
             let Some(pose) = fly(&view.flight(slot), view.details(), now, layer.camera) else {
                 continue;
             };
+            let key =
+                if layer.y_sort { sort_key(pose.position.y + layer.camera.y, 0.0) } else { 0 };
+            let name = Some(Pick::Shot(view.id_at(slot)));
+            if let Some(effect) = self.effect.clone() {
+                self.emit_item_with(&effect, (pose, art, view.details()), (key, name), &layer)?;
+                continue;
+            }
             let Details { mut shape, mut style, .. } = tables.details_of(&pose);
             style.frame = self.adopt(art, shape.entry())?;
             shape.frame = style.frame | shape.mode() << SHAPE_MODE_SHIFT;
@@ -71,10 +78,7 @@ impl Scene {
             }
             let appearance = Appearance { flags: pose.flags, shape, style };
             if self.shows(pose.position, &appearance, layer.area) {
-                let key =
-                    if layer.y_sort { sort_key(pose.position.y + layer.camera.y, 0.0) } else { 0 };
-                let (depth, name) = (Depth::new(layer.number, key), Pick::Shot(view.id_at(slot)));
-                self.emit(pose, &appearance, depth, layer.setting, Some(name))?;
+                self.emit(pose, &appearance, Depth::new(layer.number, key), layer.setting, name)?;
             }
         }
         Ok(())

@@ -123,7 +123,7 @@ impl Pool {
     }
 
     fn insert_look(&mut self, particle: &Particle) -> Result<Look> {
-        let Particle { sprite, animation, .. } = particle;
+        let Particle { sprite, animation, effect, .. } = particle;
         let steps: Vec<Frame> =
             animation.as_ref().map_or(vec![sprite.frame], |it| it.frames().collect());
         let earlier_steps = self.looks.last().map_or(0, |look| look.steps_so_far);
@@ -143,7 +143,9 @@ impl Pool {
         let row = self.view.details().len() as u32;
 
         let (appearances, info) = self.art.add(|gallery| {
-            let lower = |&frame: &Frame| gallery.lower_ready(&sprite.frame(frame), None, true);
+            let lower = |&frame: &Frame| {
+                gallery.lower_ready(&sprite.frame(frame), None, effect.as_ref(), true)
+            };
             let appearances: Result<Option<Vec<_>>> = steps.iter().map(lower).collect();
             let appearances = appearances?.unwrap_or_default();
             let appearance = Appearance { flags: appearances[0].flags | SHAPED, ..appearances[0] };

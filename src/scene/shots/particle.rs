@@ -3,7 +3,7 @@
 use crate::draw::aging::{LIFETIME, Segment};
 use crate::draw::records::UNGROWN;
 use crate::math::quantize::nearest;
-use crate::{Animation, Color, Error, Result, Sprite, limits};
+use crate::{Animation, Color, Effect, Error, Result, Sprite, limits};
 
 /// A sprite, and how it changes over each shot's life. Give it to
 /// [`Pool::add_look`](crate::Pool::add_look).
@@ -28,6 +28,7 @@ use crate::{Animation, Color, Error, Result, Sprite, limits};
 pub struct Particle {
     pub(super) sprite: Sprite,
     pub(super) animation: Option<Animation>,
+    pub(super) effect: Option<Effect>,
     tint: Curve<Color>,
     opacity: Curve<f64>,
     scale: Curve<f64>,
@@ -77,7 +78,7 @@ impl<T: Copy, const N: usize> From<[(f64, T); N]> for Curve<T> {
 impl<T: Into<Sprite>> From<T> for Particle {
     fn from(sprite: T) -> Self {
         let (tint, opacity, scale) = (Curve::new([]), Curve::new([]), Curve::new([]));
-        Self { sprite: sprite.into(), animation: None, tint, opacity, scale }
+        Self { sprite: sprite.into(), animation: None, effect: None, tint, opacity, scale }
     }
 }
 
@@ -90,6 +91,12 @@ impl Particle {
     /// Frames that play from each shot's birth, at their own speed, in place of the sprite's.
     pub fn animation(self, animation: &Animation) -> Self {
         Self { animation: Some(animation.clone()), ..self }
+    }
+
+    /// Draws each frame through an effect, with the parameters that it has now. It runs once for a
+    /// frame, however many shots show that, and follows reloads and the atlas's clock.
+    pub fn effect(self, effect: &Effect) -> Self {
+        Self { effect: Some(effect.clone()), ..self }
     }
 
     /// Multiplies the sprite's tint and the shot's.

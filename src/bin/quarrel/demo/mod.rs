@@ -3,6 +3,7 @@
 mod archery;
 mod comparison;
 mod creator;
+mod effects;
 mod shell;
 mod storm;
 mod town;
@@ -53,13 +54,14 @@ pub trait Stage {
 
 type Start = fn(&Setup<'_>) -> Result<Box<dyn Stage>>;
 
-const STAGES: [(&str, Start); 6] = [
+const STAGES: [(&str, Start); 7] = [
     ("archery", archery::new),
     ("storm", storm::new),
     ("turning", turning::new),
     ("creator", creator::new),
     ("town", town::new),
     ("variants", variants::new),
+    ("effects", effects::new),
 ];
 
 /// Steps that the demo plays by itself when there is no display and nothing else was asked for.
@@ -71,7 +73,7 @@ pub struct Options {
     /// The stage to start on
     #[arg(value_parser = STAGES.map(|stage| stage.0), ignore_case = true)]
     stage: Option<String>,
-    /// An image or Aseprite file for the turning stage
+    /// An image or Aseprite file for the turning stage, or WGSL for the effects stage
     file: Option<PathBuf>,
     /// auto, gpu, quads, tiles, cpu or reference
     #[arg(long, default_value_t, value_name = "R")]
@@ -97,9 +99,10 @@ impl Options {
     fn player(&self, frames: Option<u32>) -> Result<Player<Shell>> {
         let name = self.stage.as_deref().unwrap_or(STAGES[0].0);
         let index = STAGES.iter().position(|stage| stage.0.eq_ignore_ascii_case(name)).unwrap_or(0);
-        if let Some(file) = self.file.as_ref().filter(|_| STAGES[index].0 != "turning") {
+        let takes_file = matches!(STAGES[index].0, "turning" | "effects");
+        if let Some(file) = self.file.as_ref().filter(|_| !takes_file) {
             return Err(Error::Invalid(format!(
-                "only the turning stage takes a file, such as {}",
+                "only the turning and effects stages take a file, such as {}",
                 file.display()
             )));
         }

@@ -12,8 +12,8 @@ const BAR: u32 = 12;
 const BAR_COLOR: Color = Color::hex(0x1c1428);
 const INK: Color = Color::hex(0xf4ecd8);
 const DIM: Color = Color::hex(0xb0a0b8);
-const DIGITS: [Key; 6] =
-    [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4, Key::Digit5, Key::Digit6];
+const DIGITS: [Key; STAGES.len()] =
+    [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4, Key::Digit5, Key::Digit6, Key::Digit7];
 
 /// A stage with the atlas and the scene that are its alone.
 struct Running {
@@ -36,7 +36,8 @@ impl Running {
 pub struct Shell {
     index: usize,
     running: Running,
-    file: Option<PathBuf>,
+    /// The command line's file, and the stage that it is for.
+    file: Option<(usize, PathBuf)>,
     unattended: bool,
     /// Updates until the demo ends by itself.
     frames_left: Option<u32>,
@@ -53,7 +54,7 @@ impl Shell {
         Ok(Self {
             index,
             running: Running::start(index, file.as_deref())?,
-            file,
+            file: file.map(|file| (index, file)),
             unattended: true,
             frames_left: frames,
             comparison: None,
@@ -142,8 +143,9 @@ impl Game for Shell {
         self.hidden ^= input.pressed(Key::KeyH);
         self.saving |= input.pressed(Key::KeyP);
         if let Some(index) = DIGITS.iter().position(|&digit| input.pressed(digit)).or(next) {
+            let file = self.file.as_ref().filter(|it| it.0 == index).map(|it| it.1.as_path());
             (self.running, self.index, self.unattended) =
-                (Running::start(index, self.file.as_deref())?, index, true);
+                (Running::start(index, file)?, index, true);
         }
         self.frames_left = self.frames_left.map(|left| left.saturating_sub(1));
         // A page has nothing to go back to.

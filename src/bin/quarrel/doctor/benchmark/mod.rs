@@ -80,7 +80,7 @@ impl Benchmark {
                 Shader::Quads => RenderPath::Quads,
                 Shader::Tiles => RenderPath::Tiles,
                 Shader::Lists => RenderPath::FragmentTiles,
-                Shader::Present => continue,
+                Shader::Present | Shader::Effects => continue,
             };
             rows.extend(self.on_path(Some(index), path)?);
         }

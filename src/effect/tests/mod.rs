@@ -1,0 +1,9 @@
+mod accuracy;
+mod back_ends;
+mod language;
+mod mistakes;
+mod operands;
+mod optimising;
+mod programs;
+mod running;
+mod strict;
