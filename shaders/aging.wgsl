@@ -16,11 +16,11 @@ fn segments_row(kind: Kind, row: u32) -> u32 {
     return setting.details + row + 1u + kind.steps * rows_per_step(kind);
 }
 
-// A binary search of at most 22 turns, among records of `stride` rows.
+// A binary search among records of `stride` rows. Its turns are counted, as in `run_at`.
 fn last_started(first_row: u32, stride: u32, records: u32, time: vec2<u32>) -> u32 {
     var first = 0u;
     var count = records;
-    loop {
+    for (var turn = 0u; turn < 32u; turn++) {
         let half = shr(count, 1u);
         let earlier = is_below(time, row_at(first_row + stride * (first + half)).xy);
         first += pick(earlier, 0u, half);

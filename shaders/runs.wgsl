@@ -5,7 +5,8 @@ fn run_at(place: u32) -> vec4<u32> {
     var first = view.first_run;
     var count = view.run_count;
     if count > 1u {
-        loop {
+        // The turns are counted, so that the search ends even on a driver that halves wrongly.
+        for (var turn = 0u; turn < 32u; turn++) {
             let half = shr(count, 1u);
             let later = row_at(first + half).x <= place;
             first += pick(later, half, 0u);
