@@ -1,4 +1,4 @@
-//! Shares runs of effects among threads: small ones whole, and large ones in bands.
+//! Shares runs of effects among threads: small ones in series, and large ones in bands.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::threads;
 use crate::Rect;
-use crate::draw::block::{Block, PADDING, padded};
+use crate::draw::block::{Block, PADDING};
 use crate::draw::making::EffectRun;
-use crate::effect::rows::Scratch;
+use crate::effect::rows::{Scratch, Values};
 
 /// Fewer steps than this are done sooner than another thread wakes.
 const LITTLE_WORK: u64 = 400_000;
@@ -24,10 +24,15 @@ thread_local! {
 /// Runs the effects of those blocks that have no texels yet. What they read must have its texels.
 pub(super) fn fill_all(level: Level, blocks: &[Arc<Block>]) {
     let unfilled = blocks.iter().filter(|block| !block.is_filled());
-    let work: u64 = unfilled.filter_map(|block| block.effect()).map(EffectRun::work).sum();
+    let mut runs: Vec<_> = unfilled.filter_map(|block| Some((&**block, block.effect()?))).collect();
+    runs.sort_by_key(|(_, run)| run.frames[0].look());
+    let alike = runs.chunk_by(|a, b| a.1.is_like(b.1));
+    let tasks: Vec<_> =
+        alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1)))).collect();
+    let work = tasks.iter().map(|task| task[0].1.work() * task.len() as u64).sum();
     share(work, |shared| match shared {
-        true => blocks.par_iter().for_each(|block| fill_with(level, block, true)),
-        false => blocks.iter().for_each(|block| fill_with(level, block, false)),
+        true => tasks.par_iter().for_each(|task| fill_series(level, task, true)),
+        false => tasks.iter().for_each(|task| fill_series(level, task, false)),
     });
 }
 
@@ -41,9 +46,27 @@ fn share(work: u64, fill: impl FnOnce(bool) + Send) {
     if work < LITTLE_WORK { fill(false) } else { threads::share(|threads| fill(threads > 1)) }
 }
 
+/// Fills blocks whose runs are [alike](EffectRun::is_like).
+fn fill_series(level: Level, blocks: &[(&Block, &EffectRun)], shared: bool) {
+    let values =
+        blocks.iter().map(|(_, run)| Values { parameters: &run.parameters, time: run.time });
+    let (values, (_, first)): (Vec<_>, _) = (values.collect(), blocks[0]);
+    let series = first.code.rows.series.as_ref().filter(|_| blocks.len() > 1);
+    let Some(repeats) = series.and_then(|series| series.of(&values)) else {
+        return blocks.iter().for_each(|(block, _)| fill_with(level, block, shared));
+    };
+    let mut rooms: Vec<_> = blocks.iter().map(|(block, _)| block.room()).collect();
+    let mut outs: Vec<_> =
+        rooms.iter_mut().map(|it| &mut it[PADDING..][..blocks[0].0.len()]).collect();
+    first.with_inputs(|inputs| {
+        SCRATCH.with_borrow_mut(|it| repeats.run(level, inputs, first.area, &mut outs, it));
+    });
+    blocks.iter().zip(rooms).for_each(|((block, _), words)| block.fill(words));
+}
+
 fn fill_with(level: Level, block: &Block, shared: bool) {
     let Some(run) = block.effect().filter(|_| !block.is_filled()) else { return };
-    let (mut words, width) = (padded(block.len()), run.area.size().x);
+    let (mut words, width) = (block.room(), run.area.size().x);
     let texels = &mut words[PADDING..][..block.len()];
     run.with_inputs(|inputs| {
         let fill_rows = |first: usize, texels: &mut [u32]| {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::making::{EffectRun, Maker};
 use super::pass::Pass;
@@ -58,6 +58,8 @@ pub(crate) struct Block {
     len: usize,
     /// With the padding. A made block has none until the CPU has run its maker.
     words: OnceLock<Vec<u32>>,
+    /// Memory for those words, if it has had some before.
+    room: Mutex<Option<Vec<u32>>>,
     /// For a surface or an effect's result, what makes its texels.
     pub maker: Option<Maker>,
     /// The longest chain of made blocks that ends in it.
@@ -87,9 +89,25 @@ impl Block {
     }
 
     fn unfilled(family: Arc<Family>, len: usize, maker: Option<Maker>) -> Self {
-        let (words, stretches, hints, bytes) = Default::default();
+        let (stamp, (words, room, stretches, hints, bytes)) = (fresh_stamp(), Default::default());
         let depth = maker.as_ref().map_or(0, |maker| maker.depth() + 1);
-        Self { family, stamp: fresh_stamp(), len, words, maker, depth, stretches, hints, bytes }
+        Self { family, stamp, len, words, room, maker, depth, stretches, hints, bytes }
+    }
+
+    /// Makes an effect's result stand for another run of the same size, in the same memory here
+    /// and on a GPU.
+    pub fn renew(&mut self, change: impl FnOnce(&mut EffectRun)) {
+        let Some(maker) = &mut self.maker else { return };
+        if let Maker::Effect(run) = maker {
+            change(run);
+        }
+        (self.stamp, self.depth, self.hints) = (fresh_stamp(), maker.depth() + 1, OnceLock::new());
+        self.room = self.words.take().into();
+    }
+
+    /// Padded words to [`fill`](Self::fill) it with. Those between the padding may hold anything.
+    pub fn room(&self) -> Vec<u32> {
+        self.room.lock().ok().and_then(|mut room| room.take()).unwrap_or_else(|| padded(self.len))
     }
 
     /// The pass that has to be drawn to make it, if there is one.

@@ -79,6 +79,13 @@ impl EffectRun {
         FrameEntry { flags, ..self.frames[0].frame.with_visible(self.area) }
     }
 
+    /// Whether the two differ only in their parameters and their time.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.code.id, self.area, self.enlargement)
+            == (other.code.id, other.area, other.enlargement)
+            && self.frames.iter().map(Entry::look).eq(other.frames.iter().map(Entry::look))
+    }
+
     /// Gives `work` what the run reads. Its frames must have their texels.
     pub fn with_inputs<T>(&self, work: impl FnOnce(&Inputs<'_>) -> T) -> T {
         let mut frames = [texels_of(&self.frames[0]); 1 + limits::EFFECT_EXTRAS];

@@ -23,6 +23,12 @@ impl Entry {
         Self { frame, reach: frame.reach_with(&Shape::plain(0)), texels, hints: None }
     }
 
+    /// All that an effect can tell of it.
+    #[inline]
+    pub fn look(&self) -> (u64, [u32; 8]) {
+        (self.texels.as_ref().map_or(0, |block| block.stamp), bytemuck::cast(self.frame))
+    }
+
     #[inline(always)]
     pub fn padded_texels(&self) -> &[u32] {
         self.texels.as_ref().map_or(&[0; 2 * PADDING], |block| block.padded_words())

@@ -223,6 +223,60 @@ fn bad_values_are_named_and_change_nothing() -> Result {
     Ok(())
 }
 
+/// Each output depends on another input. The filler puts `late` among the words that share a bit.
+const MANY_INPUTS: &str = "
+    struct Params { first: f32, pick: u32, list: array<f32, 3>, filler: array<vec4f, 16>, late: f32 }
+    fn effect(texel: Texel, params: Params) -> vec4f {
+        var color = source(texel.at.yx) * fract(sin(texel.at.x * 3.1) * cos(texel.at.y) * 43.7);
+        if texel.at.x > params.first * texel.size.x { color.r = sqrt(color.g + texel.at.y / 99.0); }
+        color.g = params.list[params.pick % 3u];
+        return vec4(color.r, color.g, fract(texel.time + params.late), 1.0);
+    }";
+
+/// Alike runs share their work, and each recording's runs take over the memory of earlier ones.
+#[test]
+fn a_changing_crowd_equals_one_recorded_afresh() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(9));
+    let arts = [[16, 16], [16, 16], [8, 32], [37, 19]].map(|size| noise(&mut rng, size, true));
+    let sprites = arts.map(|art| add(&atlas, art));
+    let record = |scene: &mut Scene, effects: &mut [Effect; 3], frame: u64| -> Result {
+        let (mut rng, [own, dissolve, wind]) = (Rng::with_seed(frame), effects);
+        scene.clear();
+        atlas.set_time(frame as f64 * 0.3)?;
+        for _ in 0..rng.u32(20..60) {
+            let sprite = sprites[rng.usize(..4)].at(IVec2::new(rng.i32(0..96), rng.i32(0..64)));
+            let turned = sprite.angle(rng.f64()).rotation(Rotation::Clean);
+            match frame % 5 {
+                0 => own.set("first", rng.f64())?,
+                1 => own.set("pick", rng.u32(..3))?,
+                2 => own.set("list", [(); 3].map(|()| rng.f64()))?,
+                3 => own.set("late", rng.f64())?,
+                _ => atlas.set_time(rng.f64())?,
+            }
+            dissolve.set("amount", rng.f64())?;
+            wind.set("phase", rng.f64() * 6.0)?;
+            let effect = [&*own, &*own, &*dissolve, &*wind][rng.usize(..4)];
+            scene.draw_with(effect, if rng.u8(..4) == 0 { turned } else { sprite })?;
+        }
+        Ok(())
+    };
+    let own = Effect::new("many", MANY_INPUTS)?.with("list", [0.1, 0.5, 0.9])?;
+    let mut effects = [own, Shelf::Dissolve.effect()?, Shelf::Wind.effect()?];
+    let (mut scene, mut held) = (Scene::new(&atlas, SIZE)?, Vec::new());
+    for frame in 0..30 {
+        let mut fresh = Scene::new(&atlas, SIZE)?;
+        record(&mut fresh, &mut effects.clone(), frame)?;
+        record(&mut scene, &mut effects, frame)?;
+        let want = Renderer::new(Mode::Reference)?.render(&fresh)?;
+        assert_same(&render(&scene), &want, frame);
+        if frame % 7 == 0 {
+            held.push((scene.clone(), want));
+        }
+    }
+    held.iter().for_each(|(scene, want)| assert_same(&render(scene), want, "a held scene"));
+    Ok(())
+}
+
 #[test]
 fn results_are_let_go_of() -> Result {
     let atlas = Atlas::new();

@@ -9,6 +9,7 @@ mod kernels;
 mod lanes;
 mod plan;
 mod registers;
+mod series;
 mod shapes;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -20,11 +21,14 @@ use crate::Rect;
 use instruction::{Action, Instruction, SIDE, Work};
 use plan::Plan;
 use registers::Register;
+use series::Series;
+pub(crate) use series::Values;
 
 /// A program, laid out for the CPU.
 pub(crate) struct Rows {
     plan: Plan,
     table: Vec<u32>,
+    pub series: Option<Series>,
 }
 
 /// Room for any program's registers. Nothing in it is carried from one run to the next.
@@ -35,9 +39,18 @@ pub(crate) struct Scratch {
     spares: [Register; 2],
 }
 
+impl Scratch {
+    fn make_room(&mut self, registers: usize) {
+        self.registers.resize_with(registers.max(self.registers.len()), Register::default);
+    }
+}
+
 impl Rows {
     pub fn new(program: &Program) -> Self {
-        Self { plan: Plan::new(program), table: program.table.clone() }
+        let mut plan = Plan::new(program);
+        let series = Series::new(&plan, &program.table);
+        registers::share(&mut plan);
+        Self { plan, table: program.table.clone(), series }
     }
 
     /// Fills `out` with the texels of an area of the untrimmed frame, row by row. It is quickest
@@ -53,9 +66,7 @@ impl Rows {
         if area.is_empty() {
             return;
         }
-        if scratch.registers.len() < self.plan.registers {
-            scratch.registers.resize_with(self.plan.registers, Register::default);
-        }
+        scratch.make_room(self.plan.registers);
         let mut tile = Tile { inputs, table: &self.table, scratch, corner: area.min, rows: 1 };
         dispatch!(level, simd => tile.cover(simd, &self.plan, area, out));
     }

@@ -1,7 +1,6 @@
 //! Turns a program into lists of instructions, each run as seldom as it can be.
 
 use super::instruction::{Action, Instruction, Place};
-use super::registers;
 use super::shapes::{Shape, Shapes, operands};
 use crate::effect::program::{Expression, Op, Program, Step, Value, Variable};
 
@@ -16,6 +15,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// Each word has a register of its own.
     pub fn new(program: &Program) -> Self {
         let mut planner = Planner {
             shapes: Shapes::new(program),
@@ -35,9 +35,11 @@ impl Plan {
 
         let [once, each_strip, mut each_tile, changing] = planner.lists;
         each_tile.extend(changing);
-        let mut plan = Self { once, each_strip, each_tile, result, registers: planner.places };
-        registers::share(&mut plan);
-        plan
+        Self { once, each_strip, each_tile, result, registers: planner.places }
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.once.iter().chain(&self.each_strip).chain(&self.each_tile)
     }
 }
 

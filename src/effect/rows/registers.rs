@@ -41,7 +41,7 @@ pub(super) fn share(plan: &mut Plan) {
     let mut count = unused + 1;
     // Lines and tiles are kept apart, or lines would push tiles into more and more registers.
     let mut free: [Vec<u32>; 2] = Default::default();
-    let mut freed_at: Vec<Vec<(usize, u32)>> = vec![Vec::new(); instructions(plan).count() + 1];
+    let mut freed_at: Vec<Vec<(usize, u32)>> = vec![Vec::new(); plan.instructions().count() + 1];
 
     let all = plan.once.iter_mut().chain(&mut plan.each_strip).chain(&mut plan.each_tile);
     for (at, Instruction { out, operands, .. }) in all.enumerate() {
@@ -64,16 +64,12 @@ pub(super) fn share(plan: &mut Plan) {
     plan.registers = count as usize;
 }
 
-fn instructions(plan: &Plan) -> impl Iterator<Item = &Instruction> {
-    plan.once.iter().chain(&plan.each_strip).chain(&plan.each_tile)
-}
-
 /// The first instruction that may write over each word. The result outlasts them all.
 fn last_uses(plan: &Plan) -> Vec<usize> {
-    let end = instructions(plan).count();
+    let end = plan.instructions().count();
     // Strips and tiles repeat as loops do.
     let mut loops = vec![plan.once.len()..end, end - plan.each_tile.len()..end];
-    for (at, instruction) in instructions(plan).enumerate() {
+    for (at, instruction) in plan.instructions().enumerate() {
         if let Action::RepeatIf(count) = instruction.action {
             loops.push(at - count as usize..at + 1);
         }
@@ -83,7 +79,7 @@ fn last_uses(plan: &Plan) -> Vec<usize> {
 
     let (mut first, mut last) = (vec![usize::MAX; plan.registers], vec![0; plan.registers]);
     let mut open: Vec<Range<usize>> = Vec::new();
-    for (at, instruction) in instructions(plan).enumerate() {
+    for (at, instruction) in plan.instructions().enumerate() {
         open.retain(|turn| at < turn.end);
         open.extend(std::iter::from_fn(|| loops.next_if(|turn| turn.start == at)));
         for place in instruction.operands.iter().chain([&instruction.out]) {

@@ -38,6 +38,8 @@ pub(super) struct Runs {
     /// The blocks of this recording and of the one before, by their [`Request::digest`].
     current: HashMap<u64, Arc<Block>>,
     previous: HashMap<u64, Arc<Block>>,
+    /// Blocks that the last recording no longer asked for. New runs take over their memory.
+    spare: Vec<Arc<Block>>,
     idle: u32,
     /// Working memory.
     extras: Vec<u32>,
@@ -59,14 +61,30 @@ impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
     fn digest(&self) -> u64 {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
         (self.code.id, self.area, self.parameters, self.time).hash(&mut hasher);
-        self.frames.clone().for_each(|entry| look(entry).hash(&mut hasher));
+        self.frames.clone().for_each(|entry| entry.look().hash(&mut hasher));
         hasher.finish()
     }
 
     fn equals(&self, run: &EffectRun) -> bool {
         (self.code.id, self.area, self.time) == (run.code.id, run.area, run.time)
             && self.parameters == run.parameters
-            && self.frames.clone().map(look).eq(run.frames.iter().map(look))
+            && self.has_frames_of(run)
+    }
+
+    fn has_frames_of(&self, run: &EffectRun) -> bool {
+        self.frames.clone().map(Entry::look).eq(run.frames.iter().map(Entry::look))
+    }
+
+    fn write_over(&self, run: &mut EffectRun) {
+        if !Arc::ptr_eq(&run.code, self.code) {
+            run.code = self.code.clone();
+        }
+        if !self.has_frames_of(run) {
+            run.frames.clear();
+            run.frames.extend(self.frames.clone().cloned());
+        }
+        self.parameters.clone_into(&mut run.parameters);
+        (run.area, run.time) = (self.area, self.time);
     }
 
     fn to_run(&self) -> EffectRun {
@@ -79,11 +97,6 @@ impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
             enlargement: 1.0_f32.to_bits(),
         }
     }
-}
-
-/// All that an effect can tell of a frame.
-fn look(entry: &Entry) -> (u64, [u32; 8]) {
-    (entry.texels.as_ref().map_or(0, |block| block.stamp), bytemuck::cast(entry.frame))
 }
 
 /// The time as a stage's run holds it.
@@ -108,9 +121,12 @@ impl Runs {
     /// Counts the end of a recording.
     pub fn age(&mut self) {
         self.idle = if self.current.is_empty() { self.idle.saturating_add(1) } else { 0 };
-        if self.idle == 0 || self.idle == IDLE {
+        self.spare.clear();
+        if self.idle == 0 {
             std::mem::swap(&mut self.current, &mut self.previous);
-            self.current.clear();
+            self.spare.extend(self.current.drain().map(|(_, block)| block));
+        } else if self.idle == IDLE {
+            self.previous.clear();
         }
     }
 
@@ -145,17 +161,31 @@ impl Runs {
             None => {
                 let block = match self.previous.remove(&digest).filter(is_equal) {
                     Some(block) => block,
-                    None => {
-                        let family = atlas.new_family(request.area.area() as usize, 0)?;
-                        let maker = Maker::Effect(Box::new(request.to_run()));
-                        atlas.counted(Block::made(family, maker))
-                    }
+                    None => self.new_block(request, atlas)?,
                 };
                 self.current.insert(digest, block.clone());
                 block
             }
         };
         Ok(Entry::new(block.effect().map(EffectRun::result).unwrap_or_default(), Some(block)))
+    }
+
+    fn new_block<'a>(
+        &mut self,
+        request: &Request<'_, impl Iterator<Item = &'a Entry> + Clone>,
+        atlas: &Atlas,
+    ) -> Result<Arc<Block>> {
+        let (len, mut freed) = (request.area.area() as usize, 0);
+        // Spares that do not fit are dropped, to make room under the atlas's limit.
+        while let Some(mut block) = self.spare.pop_if(|_| freed < len) {
+            freed += block.len();
+            if let Some(unshared) = Arc::get_mut(&mut block).filter(|it| it.len() == len) {
+                unshared.renew(|run| request.write_over(run));
+                return Ok(block);
+            }
+        }
+        let maker = Maker::Effect(Box::new(request.to_run()));
+        Ok(atlas.counted(Block::made(atlas.new_family(len, 0)?, maker)))
     }
 }
 
@@ -170,7 +200,7 @@ impl Gallery {
         let (entry, last) = (entry?, self.table.entries.len().saturating_sub(1));
         // Equal draws mostly come together, as the trees of a wood do.
         match self.table.entries.get(last) {
-            Some(known) if look(known) == look(&entry) => Ok(last as u32),
+            Some(known) if known.look() == entry.look() => Ok(last as u32),
             _ => self.push(entry, Origin::Adopted),
         }
     }
