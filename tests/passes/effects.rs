@@ -241,7 +241,7 @@ fn a_changing_crowd_equals_one_recorded_afresh() -> Result {
     let sprites = arts.map(|art| add(&atlas, art));
     let record = |scene: &mut Scene, effects: &mut [Effect; 3], frame: u64| -> Result {
         let (mut rng, [own, dissolve, wind]) = (Rng::with_seed(frame), effects);
-        scene.clear();
+        scene.set_background(Color::BLACK);
         atlas.set_time(frame as f64 * 0.3)?;
         for _ in 0..rng.u32(20..60) {
             let sprite = sprites[rng.usize(..4)].at(IVec2::new(rng.i32(0..96), rng.i32(0..64)));
@@ -262,15 +262,17 @@ fn a_changing_crowd_equals_one_recorded_afresh() -> Result {
     };
     let own = Effect::new("many", MANY_INPUTS)?.with("list", [0.1, 0.5, 0.9])?;
     let mut effects = [own, Shelf::Dissolve.effect()?, Shelf::Wind.effect()?];
-    let (mut scene, mut held) = (Scene::new(&atlas, SIZE)?, Vec::new());
+    let (mut surface, mut held) = (Surface::new(&atlas, SIZE)?, Vec::new());
     for frame in 0..30 {
         let mut fresh = Scene::new(&atlas, SIZE)?;
         record(&mut fresh, &mut effects.clone(), frame)?;
-        record(&mut scene, &mut effects, frame)?;
         let want = Renderer::new(Mode::Reference)?.render(&fresh)?;
+        surface.draw(|view| record(view, &mut effects, frame))?;
+        let mut scene = Scene::new(&atlas, SIZE)?;
+        scene.draw(at_corner(surface.frame()))?;
         assert_same(&render(&scene), &want, frame);
         if frame % 7 == 0 {
-            held.push((scene.clone(), want));
+            held.push((scene, want));
         }
     }
     held.iter().for_each(|(scene, want)| assert_same(&render(scene), want, "a held scene"));

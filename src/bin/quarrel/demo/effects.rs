@@ -87,7 +87,9 @@ impl Lakeside {
     fn open(&mut self, path: &Path) -> Result {
         self.own = Some(self.streamer.effect(path)?);
         self.choice = TOUR.len() + 1;
-        self.streamer.watch()
+        #[cfg(not(target_family = "wasm"))]
+        self.streamer.watch()?;
+        Ok(())
     }
 
     fn shown(&self) -> Option<Shelf> {
