@@ -1,8 +1,10 @@
 //! WGSL in, and a program out that gives the same bits on the CPU and on every GPU.
 //!
-//!     WGSL -> read -> Program -+-----------------> scalar (the reference)
-//!                              +-> optimise -+---> rows (SIMD)
-//!                                            +---> wgsl (any GPU)
+//! ```text
+//! WGSL -> read -> Program -+-----------------> scalar (the reference)
+//!                          +-> optimise -+---> rows (SIMD)
+//!                                        +---> wgsl (any GPU)
+//! ```
 //!
 //! All three take each operation from `arithmetic`.
 
