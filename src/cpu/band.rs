@@ -54,6 +54,9 @@ struct Drawing {
 /// Items are placed this many at a time. Their loads then miss the cache together, and their long
 /// chains of multiplications overlap.
 const BATCH: usize = 16;
+/// Words in a cache line, and in the largest frame that is worth fetching whole before it is drawn.
+const LINE: usize = 16;
+const SMALL: usize = 1100;
 
 #[derive(Clone, Copy)]
 struct Met {
@@ -180,6 +183,15 @@ fn draw_batch<S: Simd>(
             Some(pose) => Some(page.place_on_page(setting, &pose, tables)),
             None => None,
         };
+    }
+    if !band.page.pass.made.is_empty() {
+        // Another core may just have made these texels. A short loop waits for them all at once.
+        let entries = held.source.tables.entries;
+        let seen = sprites.iter().flatten().filter_map(|it| entries.get(it.entry as usize));
+        let mut texels: [&[u32]; BATCH] = Default::default();
+        texels.iter_mut().zip(seen).for_each(|(texels, entry)| *texels = entry.padded_texels());
+        let lines = texels.iter().filter(|it| it.len() <= SMALL).flat_map(|it| it.chunks(LINE));
+        black_box(lines.fold(0, |any, line| any | line[0]));
     }
     for ((met, pose), sprite) in items.drain(..).zip(&*poses).zip(&*sprites) {
         band.follow(&mut held, &met);

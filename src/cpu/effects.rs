@@ -10,10 +10,12 @@ use super::threads;
 use crate::Rect;
 use crate::draw::block::{Block, PADDING};
 use crate::draw::making::EffectRun;
-use crate::effect::rows::{Scratch, Values};
+use crate::effect::rows::{Repeats, Scratch, Values};
 
 /// Fewer steps than this are done sooner than another thread wakes.
 const LITTLE_WORK: u64 = 400_000;
+/// Steps that take as long as moving one run's records to another core's cache and back.
+const MOVING: u64 = 4_000;
 /// About how many texels one task makes.
 const BAND: usize = 1 << 14;
 
@@ -27,12 +29,11 @@ pub(super) fn fill_all(level: Level, blocks: &[Arc<Block>]) {
     let mut runs: Vec<_> = unfilled.filter_map(|block| Some((&**block, block.effect()?))).collect();
     runs.sort_by_key(|(_, run)| run.frames[0].look());
     let alike = runs.chunk_by(|a, b| a.1.is_like(b.1));
-    let tasks: Vec<_> =
-        alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1)))).collect();
-    let work = tasks.iter().map(|task| task[0].1.work() * task.len() as u64).sum();
-    share(work, |shared| match shared {
-        true => tasks.par_iter().for_each(|task| fill_series(level, task, true)),
-        false => tasks.iter().for_each(|task| fill_series(level, task, false)),
+    let tasks = alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1))));
+    let tasks: Vec<_> = tasks.map(Task::new).collect();
+    share(tasks.iter().map(Task::work_to_share).sum(), |shared| match shared {
+        true => tasks.par_iter().for_each(|task| task.fill(level, true)),
+        false => tasks.iter().for_each(|task| task.fill(level, false)),
     });
 }
 
@@ -46,22 +47,40 @@ fn share(work: u64, fill: impl FnOnce(bool) + Send) {
     if work < LITTLE_WORK { fill(false) } else { threads::share(|threads| fill(threads > 1)) }
 }
 
-/// Fills blocks whose runs are [alike](EffectRun::is_like).
-fn fill_series(level: Level, blocks: &[(&Block, &EffectRun)], shared: bool) {
-    let values =
-        blocks.iter().map(|(_, run)| Values { parameters: &run.parameters, time: run.time });
-    let (values, (_, first)): (Vec<_>, _) = (values.collect(), blocks[0]);
-    let series = first.code.rows.series.as_ref().filter(|_| blocks.len() > 1);
-    let Some(repeats) = series.and_then(|series| series.of(&values)) else {
-        return blocks.iter().for_each(|(block, _)| fill_with(level, block, shared));
-    };
-    let mut rooms: Vec<_> = blocks.iter().map(|(block, _)| block.room()).collect();
-    let mut outs: Vec<_> =
-        rooms.iter_mut().map(|it| &mut it[PADDING..][..blocks[0].0.len()]).collect();
-    first.with_inputs(|inputs| {
-        SCRATCH.with_borrow_mut(|it| repeats.run(level, inputs, first.area, &mut outs, it));
-    });
-    blocks.iter().zip(rooms).for_each(|((block, _), words)| block.fill(words));
+/// Some blocks whose runs are [alike](EffectRun::is_like).
+struct Task<'a> {
+    blocks: &'a [(&'a Block, &'a EffectRun)],
+    /// The work that the runs do not have in common, if that is little.
+    repeats: Option<Repeats<'a>>,
+}
+
+impl<'a> Task<'a> {
+    fn new(blocks: &'a [(&'a Block, &'a EffectRun)]) -> Self {
+        let values =
+            blocks.iter().map(|(_, run)| Values { parameters: &run.parameters, time: run.time });
+        let series = blocks[0].1.code.rows.series.as_ref().filter(|_| blocks.len() > 1);
+        Self { blocks, repeats: series.and_then(|series| series.of(values.collect())) }
+    }
+
+    /// The steps that this thread is spared if another takes the task.
+    fn work_to_share(&self) -> u64 {
+        let run = self.blocks[0].1;
+        let each = self.repeats.as_ref().map_or(run.work(), |it| run.area.area() * it.steps());
+        each.saturating_sub(MOVING) * self.blocks.len() as u64
+    }
+
+    fn fill(&self, level: Level, shared: bool) {
+        let Some(repeats) = &self.repeats else {
+            return self.blocks.iter().for_each(|(block, _)| fill_with(level, block, shared));
+        };
+        let (len, first) = (self.blocks[0].0.len(), self.blocks[0].1);
+        let mut rooms: Vec<_> = self.blocks.iter().map(|(block, _)| block.room()).collect();
+        let mut outs: Vec<_> = rooms.iter_mut().map(|it| &mut it[PADDING..][..len]).collect();
+        first.with_inputs(|inputs| {
+            SCRATCH.with_borrow_mut(|it| repeats.run(level, inputs, first.area, &mut outs, it));
+        });
+        self.blocks.iter().zip(rooms).for_each(|((block, _), words)| block.fill(words));
+    }
 }
 
 fn fill_with(level: Level, block: &Block, shared: bool) {

@@ -122,7 +122,8 @@ pub(super) struct Gathering {
 impl Gathering {
     /// It fills `room`, which is empty.
     pub fn new(room: Vec<Arc<Block>>) -> Self {
-        Self { made: room, listed: HashSet::default() }
+        let listed = HashSet::with_capacity_and_hasher(room.capacity(), Default::default());
+        Self { made: room, listed }
     }
 
     #[inline]

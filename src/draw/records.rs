@@ -263,8 +263,8 @@ impl FrameEntry {
     pub fn reach_with(&self, shape: &Shape) -> u32 {
         let (visible, pivot) = (self.visible(), self.pivot_of(shape));
         let corner = (visible.min * 2 - pivot).abs().max((visible.max * 2 - pivot).abs());
-        let pixels = corner.as_vec2() * UVec2::from(shape.scale).as_vec2() / (2 * SCALE_ONE) as f32;
-        (pixels.length() * 1.001) as u32 + 3
+        let scaled = corner.as_dvec2() * UVec2::from(shape.scale).as_dvec2();
+        (scaled.length() * (1.001 / f64::from(2 * SCALE_ONE))) as u32 + 3
     }
 }
 

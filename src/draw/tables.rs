@@ -25,7 +25,7 @@ impl Entry {
 
     /// All that an effect can tell of it.
     #[inline]
-    pub fn look(&self) -> (u64, [u32; 8]) {
+    pub fn look(&self) -> (u64, [u64; 4]) {
         (self.texels.as_ref().map_or(0, |block| block.stamp), bytemuck::cast(self.frame))
     }
 

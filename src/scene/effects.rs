@@ -112,7 +112,7 @@ impl Scene {
         let source = &art.unwrap_or(&self.gallery.table).entries[shape.entry() as usize].frame;
         let outline = outline_after(source, effect)?;
         check_span(&outline, &shape)?;
-        if !reaches(pose.position, outline.reach_with(&shape), layer.area) {
+        if outline.size == 0 || !reaches(pose.position, outline.reach_with(&shape), layer.area) {
             // A stale frame is an error wherever the sprite stands.
             return self.gallery.see_extras(effect, &mut Vec::new());
         }
@@ -120,7 +120,8 @@ impl Scene {
         let wanted = is_large.then(|| texels_seen(&pose, &appearance, &outline, layer.area));
         let source = self.gallery.flat_entry(art, shape.entry(), style.palette)?;
         let appearance = appearance.of_plain_frame(self.gallery.apply(source, effect, wanted)?);
-        if self.shows(pose.position, &appearance, layer.area) {
+        // A small frame is made whole, so it reaches as far as its outline.
+        if !is_large || self.shows(pose.position, &appearance, layer.area) {
             self.gallery.ready(&appearance, !pose.angle.is_multiple_of(QUARTER_TURN))?;
             let depth = Depth::new(layer.number, if layer.y_sort { sort_key } else { 0 });
             self.emit(pose, &appearance, depth, layer.setting, name)?;

@@ -22,7 +22,7 @@ use instruction::{Action, Instruction, SIDE, Work};
 use plan::Plan;
 use registers::Register;
 use series::Series;
-pub(crate) use series::Values;
+pub(crate) use series::{Repeats, Values};
 
 /// A program, laid out for the CPU.
 pub(crate) struct Rows {

@@ -68,7 +68,7 @@ impl Series {
     }
 
     /// The work for runs with these values, unless they share too little of it.
-    pub fn of<'a>(&'a self, values: &'a [Values<'a>]) -> Option<Repeats<'a>> {
+    pub fn of<'a>(&'a self, values: Vec<Values<'a>>) -> Option<Repeats<'a>> {
         let differing = values.windows(2).fold(0, |all, two| all | differences(two[0], two[1]));
         let differs = |it: &Instruction| self.sources[it.out.register as usize] & differing != 0;
         let repeated: Vec<_> = self.instructions.iter().copied().filter(differs).collect();
@@ -79,12 +79,17 @@ impl Series {
 
 pub(crate) struct Repeats<'a> {
     series: &'a Series,
-    values: &'a [Values<'a>],
+    values: Vec<Values<'a>>,
     /// What runs for each but the first.
     repeated: Vec<Instruction>,
 }
 
 impl Repeats<'_> {
+    /// For each texel of each run but the first.
+    pub fn steps(&self) -> u64 {
+        self.repeated.len() as u64
+    }
+
     /// Does as [`Rows::run`](super::Rows::run) for each of `outs`, with its own values in `inputs`.
     pub fn run(
         &self,

@@ -60,8 +60,12 @@ struct Request<'a, Frames> {
 impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
     fn digest(&self) -> u64 {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        (self.code.id, self.area, self.parameters, self.time).hash(&mut hasher);
-        self.frames.clone().for_each(|entry| entry.look().hash(&mut hasher));
+        (self.code.id, self.area, self.time, self.parameters).hash(&mut hasher);
+        // Whole words hash sooner than a slice of them.
+        for (stamp, frame) in self.frames.clone().map(Entry::look) {
+            hasher.write_u64(stamp);
+            frame.into_iter().for_each(|word| hasher.write_u64(word));
+        }
         hasher.finish()
     }
 
