@@ -182,11 +182,12 @@ impl Runs {
         let (len, mut freed) = (request.area.area() as usize, 0);
         // Spares that do not fit are dropped, to make room under the atlas's limit.
         while let Some(mut block) = self.spare.pop_if(|_| freed < len) {
-            freed += block.len();
-            if let Some(unshared) = Arc::get_mut(&mut block).filter(|it| it.len() == len) {
+            let Some(unshared) = Arc::get_mut(&mut block) else { continue };
+            if unshared.len() == len {
                 unshared.renew(|run| request.write_over(run));
                 return Ok(block);
             }
+            freed += unshared.len();
         }
         let maker = Maker::Effect(Box::new(request.to_run()));
         Ok(atlas.counted(Block::made(atlas.new_family(len, 0)?, maker)))
