@@ -122,8 +122,7 @@ pub(super) struct Gathering {
 impl Gathering {
     /// It fills `room`, which is empty.
     pub fn new(room: Vec<Arc<Block>>) -> Self {
-        let listed = HashSet::with_capacity_and_hasher(room.capacity(), Default::default());
-        Self { made: room, listed }
+        Self { made: room, listed: HashSet::default() }
     }
 
     #[inline]
