@@ -8,6 +8,8 @@ use crate::gpu::spelling::AXES;
 /// What is blamed when nothing smaller can be.
 const WHOLE: &str = "the shader as a whole";
 
+const DEVICE: &str = "the device, which gives the same refusal whatever the shader";
+
 /// One thing that a driver gets wrong.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -16,7 +18,7 @@ pub struct Diagnosis {
     pub construct: &'static str,
     /// The smallest check that shows it.
     pub finding: Finding,
-    /// That check's whole shader.
+    /// That check's whole shader, or nothing if no shader is at fault.
     pub wgsl: String,
 }
 
@@ -40,6 +42,12 @@ impl Report {
     pub fn diagnoses(&self) -> Vec<Diagnosis> {
         let mut failed: Vec<&Finding> = self.failed().collect();
         failed.sort_by_key(|finding| finding.shader().is_some());
+        if let [first, _, ..] = failed[..]
+            && matches!(first.outcome, Outcome::Refused(_))
+            && self.findings.iter().all(|other| other.outcome == first.outcome)
+        {
+            return vec![Diagnosis { wgsl: String::new(), ..Diagnosis::new(DEVICE, first) }];
+        }
         let operation = failed.iter().find_map(|finding| match finding.question {
             Question::Operation(index) => Some(Diagnosis::new(OPERATIONS[index].words, finding)),
             _ => None,

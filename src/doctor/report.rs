@@ -189,7 +189,9 @@ impl fmt::Display for Report {
         }
         let ending = if self.exact() { "this adapter draws exactly" } else { "no exact GPU path" };
         write!(f, "Verdict: {ending}.")?;
-        for Diagnosis { construct, finding, wgsl } in &diagnoses {
+        for Diagnosis { construct, finding, wgsl } in
+            diagnoses.iter().filter(|it| !it.wgsl.is_empty())
+        {
             if finding.shader().is_none() {
                 write!(f, "\n\nThe smallest WGSL that fails, for {construct}. ")?;
                 write!(f, "Its results are shown above as colours, lowest byte first.")?;

@@ -12,6 +12,7 @@ pub(crate) mod pipelines;
 mod pools;
 pub(crate) mod present;
 pub(crate) mod quads;
+pub(crate) mod race;
 mod resident;
 mod runs;
 mod scatter;
@@ -29,13 +30,13 @@ mod tiles;
 pub(crate) mod timer;
 mod views;
 pub(crate) mod watchdog;
+pub(crate) mod workload;
 mod writes;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::draw::page::Page;
-use crate::draw::pass::Pass;
 pub(crate) use painter::Painter;
 use pipelines::Pipelines;
 use shaders::Shader;
@@ -57,20 +58,6 @@ pub(crate) fn is_software(adapter: &wgpu::AdapterInfo) -> bool {
     }
 }
 
-/// Whether compute tiles should be faster than quads on a frame that both can draw.
-pub(crate) fn tiles_pay(pass: &Pass, software: bool) -> bool {
-    let total = |of: fn(&Pass) -> u64| pass.with_surfaces().map(of).sum::<u64>();
-    let pixels = total(|pass| pass.size.element_product().into());
-    let touched = total(|pass| pass.touched);
-    if !software {
-        return touched > 16 * pixels;
-    }
-    // A software rasteriser spends as long on each quad as on 256 pixels, but tiles pay for the whole
-    // canvas in every batch.
-    let items = total(|pass| Page::flat(pass).item_count() as u64);
-    touched + 256 * items > 3 * pixels * items.div_ceil(tiles::TREE_SLOTS.into())
-}
-
 /// One way to draw a frame on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Program {
@@ -84,12 +71,14 @@ pub(crate) struct Program {
     pub batch_limit: u32,
     /// See [`pipelines::Stage::HardwareAlpha`].
     pub hardware_alpha: bool,
+    /// Set if the frame's time counts in a race.
+    pub heat: Option<race::Heat>,
 }
 
 impl Program {
     pub fn new(shader: Shader, spelling: Spelling) -> Self {
-        let (effects, enlarging) = Default::default();
-        Self { shader, spelling, effects, enlarging, batch_limit: u32::MAX, hardware_alpha: false }
+        let (effects, enlarging, hardware_alpha, heat) = Default::default();
+        Self { shader, spelling, effects, enlarging, batch_limit: u32::MAX, hardware_alpha, heat }
     }
 }
 

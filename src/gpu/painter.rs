@@ -13,6 +13,7 @@ use super::canvas::{Textures, piece_size};
 use super::effects::Effects;
 use super::effort::Effort;
 use super::pipelines::Pipelines;
+use super::race::Lap;
 use super::resident::{Bases, Kind, Resident, own_key};
 use super::runs::Runs;
 use super::shaders::Shader;
@@ -107,7 +108,7 @@ impl Painter {
         let drawn = attempt().or_else(|_| attempt());
         let cost = upload.finish();
         if let Some(timer) = timer {
-            timer.stop(pipelines, encoder);
+            timer.stop(pipelines, program, encoder);
         }
         Ok(Cost { draw_calls: drawn?, ..cost })
     }
@@ -128,6 +129,11 @@ impl Painter {
     /// See [`Stats::gpu_time`](crate::Stats::gpu_time).
     pub fn latest_time(&mut self) -> Option<Duration> {
         self.timer.as_mut()?.latest()
+    }
+
+    /// The times that have come back of frames that are in a race.
+    pub fn take_laps(&mut self) -> impl Iterator<Item = Lap> {
+        self.timer.iter_mut().flat_map(Timer::take_laps)
     }
 
     /// At least the texels that its table will have room for if it has to grow a little.

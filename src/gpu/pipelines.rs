@@ -150,6 +150,11 @@ impl Pipelines {
         }
     }
 
+    /// Whether frames go on at their full speed while a worker builds a pipeline.
+    pub fn compiles_aside(&self) -> bool {
+        !(self.software_driver || self.opengl || cfg!(target_family = "wasm"))
+    }
+
     /// The features that this device's pipelines are built with to draw `pass`.
     pub fn features_for(&self, pass: &Pass) -> Features {
         // A software driver runs both sides of every branch, so it pays for each unused feature.

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Features};
 
+use super::Program;
 use super::ledger::Counted;
-use super::pipelines::{Pipelines, computes};
+use super::pipelines::Pipelines;
+use super::race::Lap;
 
 /// What timing uses, of which only the first is needed.
 pub(crate) const FEATURES: Features =
@@ -17,27 +19,40 @@ const IN_FLIGHT: usize = 8;
 /// Bytes in a frame's two timestamps.
 const SIZE: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
-pub(super) struct Timer {
+pub(crate) struct Timer {
     queries: wgpu::QuerySet,
     /// Whether timestamps can be written between passes.
     between_passes: bool,
     resolved: Counted<Buffer>,
-    /// Buffers on their way back, the oldest first, each with whether it could be mapped.
-    coming: VecDeque<(Counted<Buffer>, Arc<OnceLock<bool>>)>,
+    /// The oldest first.
+    coming: VecDeque<Coming>,
     spare: Vec<Counted<Buffer>>,
     /// Nanoseconds in a tick of the GPU's clock.
     period: f64,
     latest: Option<Duration>,
+    /// The times that count in a race, until they are taken.
+    laps: Vec<Lap>,
+}
+
+/// A frame's timestamps on their way back.
+struct Coming {
+    buffer: Counted<Buffer>,
+    /// Whether the buffer could be mapped, once that is known.
+    mapped: Arc<OnceLock<bool>>,
+    program: Program,
 }
 
 impl Timer {
+    pub fn works_on(Pipelines { device, tiles_layout, .. }: &Pipelines) -> bool {
+        device.features().contains(FEATURES)
+            || device.features().contains(Features::TIMESTAMP_QUERY) && tiles_layout.is_some()
+    }
+
     /// `None` on a device that cannot measure time.
     pub fn new(pipelines: &Pipelines) -> Option<Self> {
         let Pipelines { device, queue, .. } = pipelines;
         let between_passes = device.features().contains(FEATURES);
-        let in_passes =
-            device.features().contains(Features::TIMESTAMP_QUERY) && computes(&device.limits());
-        (between_passes || in_passes).then(|| Self {
+        Self::works_on(pipelines).then(|| Self {
             queries: device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("quarrel"),
                 ty: wgpu::QueryType::Timestamp,
@@ -49,6 +64,7 @@ impl Timer {
             spare: Vec::new(),
             period: queue.get_timestamp_period().into(),
             latest: None,
+            laps: Vec::new(),
         })
     }
 
@@ -62,13 +78,13 @@ impl Timer {
         has_room
     }
 
-    pub fn stop(&mut self, pipelines: &Pipelines, encoder: &mut CommandEncoder) {
+    pub fn stop(&mut self, pipelines: &Pipelines, program: Program, encoder: &mut CommandEncoder) {
         self.stamp(encoder, 1);
         let new = || pipelines.buffer(SIZE, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let (buffer, mapped) = (self.spare.pop().unwrap_or_else(new), Arc::new(OnceLock::new()));
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &buffer, 0, SIZE);
-        self.coming.push_back((buffer.clone(), mapped.clone()));
+        self.coming.push_back(Coming { buffer: buffer.clone(), mapped: mapped.clone(), program });
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
             _ = mapped.set(result.is_ok());
         });
@@ -89,16 +105,23 @@ impl Timer {
 
     /// The time of the latest frame whose answer has come back.
     pub fn latest(&mut self) -> Option<Duration> {
-        let has_come = |(_, mapped): &mut (_, Arc<OnceLock<bool>>)| mapped.get().is_some();
-        while let Some((buffer, mapped)) = self.coming.pop_front_if(has_come) {
+        let has_come = |coming: &mut Coming| coming.mapped.get().is_some();
+        while let Some(Coming { buffer, mapped, program }) = self.coming.pop_front_if(has_come) {
             self.latest = None;
             if mapped.get() == Some(&true) {
                 self.latest = self.read(&buffer);
                 buffer.unmap();
                 self.spare.push(buffer);
             }
+            if let Some((heat, time)) = program.heat.zip(self.latest) {
+                self.laps.push(Lap { heat, shader: program.shader, time });
+            }
         }
         self.latest
+    }
+
+    pub fn take_laps(&mut self) -> impl Iterator<Item = Lap> {
+        self.laps.drain(..)
     }
 
     fn read(&self, buffer: &Buffer) -> Option<Duration> {

@@ -10,7 +10,8 @@ use crate::{Error, Result};
 pub(super) const SOFTWARE: &str =
     "the adapter is a software driver, and the CPU renderer is faster than that";
 
-/// Every adapter that wgpu's environment variables allow, such as `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
+/// Every adapter that wgpu can draw on and that its environment variables allow, such as
+/// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
 #[cfg(not(target_family = "wasm"))]
 pub fn adapters() -> Vec<wgpu::Adapter> {
     pollster::block_on(named_adapters(&instance()))
@@ -25,7 +26,22 @@ async fn named_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&name));
+    adapters.retain(wgpu_can_drive);
     adapters
+}
+
+/// NVIDIA's EGL gives wgpu the OpenGL 3.3 that it asks for, with compute as an extension. wgpu then
+/// relies on shaders of version 4.2: it opens no device, or else binds every texture to one unit.
+fn wgpu_can_drive(adapter: &Adapter) -> bool {
+    let AdapterInfo { name, backend, driver_info: version, .. } = adapter.get_info();
+    let flags = adapter.get_downlevel_capabilities().flags;
+    let is_misjudged = backend == wgpu::Backend::Gl
+        && ("3".."4.2").contains(&version.as_str())
+        && flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS);
+    if is_misjudged {
+        log::info!("{name} is left out on OpenGL: wgpu cannot draw on version {version}");
+    }
+    !is_misjudged
 }
 
 /// A new handle to an adapter, which shares nothing with any earlier one.

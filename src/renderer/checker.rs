@@ -52,8 +52,8 @@ pub(super) struct Checker {
 impl Checker {
     pub fn new(pipelines: &Pipelines, owner: Owner) -> Self {
         let bench = Bench::new(pipelines, Doctor::PATIENCE);
-        // Elsewhere compiling holds up the device, so a guess would cost the frames that it is to save.
-        let guessing = !(pipelines.software_driver || pipelines.opengl || IN_BROWSER);
+        // Where compiling holds up the device, a guess would cost the frames that it is to save.
+        let guessing = pipelines.compiles_aside();
         Self {
             pipelines: pipelines.clone(),
             owner,

@@ -12,8 +12,11 @@ use crate::draw::pass::Pass;
 use crate::gpu::canvas::FORMAT;
 use crate::gpu::pipelines::Pipelines;
 use crate::gpu::present::Presenting;
+use crate::gpu::race::{Entry, Heat, Race};
 use crate::gpu::shaders::Shader;
-use crate::gpu::{Painter, Program, quads, tiles_pay, watchdog};
+use crate::gpu::timer::Timer;
+use crate::gpu::workload::Workload;
+use crate::gpu::{Painter, Program, quads, watchdog};
 use crate::{Error, Mode, Renderer, Spelling, Target};
 
 /// How the shaders' spelling is chosen.
@@ -35,6 +38,8 @@ pub(super) struct Gpu {
     pub targets: HashMap<Target, Option<String>>,
     /// Why no path could draw some frame exactly, in any spelling.
     inexact: Option<String>,
+    /// `None` where the two paths cannot be timed, or where building a second would hold frames up.
+    race: Option<Race>,
 }
 
 /// Why a device should make way for another.
@@ -59,6 +64,7 @@ impl Gpu {
             checker: Checker::new(&pipelines, owner),
             info: device.adapter_info(),
             painters: [None, None],
+            race: (pipelines.compiles_aside() && Timer::works_on(&pipelines)).then(Race::default),
             pipelines,
             targets: HashMap::new(),
             inexact: None,
@@ -121,27 +127,41 @@ impl Gpu {
         }
         let (objection, computes) =
             (quads::objection(pass, layout), self.pipelines.tiles_layout.is_some());
+        let held = self.painters.iter().flatten().map(Painter::texels_held).max().unwrap_or(0);
+        let (features, workload) = (self.pipelines.features_for(pass), Workload::of(pass));
+        let question = |shader| {
+            let of_frame = Probes::for_frame(shader, pass, layout, held);
+            Question::Draw(shader, Probes::for_features(shader, features).with(of_frame))
+        };
+        let mut heat = None;
         let (shaders, mut reason): (&[Shader], _) = match (mode, objection) {
             (Mode::Quads, Some(objection)) => return Err(Refusal::Never(objection.to_owned())),
             (Mode::Quads, None) => (&[Quads], "it was asked for"),
             (Mode::Tiles, _) => (&[Tiles, Lists], "it was asked for"),
             (_, Some(objection)) => (&[Tiles, Lists], objection),
-            _ if computes && tiles_pay(pass, self.pipelines.software_driver) => {
+            _ if computes && workload.suits_tiles(self.pipelines.software_driver) => {
                 (&[Tiles, Quads, Lists], "there are enough sprites for binning to pay")
             }
-            _ => (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw"),
-        };
-        let held = self.painters.iter().flatten().map(Painter::texels_held).max().unwrap_or(0);
-        let features = self.pipelines.features_for(pass);
-        let question = |shader| {
-            let of_frame = Probes::for_frame(shader, pass, layout, held);
-            Question::Draw(shader, Probes::for_features(shader, features).with(of_frame))
+            _ => {
+                let entry = if computes { self.enter_race(workload) } else { Entry::Won(Quads) };
+                let (Entry::Timed(shader) | Entry::Won(shader)) = entry;
+                heat = matches!(entry, Entry::Timed(_)).then(|| Heat::of(workload));
+                let mut has_passed = |shader, wait| {
+                    matches!(self.verdict(question(shader), checking, wait), Some(Ok(_)))
+                };
+                // Quads are checked first and stand ready, so nothing waits for the tiles' check.
+                if shader == Tiles && has_passed(Quads, wait) && has_passed(Tiles, false) {
+                    (&[Tiles], "tiles are timed against quads on such frames, and the faster stays")
+                } else {
+                    (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw")
+                }
+            }
         };
         let mut failures = None;
         for &shader in shaders.iter().filter(|&&shader| shader != Tiles || computes) {
             match self.verdict(question(shader), checking, wait) {
                 Some(Ok(spelling)) => {
-                    let program = Program::new(shader, spelling);
+                    let program = Program { heat, ..Program::new(shader, spelling) };
                     return Ok((self.with_effects(program, pass, checking, wait)?, reason));
                 }
                 Some(Err(_)) => failures.get_or_insert(shader),
@@ -156,6 +176,16 @@ impl Gpu {
             self.inexact.get_or_insert_with(|| why.clone());
         }
         Err(Refusal::Never(why))
+    }
+
+    fn enter_race(&mut self, workload: Workload) -> Entry {
+        let Some(race) = &mut self.race else { return Entry::Won(Shader::Quads) };
+        self.painters
+            .iter_mut()
+            .flatten()
+            .flat_map(Painter::take_laps)
+            .for_each(|it| race.note(it));
+        race.enter(Heat::of(workload))
     }
 
     /// `program` with spellings in which each effect of the frame has passed its check.

@@ -9,6 +9,7 @@ use crate::{Paths, bytes, open, random, reference, same};
 pub fn add(suite: &mut Suite) {
     suite.on_each_adapter("a renderer outlives a later one on its adapter", outlives_another);
     suite.on_each_adapter("the self-check passes and gpu stays on the GPU", gpu_mode);
+    suite.on_each_adapter("a card times both paths on slow quads, and settles on one", race);
     #[cfg(debug_assertions)]
     suite.on_each_adapter("a check builds every pipeline that its frames use", no_frame_compiles);
     suite.on_each_adapter("two canvases in one submission", |adapter| {
@@ -36,12 +37,46 @@ fn gpu_mode(adapter: &Adapter) -> Outcome {
     }
     renderer.set_mode(Mode::Auto);
     bytes(&mut renderer, &random::scene(2, false)?)?;
-    let software = match std::env::var("QUARREL_ADAPTER_KIND").as_deref() {
+    assert_eq!(renderer.stats().renderer == Mode::Cpu, is_software(adapter));
+    Ok(())
+}
+
+fn is_software(adapter: &Adapter) -> bool {
+    match std::env::var("QUARREL_ADAPTER_KIND").as_deref() {
         Ok("card") => false,
         Ok("software") => true,
         _ => adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+    }
+}
+
+fn race(adapter: &Adapter) -> Outcome {
+    let atlas = Atlas::new();
+    let image = Image::from_fn([8, 8], |at| Color::hex(0x1f_0307 * (at.x ^ at.y) as u32))?;
+    let square = Sprite::new(atlas.add_frame(&image.into(), 0.0)?);
+    let mut scene = Scene::new(&atlas, [320, 180])?;
+    for index in 0..8000 {
+        let at = [f64::from(index * 37 % 320), f64::from(index * 101 % 181)];
+        scene.draw(square.at(at).angle(f64::from(index)))?;
+    }
+    let (mut renderer, want) = (Renderer::on_adapter(adapter, Mode::Gpu)?, reference(&scene)?);
+    let mut canvas = Canvas::new();
+    renderer.prepare(&scene)?;
+    let mut frame = || {
+        let stats = renderer.draw(&scene, &mut canvas).unwrap().clone();
+        assert!(matches!(stats.renderer, Mode::Quads | Mode::Tiles), "{stats:?}");
+        same(&stats.reason, &canvas.read().unwrap(), &want).unwrap();
+        stats
     };
-    assert_eq!(renderer.stats().renderer == Mode::Cpu, software);
+    let first: Vec<Stats> = (0..9).map(|_| frame()).collect();
+    let is_slow = |it: &Stats| it.gpu_time.is_some_and(|time| time.as_micros() >= 200);
+    let is_card = !is_software(adapter) && adapter.get_info().backend != wgpu::Backend::Gl;
+    if is_card && first.iter().all(is_slow) {
+        assert!(first.iter().all(|stats| stats.renderer == Mode::Quads));
+        crate::support::eventually(|| frame().renderer == Mode::Tiles);
+        (0..24).for_each(|_| drop(frame()));
+    }
+    let settled = frame().renderer;
+    assert!((0..4).all(|_| frame().renderer == settled));
     Ok(())
 }
 
