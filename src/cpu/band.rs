@@ -10,17 +10,19 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 use fearless_simd_macros::simd;
 
-use super::chunks::{Queue, Queued, Sweep};
+use super::chunks::Sweep;
 use super::extents::{Extents, GROUP};
 use super::flattened::Flattened;
+use super::queue::{Queue, Queued};
 use super::strip::{Strip, bits, columns_of};
+use super::windows::Window;
 use super::{Below, lanes, styles};
 use crate::Rect;
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::page::Page;
 use crate::draw::pass::{Items, Run, Setting, Source, Sprites};
 use crate::draw::place::Placed;
-use crate::draw::records::{ADD, DETAILED, LAYERED, MODAL, MULTIPLY, Pose, SHEER, SOLID, unpair};
+use crate::draw::records::*;
 use crate::draw::tables::Tables;
 
 pub(super) struct Band<'a> {
@@ -72,6 +74,7 @@ struct Batch {
     items: Vec<Met>,
     poses: [Option<Pose>; BATCH],
     sprites: [Option<Placed>; BATCH],
+    windows: [Window; BATCH],
 }
 
 /// Draws into `pixels`, whose rows are `stride` words apart.
@@ -155,7 +158,7 @@ impl<'a> Band<'a> {
 fn draw_batch<S: Simd>(
     simd: S,
     band: &Band<'_>,
-    Batch { items, poses, sprites }: &mut Batch,
+    Batch { items, poses, sprites, windows }: &mut Batch,
     blending: bool,
     drawing: &mut Drawing,
 ) {
@@ -193,18 +196,37 @@ fn draw_batch<S: Simd>(
         let lines = texels.iter().filter(|it| it.len() <= SMALL).flat_map(|it| it.chunks(LINE));
         black_box(lines.fold(0, |any, line| any | line[0]));
     }
-    for ((met, pose), sprite) in items.drain(..).zip(&*poses).zip(&*sprites) {
+    // All the searches come first, so that their long chains overlap too.
+    let mut searched = [None; BATCH];
+    // Blending opens pixels again, unless none were covered.
+    if Window::pays::<S>() && (!blending || drawing.covered.is_empty()) {
+        let slots = searched.iter_mut().zip(windows).take(items.len());
+        for (sprite, (searched, window)) in sprites.iter().zip(slots) {
+            if let Some(sprite) = sprite {
+                *searched = window.search(simd, sprite, band.area, &drawing.strip);
+            }
+        }
+    }
+    for (((met, pose), sprite), &window) in
+        items.drain(..).zip(&*poses).zip(&*sprites).zip(&searched)
+    {
         band.follow(&mut held, &met);
         if blending {
             drawing.strip.reopen(drawing.covered.drain(met.covered as usize..));
         }
         let is_left = match sprite {
-            Some(sprite) => drawing.draw(simd, band, sprite, &held.source.tables, blending),
+            Some(sprite) => {
+                drawing.draw(simd, band, (sprite, window), &held.source.tables, blending)
+            }
             None => pose.is_some(),
         };
         if is_left {
             drawing.translucent.push(Met { covered: drawing.covered.len() as u32, ..met });
         }
+    }
+    // By now the stores of single bytes are done, which a wide load would have to wait for.
+    for window in searched.into_iter().flatten().filter(|_| !blending) {
+        drawing.strip.note_closed(simd, window.columns());
     }
 }
 
@@ -215,7 +237,7 @@ impl Drawing {
         &mut self,
         simd: S,
         band: &Band<'_>,
-        sprite: &Placed,
+        (sprite, window): (&Placed, Option<&Window>),
         tables: &Tables<'_>,
         blending: bool,
     ) -> bool {
@@ -224,6 +246,7 @@ impl Drawing {
             return sprite.flags & SHEER != 0;
         }
         let Self { strip, queue, translucent, covered, identity } = self;
+        sweep.window = window;
         let flat;
         if sprite.flags & LAYERED != 0 || sprite.style.palette != 0 {
             flat = band.flattened.find(sprite, tables, band.page.area, identity);
@@ -241,11 +264,12 @@ impl Drawing {
             }
             // The commonest sprite gets a loop of its own, with no test in it.
             sheer |= match (sprite.tint, sprite.flags & SHEER) {
-                (WHITE, 0) if queued.is_of_addresses() => {
-                    cover(simd, (WHITE, 0), queue, queued, strip)
-                }
+                (WHITE, 0) if queued.words.is_some() => cover_plain(simd, queue, queued, strip),
                 _ => cover_any(simd, sprite, queue, queued, strip),
             };
+            if window.is_none() {
+                strip.note_closed(simd, columns_of(&queue.places[..queued.len]));
+            }
             if !translucent.is_empty() {
                 covered
                     .extend(queue.places[..queued.len].iter().filter(|&&place| place as u8 != 0));
@@ -265,25 +289,31 @@ fn cover<S: Simd>(
     queued: Queued<'_>,
     strip: &mut Strip,
 ) -> bool {
-    let (columns, chunks) = (columns_of(&queue.places[..queued.len]), &mut strip.chunks[..]);
+    let chunks = &mut strip.chunks[..];
     let (open, mut sheer) = (&mut strip.open[..chunks.len()], 0);
     for (values, place) in queue.values[..queued.len].iter().zip(&mut queue.places) {
-        let mut colors = queued.texels(simd, values);
+        let (mut colors, index) = (queued.texels(simd, values), (*place >> 8) as usize);
+        let pixels = open[index] & *place as u8;
         if flags & SHEER != 0 {
-            sheer |= ((colors >> 24) - 1).simd_lt(254).to_bitmask() as u8 & *place as u8;
+            sheer |= ((colors >> 24) - 1).simd_lt(254).to_bitmask() as u8 & pixels;
         }
-        let wanted = lanes::mask(simd, *place as u8) & (colors >> 24).simd_eq(255);
+        let wanted = lanes::mask(simd, pixels) & (colors >> 24).simd_eq(255);
         if tint != WHITE {
             colors = lanes::modulate(colors, u32x8::splat(simd, tint));
         }
-        let (index, closed) = ((*place >> 8) as usize, wanted.to_bitmask() as u8);
-        let chunk = &mut chunks[index].0;
+        let (chunk, closed) = (&mut chunks[index].0, wanted.to_bitmask() as u8);
         wanted.select(colors, u32x8::load_array_ref(simd, chunk)).store_array(chunk);
         open[index] ^= closed;
         *place = *place & !0xff | u32::from(closed);
     }
-    strip.note_closed(simd, columns);
     sheer != 0
+}
+
+/// [`cover`] for the addresses of cut-out art with no tint. Out of line, it has the registers to itself.
+#[simd]
+#[inline(never)]
+fn cover_plain<S: Simd>(simd: S, queue: &mut Queue, queued: Queued<'_>, strip: &mut Strip) -> bool {
+    queued.words.is_some() && cover(simd, (WHITE, 0), queue, queued, strip)
 }
 
 /// [`cover`] for any sprite.
@@ -301,8 +331,9 @@ fn cover_any<S: Simd>(
 #[simd]
 fn blend<S: Simd>(simd: S, sprite: &Placed, queue: &Queue, queued: Queued<'_>, strip: &mut Strip) {
     let (chunks, tint, flags) = (&mut strip.chunks[..], sprite.tint, sprite.flags);
+    let open = &strip.open[..chunks.len()];
     for (values, &place) in queue.values[..queued.len].iter().zip(&queue.places) {
-        let wanted = lanes::mask(simd, place as u8);
+        let wanted = lanes::mask(simd, open[(place >> 8) as usize] & place as u8);
         let mut colors = wanted.select(queued.texels(simd, values), u32x8::splat(simd, 0));
         if tint != WHITE {
             colors = lanes::modulate(colors, u32x8::splat(simd, tint));

@@ -1,7 +1,4 @@
 //! Finds a sprite's open chunks and their texels.
-//!
-//! Chunks are queued without a branch and worked off afterwards. Which chunks a turned sprite
-//! touches cannot be predicted, and a wrong guess costs more than the chunk does.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
@@ -10,9 +7,11 @@ use glam::IVec2;
 
 use super::lanes::{self, gather};
 use super::outlines::outlined_texels;
+use super::queue::{CAPACITY, Queue, Queued};
 use super::reach::Stripe;
 use super::strip::{COLUMN, ROWS, Strip, bits, chunk_of};
 use super::styles;
+use super::windows::Window;
 use crate::Rect;
 use crate::draw::block::PADDING;
 use crate::draw::clean::{hints_for, zones};
@@ -20,56 +19,8 @@ use crate::draw::place::{Axis, Placed};
 use crate::draw::records::{CLEAN, LAYERED, Style, ZOOMED};
 use crate::draw::tables::Tables;
 
-const CAPACITY: usize = 4 * ROWS;
 /// A sprite whose box is no more pixels wide and high together is not worth searching for empty chunks.
 const SMALL: u32 = 96;
-
-/// Chunks that a sprite may draw in.
-#[repr(align(64))]
-pub(super) struct Queue {
-    /// Texels, or their addresses.
-    pub values: [[u32; 8]; CAPACITY],
-    /// Each chunk's number, and in the low eight bits, its pixels that are open and in the sprite.
-    pub places: [u32; CAPACITY],
-}
-
-impl Default for Queue {
-    fn default() -> Self {
-        Self { values: [[0; 8]; CAPACITY], places: [0; CAPACITY] }
-    }
-}
-
-impl Queue {
-    #[inline(always)]
-    pub fn push_if_any(&mut self, len: &mut usize, place: u32, values: [u32; 8]) {
-        self.values[*len % CAPACITY] = values;
-        self.places[*len % CAPACITY] = place;
-        *len += usize::from(place as u8 != 0);
-    }
-}
-
-/// What a [`Queue`] holds.
-#[derive(Clone, Copy)]
-pub(super) struct Queued<'a> {
-    pub len: usize,
-    /// If its values are addresses, the words that they are in.
-    words: Option<&'a [u32]>,
-}
-
-impl Queued<'_> {
-    #[inline(always)]
-    pub fn is_of_addresses(&self) -> bool {
-        self.words.is_some()
-    }
-
-    #[inline(always)]
-    pub fn texels<S: Simd>(&self, simd: S, values: &[u32; 8]) -> u32x8<S> {
-        match self.words {
-            Some(words) => gather(simd, words, values),
-            None => u32x8::load_array_ref(simd, values),
-        }
-    }
-}
 
 /// A sprite's way through the columns of a band.
 pub(super) struct Sweep<'a> {
@@ -88,6 +39,8 @@ pub(super) struct Sweep<'a> {
     left: u32,
     right: u32,
     rows: u64,
+    /// Its chunks, if they have been searched for.
+    pub window: Option<&'a Window>,
 }
 
 impl<'a> Sweep<'a> {
@@ -110,6 +63,7 @@ impl<'a> Sweep<'a> {
             left: low.x,
             right: high.x,
             rows: bits(low.y, high.y),
+            window: None,
         })
     }
 
@@ -148,25 +102,19 @@ impl<'a> Sweep<'a> {
         Some(Queued { words: None, ..queued })
     }
 
-    /// Whether there is one texel to a pixel along the rows, so that a chunk's lie side by side.
-    #[inline(always)]
-    pub fn is_upright(&self) -> bool {
-        let Placed { u, v, flags, .. } = self.sprite;
-        flags & (CLEAN | ZOOMED) == 0
-            && u.step.x.unsigned_abs() == 1 << u.shift
-            && u.step.y == 0
-            && v.step.x == 0
-    }
-
     #[inline(always)]
     fn plain_texels<S: Simd>(&mut self, simd: S, strip: &Strip, queue: &mut Queue) -> Queued<'a> {
         let flags = self.sprite.flags;
-        if self.is_upright() {
+        if self.sprite.is_upright() {
             return Queued { len: self.upright_texels(simd, strip, queue), words: None };
         }
-        let len = match flags & ZOOMED {
-            0 if self.is_long() => long_addresses(simd, self, strip, queue),
-            0 => self.turned_addresses(simd, strip, queue),
+        let len = match (flags & ZOOMED, self.window) {
+            (_, Some(window)) => {
+                self.left = self.right;
+                window.addresses(simd, self.sprite, (self.address, self.pitch), queue)
+            }
+            (0, _) if self.is_long() => long_addresses(simd, self, strip, queue),
+            (0, _) => self.turned_addresses(simd, strip, queue),
             _ => self.zoomed_addresses(simd, strip, queue),
         };
         if flags & CLEAN != 0 {
@@ -291,7 +239,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Where an [upright](Self::is_upright) sprite's texels lie for some pixels of the column at `top`.
+    /// Where an [upright](Placed::is_upright) sprite's texels lie for some pixels of the column at `top`.
     /// Those must be within a pixel of its bounds, since the map wraps round farther out.
     #[inline(always)]
     pub fn upright_column<S: Simd>(&self, simd: S, top: IVec2, pixels: u8) -> UprightColumn<'a> {

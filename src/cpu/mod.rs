@@ -13,6 +13,7 @@ mod extents;
 mod flattened;
 mod lanes;
 mod outlines;
+mod queue;
 mod reach;
 pub(crate) mod reference;
 mod strip;
@@ -20,6 +21,7 @@ mod styles;
 #[cfg(test)]
 mod tests;
 pub(crate) mod threads;
+mod windows;
 
 use std::sync::{Mutex, PoisonError};
 

@@ -5,8 +5,9 @@ use fearless_simd::u32x8;
 use fearless_simd_macros::simd;
 use glam::IVec2;
 
-use super::chunks::{Queue, Sweep, across};
+use super::chunks::{Sweep, across};
 use super::lanes::{self, gather};
+use super::queue::Queue;
 use super::strip::{ROWS, Strip};
 use super::styles::flashed;
 use crate::draw::place::{Axis, Placed};
@@ -22,7 +23,7 @@ pub(super) fn outlined_texels<S: Simd>(
 ) -> usize {
     let Placed { u, v, style, size, .. } = *sweep.sprite;
     let (frame, outline, mut len) = (sweep.frame(simd), u32x8::splat(simd, style.outline), 0);
-    let (texels, is_upright) = (sweep.texels, sweep.is_upright());
+    let (texels, is_upright) = (sweep.texels, sweep.sprite.is_upright());
     // Row `r` of the band is at `r + 1`. `drawn` has a bit for each pixel that is not void.
     let (mut colors, mut drawn) = ([[0; 8]; ROWS + 2], [0u8; ROWS + 2]);
     let stripes = sweep.stripes();

@@ -15,6 +15,8 @@ pub(super) const ROWS: usize = 64;
 /// Chunks from one column to the next. With a power of two, a row's would all compete for one set
 /// of the cache.
 pub(super) const COLUMN: usize = ROWS + 2;
+/// Closed columns past the right edge, into which a window may look.
+const SPARE: usize = super::windows::COLUMNS;
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -56,13 +58,15 @@ impl Strip {
         self.chunks.clear();
         self.chunks.resize(count * COLUMN, Chunk([background; 8]));
         self.open.clear();
-        self.open.resize(count * COLUMN, 0);
-        for (column, open) in self.open.as_chunks_mut::<COLUMN>().0.iter_mut().enumerate() {
+        self.open.resize((count + SPARE) * COLUMN, 0);
+        for (column, open) in self.open.as_chunks_mut::<COLUMN>().0[..count].iter_mut().enumerate()
+        {
             let past_the_edge = (8 * column as u32 + 8).saturating_sub(size.x);
             open[..size.y as usize].fill(0xff >> past_the_edge);
         }
         self.open_rows.clear();
         self.open_rows.resize(count, bits(0, size.y));
+        self.open_rows.resize(count + SPARE, 0);
     }
 
     /// Reads the band from rows that are `stride` words apart.
@@ -101,7 +105,14 @@ impl Strip {
     #[inline(always)]
     pub fn any_open(&self, columns: UVec2, rows: u64) -> bool {
         let columns = &self.open_rows[columns.x as usize / 8..columns.y.div_ceil(8) as usize];
-        columns.iter().fold(0, |any, open| any | open) & rows != 0
+        let open = match *columns {
+            // Most sprites are this narrow, and a loop's end would be hard to predict.
+            [first, .., last] if columns.len() <= 4 => {
+                first | columns[1] | columns[columns.len() - 2] | last
+            }
+            _ => columns.iter().fold(0, |any, open| any | open),
+        };
+        open & rows != 0
     }
 
     /// Brings `open_rows` up to date after pixels of these columns were closed.

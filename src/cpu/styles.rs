@@ -5,8 +5,8 @@ use fearless_simd::u32x8;
 use fearless_simd_macros::simd;
 use glam::IVec2;
 
-use super::chunks::{Queue, Queued};
 use super::lanes::{self, gather};
+use super::queue::{Queue, Queued};
 use crate::Rect;
 use crate::draw::blend::{ALPHA, stack};
 use crate::draw::block::{PADDING, padded};

@@ -17,6 +17,8 @@ use crate::math::fixed::{direction, mul_high, negate_if, project, reciprocal, sc
 pub(crate) struct Placed {
     /// Canvas pixels outside this are not drawn.
     pub bounds: Rect,
+    /// The pixel of its own layer that holds the middle of its visible texels.
+    pub middle: IVec2,
     /// The maps to the texel's column and row.
     pub u: Axis,
     pub v: Axis,
@@ -36,6 +38,16 @@ impl Placed {
     #[inline(always)]
     pub fn mode(&self) -> u32 {
         self.flags >> MODE_SHIFT & 15
+    }
+
+    /// Whether there is one texel to a pixel along the rows, so that neighbours' lie side by side.
+    #[inline(always)]
+    pub fn is_upright(&self) -> bool {
+        let Self { u, v, flags, .. } = self;
+        flags & (CLEAN | ZOOMED) == 0
+            && u.step.x.unsigned_abs() == 1 << u.shift
+            && u.step.y == 0
+            && v.step.x == 0
     }
 
     #[inline(always)]
@@ -236,6 +248,7 @@ pub(crate) fn place(pose: &Pose, tables: &Tables<'_>, ink: Ink) -> Placed {
     }
     Placed {
         bounds,
+        middle: (middle >> 8) + pose.position,
         u: map_onto(x, along, y.radius_of(), pose.position, landing),
         v: map_onto(y, along.perp(), x.radius_of(), pose.position, landing),
         entry: shape.entry(),
