@@ -83,7 +83,8 @@ impl EffectRun {
     pub fn is_like(&self, other: &Self) -> bool {
         (self.code.id, self.area, self.enlargement)
             == (other.code.id, other.area, other.enlargement)
-            && self.frames.iter().map(Entry::look).eq(other.frames.iter().map(Entry::look))
+            && self.frames.len() == other.frames.len()
+            && self.frames.iter().zip(&other.frames).all(|(a, b)| a.look() == b.look())
     }
 
     /// Gives `work` what the run reads. Its frames must have their texels.
@@ -116,13 +117,32 @@ fn texels_of(entry: &Entry) -> Texels<'_> {
 /// Gathers the blocks that a pass needs made, at any depth.
 pub(super) struct Gathering {
     made: Vec<Arc<Block>>,
-    listed: HashSet<u64, foldhash::fast::FixedState>,
+    listed: Stamps,
+}
+
+/// A set. Most blocks are met in the order in which they were made, and those need no hashing.
+#[derive(Default)]
+struct Stamps {
+    rising: Vec<u64>,
+    others: HashSet<u64, foldhash::fast::FixedState>,
+}
+
+impl Stamps {
+    /// Says whether it is new.
+    #[inline]
+    fn insert(&mut self, stamp: u64) -> bool {
+        if self.rising.last().is_none_or(|&last| last < stamp) {
+            self.rising.push(stamp);
+            return true;
+        }
+        self.rising.binary_search(&stamp).is_err() && self.others.insert(stamp)
+    }
 }
 
 impl Gathering {
     /// It fills `room`, which is empty.
     pub fn new(room: Vec<Arc<Block>>) -> Self {
-        Self { made: room, listed: HashSet::default() }
+        Self { made: room, listed: Stamps::default() }
     }
 
     #[inline]

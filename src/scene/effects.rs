@@ -106,19 +106,22 @@ impl Scene {
         self.emit_with(effect, Pending { pose, appearance, art: Some(art), sort_key, name }, layer)
     }
 
+    #[inline(always)]
     fn emit_with(&mut self, effect: &Effect, draw: Pending<'_>, layer: &CurrentLayer) -> Result {
         let Pending { pose, appearance, art, sort_key, name } = draw;
         let Appearance { shape, style, .. } = appearance;
         let source = &art.unwrap_or(&self.gallery.table).entries[shape.entry() as usize].frame;
         let outline = outline_after(source, effect)?;
         check_span(&outline, &shape)?;
-        if outline.size == 0 || !reaches(pose.position, outline.reach_with(&shape), layer.area) {
+        // Most sprites stand in view, and are spared the root in their reach.
+        let is_near = |reach| reaches(pose.position, reach, layer.area);
+        if outline.size == 0 || !(is_near(1) || is_near(outline.reach_with(&shape))) {
             // A stale frame is an error wherever the sprite stands.
             return self.gallery.see_extras(effect, &mut Vec::new());
         }
         let is_large = outline.visible().area() > LARGE;
         let wanted = is_large.then(|| texels_seen(&pose, &appearance, &outline, layer.area));
-        let source = self.gallery.flat_entry(art, shape.entry(), style.palette)?;
+        let source = (art, shape.entry(), style.palette);
         let appearance = appearance.of_plain_frame(self.gallery.apply(source, effect, wanted)?);
         // A small frame is made whole, so it reaches as far as its outline.
         if !is_large || self.shows(pose.position, &appearance, layer.area) {

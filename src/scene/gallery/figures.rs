@@ -155,8 +155,10 @@ impl Gallery {
         const LARGEST: u32 = 512 * 512;
         let index = self.table.entries.len() - 1;
         let figure = self.table.entries[index].frame;
-        if figure.flags & LAYERED != 0 && unpair(figure.size).element_product() <= LARGEST {
-            self.table.entries[index] = self.flat_entry(None, index as u32, 0)?;
+        if unpair(figure.size).element_product() <= LARGEST
+            && let Some(flat) = self.flattened(None, index as u32, 0)?
+        {
+            self.table.entries[index] = flat;
             self.origins[index] = Origin::Adopted;
             self.table.parts.truncate(figure.address as usize);
         }
@@ -164,23 +166,24 @@ impl Gallery {
     }
 
     /// An entry of `art`, or else of its own table, as a plain frame: a figure's parts are stacked,
-    /// and a palette is applied. `palette` is as a style holds it.
+    /// and a palette is applied. `palette` is as a style holds it. It gives `None` if the entry is
+    /// such a frame already.
     #[inline]
-    pub fn flat_entry(
+    pub fn flattened(
         &mut self,
         art: Option<&ArtTable>,
         index: u32,
         palette: u32,
-    ) -> Result<Entry> {
+    ) -> Result<Option<Entry>> {
         let entries = &art.unwrap_or(&self.table).entries;
-        let Entry { frame, reach, texels, .. } = &entries[index as usize];
+        let frame = &entries[index as usize].frame;
         if frame.flags & LAYERED == 0 && (palette == 0 || frame.size == 0) {
-            return Ok(Entry { frame: *frame, reach: *reach, texels: texels.clone(), hints: None });
+            return Ok(None);
         }
         let dye = palette.checked_sub(1).map_or(0, |dye| entries[dye as usize].frame.flags);
         let flags = (frame.flags | dye) & (SOLID | SHEER);
         let frame = FrameEntry { flags, ..frame.with_visible(frame.visible()) };
-        Ok(Entry::new(frame, Some(self.derive(art, (index, palette), Product::Texels)?)))
+        Ok(Some(Entry::new(frame, Some(self.derive(art, (index, palette), Product::Texels)?))))
     }
 
     fn derive(

@@ -9,6 +9,7 @@ mod derived;
 mod effects;
 mod figures;
 mod kept;
+mod runs;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,10 +28,11 @@ use crate::draw::tables::{ArtTable, Entry};
 use crate::{Atlas, Effect, Error, Frame, Palette, Rect, Result, Sprite, limits};
 use derived::Derived;
 pub(super) use effects::outline_after;
-use effects::{Applied, Runs};
+use effects::{Applied, Following};
 use figures::Layer;
 pub use figures::Part;
 pub(super) use kept::KeptArt;
+use runs::Runs;
 
 /// Up to this many texels, uploading art that no draw shows costs less than keeping track would.
 const CHEAP_TEXELS: usize = 128 * 128;
@@ -79,6 +81,9 @@ pub(super) struct Gallery {
     shown: Vec<bool>,
     derived: Derived,
     runs: Runs,
+    following: Following,
+    /// Working memory, for the entries of an effect's extra frames.
+    extras: Vec<u32>,
     /// The atlas's count of replacements when the gallery last followed it. A scene's has none: it
     /// lasts for one frame, and keeps each frame as it first saw it.
     followed: Option<u64>,
@@ -103,6 +108,8 @@ impl Gallery {
             shown,
             derived,
             runs: Runs::default(),
+            following: Following::default(),
+            extras: Vec::new(),
             followed: None,
         }
     }
@@ -130,7 +137,7 @@ impl Gallery {
         self.shown.clear();
         self.derived.age();
         self.runs.age();
-        self.runs.unfollow();
+        self.following.unfollow();
     }
 
     #[inline]
@@ -345,7 +352,7 @@ impl Gallery {
     /// removed. Effects follow the clock and their reloads. Entries keep their places.
     pub fn refresh(&mut self) -> Result<Refreshed> {
         let replacements = Some(self.atlas.replacements());
-        let effects_moved = self.runs.is_behind(&self.atlas);
+        let effects_moved = self.following.is_behind(&self.atlas);
         if self.followed == replacements && !effects_moved {
             return Ok(Refreshed::Nothing);
         }
@@ -365,7 +372,7 @@ impl Gallery {
             changes.into_iter().for_each(|(index, origin)| origins[index] = origin);
             self.derived.age();
             self.runs.age();
-            self.runs.unfollow();
+            self.following.unfollow();
             let old = std::mem::take(&mut self.table);
             if let Err(error) = self.rebuild(&origins, &old) {
                 self.table = old;
