@@ -16,7 +16,7 @@ use super::flattened::Flattened;
 use super::queue::{Queue, Queued};
 use super::strip::{Strip, bits, columns_of};
 use super::windows::Window;
-use super::{Below, lanes, styles};
+use super::{Below, effects, lanes, styles};
 use crate::Rect;
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::page::Page;
@@ -56,9 +56,6 @@ struct Drawing {
 /// Items are placed this many at a time. Their loads then miss the cache together, and their long
 /// chains of multiplications overlap.
 const BATCH: usize = 16;
-/// Words in a cache line, and in the largest frame that is worth fetching whole before it is drawn.
-const LINE: usize = 16;
-const SMALL: usize = 1100;
 
 #[derive(Clone, Copy)]
 struct Met {
@@ -188,13 +185,14 @@ fn draw_batch<S: Simd>(
         };
     }
     if !band.page.pass.made.is_empty() {
-        // Another core may just have made these texels. A short loop waits for them all at once.
-        let entries = held.source.tables.entries;
-        let seen = sprites.iter().flatten().filter_map(|it| entries.get(it.entry as usize));
-        let mut texels: [&[u32]; BATCH] = Default::default();
-        texels.iter_mut().zip(seen).for_each(|(texels, entry)| *texels = entry.padded_texels());
-        let lines = texels.iter().filter(|it| it.len() <= SMALL).flat_map(|it| it.chunks(LINE));
-        black_box(lines.fold(0, |any, line| any | line[0]));
+        let mut blocks = [None; BATCH];
+        for ((met, sprite), block) in items.iter().zip(&*sprites).zip(&mut blocks) {
+            band.follow(&mut held, met);
+            let seen = sprite.as_ref().filter(|it| !it.bounds.intersection(band.area).is_empty());
+            let entry = seen.map(|it| &held.source.tables.entries[it.entry as usize]);
+            *block = entry.and_then(|entry| entry.texels.as_deref());
+        }
+        effects::fill_here(simd.level(), blocks.into_iter().flatten());
     }
     // All the searches come first, so that their long chains overlap too.
     let mut searched = [None; BATCH];

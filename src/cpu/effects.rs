@@ -1,7 +1,6 @@
 //! Shares runs of effects among threads: small ones in series, and large ones in bands.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -16,6 +15,8 @@ use crate::effect::rows::{Repeats, Scratch, Values};
 const LITTLE_WORK: u64 = 400_000;
 /// Steps that take as long as moving one run's records to another core's cache and back.
 const MOVING: u64 = 4_000;
+/// The most steps in a run that a band makes for itself. Larger ones could load the bands unevenly.
+const BAND_WORK: u64 = 100_000;
 /// About how many texels one task makes.
 const BAND: usize = 1 << 14;
 
@@ -24,17 +25,40 @@ thread_local! {
 }
 
 /// Runs the effects of those blocks that have no texels yet. What they read must have its texels.
-pub(super) fn fill_all(level: Level, blocks: &[Arc<Block>]) {
-    let unfilled = blocks.iter().filter(|block| !block.is_filled());
-    let mut runs: Vec<_> = unfilled.filter_map(|block| Some((&**block, block.effect()?))).collect();
-    runs.sort_by_key(|(_, run)| run.frames[0].look());
-    let alike = runs.chunk_by(|a, b| a.1.is_like(b.1));
-    let tasks = alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1))));
-    let tasks: Vec<_> = tasks.map(Task::new).collect();
+pub(super) fn fill_all<'a>(level: Level, blocks: impl Iterator<Item = &'a Block>) {
+    let runs = unfilled(blocks);
+    let tasks: Vec<_> = tasks(&runs).collect();
     share(tasks.iter().map(Task::work_to_share).sum(), |shared| match shared {
         true => tasks.par_iter().for_each(|task| task.fill(level, true)),
         false => tasks.iter().for_each(|task| task.fill(level, false)),
     });
+}
+
+/// Whether a block is better left to the band that draws it. Its texels then stay in that core's
+/// cache, and are never made if its sprite is hidden.
+pub(super) fn suits_a_band(block: &Block) -> bool {
+    block.effect().is_some_and(|run| run.work() <= BAND_WORK)
+}
+
+/// Like [`fill_all`], on this thread alone.
+pub(super) fn fill_here<'a>(level: Level, blocks: impl Iterator<Item = &'a Block>) {
+    tasks(&unfilled(blocks)).for_each(|task| task.fill(level, false));
+}
+
+/// Each such block once, with alike runs together.
+fn unfilled<'a>(blocks: impl Iterator<Item = &'a Block>) -> Vec<(&'a Block, &'a EffectRun)> {
+    let mut runs = Vec::new();
+    for block in blocks.filter(|block| !block.is_filled()) {
+        runs.extend(block.effect().map(|run| (block, run)));
+    }
+    runs.sort_unstable_by_key(|(block, run)| (run.code.id, run.frames[0].look(), block.stamp));
+    runs.dedup_by_key(|(block, _)| block.stamp);
+    runs
+}
+
+fn tasks<'a>(runs: &'a [(&'a Block, &'a EffectRun)]) -> impl Iterator<Item = Task<'a>> {
+    let alike = runs.chunk_by(|a, b| a.1.is_like(b.1));
+    alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1)))).map(Task::new)
 }
 
 /// Like [`fill_all`], for one block.

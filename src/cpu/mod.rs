@@ -73,11 +73,23 @@ impl Default for Cpu {
 }
 
 impl Cpu {
-    /// Makes those blocks of the pass that have no texels yet. This comes before its pages.
+    /// Makes those blocks of the pass that have no texels yet.
     pub fn fill_made(&mut self, pass: &Pass) {
+        self.fill_some(pass, |_| true);
+    }
+
+    /// Makes those that must come before its pages. A page makes the small results of effects itself.
+    pub fn fill_for_pages(&mut self, pass: &Pass) {
+        // No other block reads one of the greatest depth.
+        self.fill_some(pass, |block| block.depth < pass.depth || !effects::suits_a_band(block));
+    }
+
+    fn fill_some(&mut self, pass: &Pass, is_due: impl Fn(&&Block) -> bool) {
         for together in pass.made.chunk_by(|a, b| a.stage() == b.stage()) {
             match together[0].effect() {
-                Some(_) => effects::fill_all(self.level, together),
+                Some(_) => {
+                    effects::fill_all(self.level, together.iter().map(|it| &**it).filter(&is_due))
+                }
                 None => together.iter().for_each(|block| self.fill(block)),
             }
         }
@@ -88,7 +100,7 @@ impl Cpu {
         let Some(maker) = block.maker.as_ref().filter(|_| !block.is_filled()) else { return };
         match maker {
             Maker::Pass(pass) => {
-                self.fill_made(pass);
+                self.fill_for_pages(pass);
                 let mut pixels = std::mem::take(&mut self.surface);
                 pixels.resize(stride(pass.size) * pass.size.y as usize, 0);
                 self.draw(&Page::flat(pass), &mut pixels, Below::Background);
@@ -100,7 +112,7 @@ impl Cpu {
                 effects::fill(self.level, block);
             }
             Maker::Screen(enlarged) => {
-                self.fill_made(&enlarged.pass);
+                self.fill_for_pages(&enlarged.pass);
                 block.fill(enlarged_texels((enlarged, &enlarged.pass), |page, pixels| {
                     self.draw(page, pixels, Below::Background);
                 }));

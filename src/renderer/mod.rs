@@ -154,7 +154,7 @@ impl Renderer {
             if by_reference.is_some() {
                 reference::draw(&page, pixels);
             } else {
-                cpu.fill_made(pass);
+                cpu.fill_for_pages(pass);
                 cpu.draw(&page, pixels, Below::Background);
             }
         }

@@ -177,7 +177,7 @@ impl Painter {
         }
         let all = strokes.iter().fold(Rect::default(), |all, (_, bounds)| all.union(*bounds));
         let apart: u64 = strokes.iter().map(|(_, bounds)| bounds.area() + PAINT_OVERHEAD).sum();
-        self.cpu.fill_made(page.pass);
+        self.cpu.fill_for_pages(page.pass);
         let painted = match apart < all.area() {
             true => strokes.iter().try_for_each(|(run, area)| {
                 let runs = std::slice::from_ref(run);
