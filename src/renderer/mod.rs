@@ -148,13 +148,15 @@ impl Renderer {
         let Self { mode, layout, cpu, stats, .. } = self;
         let words = canvas.begin_in_memory(&layout.composition);
         let by_reference = (*mode == Mode::Reference).then(|| reference::with_blocks_made(pass));
+        if by_reference.is_none() {
+            cpu.fill_for_pages(pass);
+        }
         let pages = layout.pages(by_reference.as_deref().unwrap_or(pass));
         for (page, (size, start)) in pages.zip(layout.composition.page_starts()) {
             let pixels = &mut words[start..][..stride(size) * size.y as usize];
             if by_reference.is_some() {
                 reference::draw(&page, pixels);
             } else {
-                cpu.fill_for_pages(pass);
                 cpu.draw(&page, pixels, Below::Background);
             }
         }
