@@ -156,22 +156,6 @@ pub fn run() -> Result {
         println!();
     }
 
-    let (sprites, mut dissolve) =
-        (scatter(disc(&atlas, 16)?, 1000, SIZE), Shelf::Dissolve.effect()?);
-    for mode in MODES {
-        let whole = moving_ms(mode, &atlas, |scene| draw_all(scene, &sprites))?;
-        let dissolving = moving_ms(mode, &atlas, |scene| {
-            sprites.iter().zip(0..).try_for_each(|(&sprite, index)| {
-                dissolve.set("amount", (atlas.time() * 0.0917 + f64::from(index) / 1e3).fract())?;
-                scene.draw_with(&dissolve, sprite)
-            })
-        })?;
-        println!(
-            "{mode}: 1,000 dissolving sprites, times their {whole:.2} ms: {:.2}",
-            dissolving / whole
-        );
-    }
-
     for mode in MODES {
         print!("{mode}, milliseconds with each of the shelf on the picture:");
         for ready in Shelf::ALL {
@@ -181,6 +165,34 @@ pub fn run() -> Result {
             print!(" {} {:.1}", ready.name(), moving_ms(mode, &atlas, filtered)?);
         }
         println!();
+    }
+    Ok(())
+}
+
+pub fn run_dissolves() -> Result {
+    /// The two frames take turns, since the speed of a second core drifts from second to second.
+    const ROUNDS: usize = 5;
+    let (atlas, mut dissolve) = (Atlas::new(), Shelf::Dissolve.effect()?);
+    let sprites = scatter(disc(&atlas, 16)?, 1000, SIZE);
+    for mode in MODES.into_iter().filter(|mode| crate::wanted(mode.name(), &MODES.map(Mode::name)))
+    {
+        let mut rounds = Vec::new();
+        for _ in 0..ROUNDS {
+            let whole = moving_ms(mode, &atlas, |scene| draw_all(scene, &sprites))?;
+            let dissolving = moving_ms(mode, &atlas, |scene| {
+                let time = atlas.time();
+                sprites.iter().zip(0..).try_for_each(|(&sprite, index)| {
+                    dissolve.set("amount", (time * 0.0917 + f64::from(index) / 1e3).fract())?;
+                    scene.draw_with(&dissolve, sprite)
+                })
+            })?;
+            rounds.push((dissolving / whole, whole));
+        }
+        rounds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let ((ratio, whole), least, most) = (rounds[ROUNDS / 2], rounds[0].0, rounds[ROUNDS - 1].0);
+        println!(
+            "{mode}: 1,000 dissolving sprites, times their {whole:.2} ms: {ratio:.2} ({least:.2} to {most:.2})"
+        );
     }
     Ok(())
 }

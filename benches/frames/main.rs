@@ -35,6 +35,7 @@ const SECTIONS: &[Section] = &[
     ("resident", passes::run_resident),
     ("gliding", passes::run_gliding),
     ("effects", effects::run),
+    ("dissolves", effects::run_dissolves),
     ("game", game::run),
     ("hitches", hitches::run),
 ];
