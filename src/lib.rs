@@ -82,7 +82,7 @@ mod window;
 // Numbers and errors.
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{DVec2, IVec2, UVec2};
-pub use math::{Color, Rect, checked};
+pub use math::{Color, IntoPixel, IntoPoint, IntoScale, Rect, checked};
 
 // Art, as files describe it and as an atlas holds it.
 pub use art::{Animation, Art, ArtFrame, Direction, Grid, Image, Slice, Tag};
@@ -107,7 +107,7 @@ pub use scene::{Curve, Particle, Scatter};
 pub use scene::{Look, Pool, Shot, ShotPath, ShotState, WhenFull};
 
 // Text, shapes, maps and characters.
-pub use kit::{Align, Dressing, Font, Glyph, Panel, Pen, Text, Typeface};
+pub use kit::{Align, Dressing, Font, Glyph, Panel, Pen, Span, Text, Typeface};
 #[cfg(feature = "wardrobe-file")]
 pub use kit::{Character, Outfit, Wardrobe};
 #[cfg(any(feature = "ldtk", feature = "tiled"))]

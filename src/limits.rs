@@ -28,6 +28,14 @@ pub const PIVOT: f64 = 16_383.0;
 pub const SPAN: u32 = 65_536;
 /// Frames drawn one over another as a single figure.
 pub const PARTS: usize = 64;
+/// Pixels across a pen's line.
+pub const PEN_WIDTH: u32 = 65_536;
+/// Texels to the em of a TrueType or OpenType font.
+pub const FONT_SIZE: u32 = 512;
+/// Texels along each side of one of its glyphs.
+pub const GLYPH_SIDE: u32 = 4096;
+/// Fonts in one chain of fallbacks.
+pub const FALLBACKS: usize = 256;
 /// Colours in a palette.
 pub const PALETTE: usize = 1024;
 /// Pixels in all the planes of a gliding camera, or four canvases if that is more. A frame that

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::{Color, Error, Image, Rect, Result, limits};
+use crate::{Color, Error, Image, IntoPoint, Rect, Result, limits};
 
 /// The frames of a sheet and what is known about them. Every art format is read into this.
 ///
@@ -178,8 +178,8 @@ impl Art {
     }
 
     /// The same art with every frame's pivot at `pivot`.
-    pub fn with_pivot(mut self, pivot: impl Into<DVec2>) -> Self {
-        let pivot = Some(pivot.into());
+    pub fn with_pivot<K>(mut self, pivot: impl IntoPoint<K>) -> Self {
+        let pivot = Some(pivot.into_point());
         self.frames.iter_mut().for_each(|frame| frame.pivot = pivot);
         self
     }

@@ -25,7 +25,7 @@ pub(crate) enum FileKind {
 
 use FileKind::*;
 
-const OUTLINE_FONT: FileKind = Other("a TrueType or OpenType font");
+pub(crate) const OUTLINE_FONT: FileKind = Other("a TrueType or OpenType font");
 
 /// The bytes that files of each kind start with.
 const SIGNATURES: [(&[u8], FileKind); 19] = [

@@ -18,6 +18,8 @@ pub(crate) mod ldtk;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 pub(crate) mod level;
 pub(crate) mod linked;
+#[cfg(feature = "ttf")]
+pub(crate) mod opentype;
 mod packed;
 mod raster;
 #[cfg(feature = "starling")]

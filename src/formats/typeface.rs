@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use crate::Image;
+use crate::{Color, Image, Result};
 
 /// The glyphs of a bitmap font and their spacing. [`Font::new`](crate::Font::new) adds it to an atlas.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,4 +28,17 @@ pub struct Glyph {
     pub offset: IVec2,
     /// Texels that the pen moves on by.
     pub advance: i16,
+}
+
+impl Glyph {
+    /// Stands in for a missing character, at about the size of a capital.
+    pub(crate) fn hollow_box(line_height: u16) -> Result<Self> {
+        let line = i32::from(line_height.clamp(6, 256));
+        let size = IVec2::new(line / 2, line * 2 / 3);
+        let image = Image::from_fn(size.as_uvec2(), |at| {
+            let on_edge = at.min_element() == 0 || at.cmpeq(size - 1).any();
+            if on_edge { Color::WHITE } else { Color::TRANSPARENT }
+        })?;
+        Ok(Self { image, offset: IVec2::new(0, line / 8), advance: size.x as i16 + 1 })
+    }
 }

@@ -4,6 +4,7 @@ pub mod ballistics;
 mod characters;
 mod hits;
 pub(crate) mod maps;
+mod placing;
 mod shapes;
 mod text;
 
@@ -19,4 +20,4 @@ pub use maps::{
     Tilemap,
 };
 pub use shapes::{Panel, Pen};
-pub use text::{Align, Font, Glyph, Text, Typeface};
+pub use text::{Align, Font, Glyph, Span, Text, Typeface};

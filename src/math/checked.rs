@@ -12,12 +12,12 @@
 use glam::{DVec2, IVec2};
 
 use super::quantize;
-use crate::Result;
+use crate::{IntoPoint, Result};
 
 /// A position rounded to a whole pixel, half up, if it is within [`WORLD`](crate::limits::WORLD).
 #[inline(always)]
-pub fn pixel(what: &str, position: impl Into<DVec2>) -> Result<IVec2> {
-    quantize::pixel(what, position.into())
+pub fn pixel<K>(what: &str, position: impl IntoPoint<K>) -> Result<IVec2> {
+    quantize::pixel(what, position.into_point())
 }
 
 /// `value`, if it is a number no farther than `limit` from zero.
@@ -28,6 +28,6 @@ pub fn number(what: &str, value: f64, limit: f64) -> Result<f64> {
 
 /// `value`, if both of its coordinates are numbers no farther than `limit` from zero.
 #[inline(always)]
-pub fn pair(what: &str, value: impl Into<DVec2>, limit: f64) -> Result<DVec2> {
-    quantize::both_within(what, value.into(), limit)
+pub fn pair<K>(what: &str, value: impl IntoPoint<K>, limit: f64) -> Result<DVec2> {
+    quantize::both_within(what, value.into_point(), limit)
 }

@@ -37,6 +37,11 @@ impl Color {
     /// The classic colour key.
     pub const MAGENTA: Self = Self::hex(0xff00ff);
 
+    /// An opaque colour from its three bytes.
+    pub const fn rgb(r: u8, g: u8, b: u8) -> Self {
+        Self::rgba(r, g, b, 255)
+    }
+
     /// A colour from its four bytes.
     pub const fn rgba(r: u8, g: u8, b: u8, a: u8) -> Self {
         Self { r, g, b, a }

@@ -2,6 +2,8 @@
 
 use glam::{IVec2, UVec2};
 
+use crate::IntoPixel;
+
 /// The pixels from `min` up to, but not including, `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rect {
@@ -36,10 +38,10 @@ impl Rect {
         self.min.x >= self.max.x || self.min.y >= self.max.y
     }
 
-    /// Whether it holds `pixel`.
+    /// Whether it holds a pixel, or a point such as a pointer's.
     #[inline]
-    pub fn contains(self, pixel: IVec2) -> bool {
-        pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
+    pub fn contains(self, point: impl IntoPixel) -> bool {
+        point.into_pixel().is_some_and(|at| at.cmpge(self.min).all() && at.cmplt(self.max).all())
     }
 
     /// The pixels in both rectangles.

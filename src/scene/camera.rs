@@ -2,8 +2,8 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::Result;
 use crate::math::quantize;
+use crate::{IntoPoint, Result};
 
 /// The view of the world.
 ///
@@ -32,12 +32,12 @@ impl Default for Camera {
 
 impl Camera {
     /// A camera that moves by whole canvas pixels.
-    pub fn at(position: impl Into<DVec2>) -> Self {
-        Self { position: position.into(), glide: false, zoom: 1.0, focus: DVec2::ZERO }
+    pub fn at<K>(position: impl IntoPoint<K>) -> Self {
+        Self { position: position.into_point(), glide: false, zoom: 1.0, focus: DVec2::ZERO }
     }
 
     /// A camera that moves by screen pixels. Mark its hero with [`followed`](crate::Sprite::followed).
-    pub fn gliding(position: impl Into<DVec2>) -> Self {
+    pub fn gliding<K>(position: impl IntoPoint<K>) -> Self {
         Self { glide: true, ..Self::at(position) }
     }
 
@@ -63,13 +63,13 @@ impl Camera {
     }
 
     /// The world position that is shown at a point on the canvas.
-    pub fn to_world(self, canvas: impl Into<DVec2>) -> DVec2 {
-        canvas.into() / self.zoom + self.shown()
+    pub fn to_world<K>(self, canvas: impl IntoPoint<K>) -> DVec2 {
+        canvas.into_point() / self.zoom + self.shown()
     }
 
     /// The point on the canvas at which a world position is shown.
-    pub fn to_canvas(self, world: impl Into<DVec2>) -> DVec2 {
-        (world.into() - self.shown()) * self.zoom
+    pub fn to_canvas<K>(self, world: impl IntoPoint<K>) -> DVec2 {
+        (world.into_point() - self.shown()) * self.zoom
     }
 
     fn shown(self) -> DVec2 {

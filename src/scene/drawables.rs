@@ -6,7 +6,7 @@ use crate::draw::blend::modulate;
 use crate::draw::records::{CLEAN, FLIP_X, FLIP_Y};
 use crate::math::fixed::{QUARTER_TURN, SCALE_ONE, direction};
 use crate::math::quantize;
-use crate::{Color, Frame, Rect, Result, Rotation, Sprite};
+use crate::{Color, Frame, IntoPoint, Rect, Result, Rotation, Sprite};
 
 /// How a [`Sprite`] is placed, as it was set. See [`Sprite::settings`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,12 +64,12 @@ impl Sprite {
     /// Where a point of its frame, such as a muzzle, is drawn in the world. `point` is in texels
     /// of the whole frame, whatever its source rectangle.
     /// `frame_pivot` is the frame's [own pivot](crate::Atlas::pivot), for a sprite that sets none.
-    pub fn to_world(&self, point: impl Into<DVec2>, frame_pivot: DVec2) -> Result<DVec2> {
+    pub fn to_world<K>(&self, point: impl IntoPoint<K>, frame_pivot: DVec2) -> Result<DVec2> {
         let at = quantize::pixel("the position", self.at)?;
         let at = at + quantize::pixel("the offset", self.offset)?;
         let own_pivot = self.source.map_or(frame_pivot, |source| source.size().as_dvec2() / 2.0);
         let pivot = quantize::pivot(self.pivot.unwrap_or(own_pivot))?;
-        let point = point.into() - self.source.unwrap_or_default().min.as_dvec2();
+        let point = point.into_point() - self.source.unwrap_or_default().min.as_dvec2();
         let angle = quantize::angle("the angle", self.angle)?;
         let Some(scale) = quantize::scale(self.scale)? else { return Ok(at.as_dvec2()) };
 

@@ -7,7 +7,7 @@ use crate::draw::modes;
 use crate::draw::records::*;
 use crate::math::fixed::QUARTER_TURN;
 use crate::math::quantize;
-use crate::{Color, Error, Frame, Palette, Rect, Result, limits};
+use crate::{Color, Error, Frame, IntoPoint, IntoScale, Palette, Rect, Result, limits};
 
 /// How a sprite's colour s, with alpha a, meets the colour d that is already there.
 ///
@@ -148,15 +148,15 @@ impl Sprite {
 
     /// Where the pivot goes, in world pixels. It is rounded to a whole pixel, half up.
     #[inline]
-    pub fn at(self, at: impl Into<DVec2>) -> Self {
-        Self { at: at.into(), ..self }
+    pub fn at<K>(self, at: impl IntoPoint<K>) -> Self {
+        Self { at: at.into_point(), ..self }
     }
 
     /// Rounded by itself and added to the position, so that a held thing never jitters against its
     /// owner. It does not affect y-sorting.
     #[inline]
-    pub fn offset(self, offset: impl Into<DVec2>) -> Self {
-        Self { offset: offset.into(), ..self }
+    pub fn offset<K>(self, offset: impl IntoPoint<K>) -> Self {
+        Self { offset: offset.into_point(), ..self }
     }
 
     /// Radians, clockwise on screen.
@@ -165,17 +165,18 @@ impl Sprite {
         Self { angle: radians.into(), ..self }
     }
 
-    /// Pixels for each texel along the frame's axes. A negative scale flips; zero draws nothing.
+    /// Pixels for each texel: one number, or one for each of the frame's axes. A negative scale
+    /// flips; zero draws nothing.
     #[inline]
-    pub fn scale(self, scale: impl Into<DVec2>) -> Self {
-        Self { scale: scale.into(), ..self }
+    pub fn scale<K>(self, scale: impl IntoScale<K>) -> Self {
+        Self { scale: scale.into_scale(), ..self }
     }
 
     /// In texels of the untrimmed frame, held to half a texel. The default is the art's own pivot,
     /// or else the frame's centre.
     #[inline]
-    pub fn pivot(self, pivot: impl Into<DVec2>) -> Self {
-        Self { pivot: Some(pivot.into()), ..self }
+    pub fn pivot<K>(self, pivot: impl IntoPoint<K>) -> Self {
+        Self { pivot: Some(pivot.into_point()), ..self }
     }
 
     /// Draws only this rectangle of the untrimmed frame, as if it had been cut out. It then is the

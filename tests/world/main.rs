@@ -5,16 +5,20 @@
 mod bmfont;
 mod damage;
 mod drawables;
+mod font_writer;
 mod grids;
 mod ldtk_art;
 mod levels;
 mod maps;
 mod ownership;
+mod points;
 mod saving;
 mod scene_file;
 mod shapes;
+mod spans;
 mod text;
 mod tiled;
+mod ttf;
 mod zoom;
 
 use quarrel::ErrorKind::*;

@@ -82,7 +82,7 @@ fn each_line_is_aligned_by_itself() {
 #[test]
 fn a_whole_scale_enlarges_everything() {
     let style = |scale: u32| {
-        written("Qj,\ni0", |text| text.scale(scale).outline(RED).shadow(BLUE).at([scale.into(); 2]))
+        written("Qj,\ni0", |text| text.scale(scale).outline(RED).shadow(BLUE).at([scale; 2]))
     };
     let small = style(1);
     assert_pixels(&style(3), |at| small.get(at / 3).unwrap());
@@ -133,4 +133,57 @@ fn bad_numbers_are_refused() {
         OutOfRange,
         &["scale", "99999"],
     );
+}
+
+#[test]
+fn the_builtin_font_has_europe_s_alphabets() {
+    let alphabets = [
+        "áàâäãåæçéèêëíìîïðñóòôöõøœßúùûüýÿþ",
+        "āăąćčďđēėęěğģīįıķĺļľłńņňőŕřśşšșťțūůűųźżž",
+        "ĉĝĥĵŝŭċġħŋŧŵŷẁẃẅỳə",
+        "абвгдеёжзийклмнопрстуфхцчшщъыьэюяґєіїўђјљњћџѓќѕѝ",
+    ];
+    let (atlas, mut seen) = (Atlas::new(), std::collections::HashMap::new());
+    let font = Font::builtin(&atlas).unwrap();
+    let is_cyrillic = |letter: char| letter >= 'Ѐ' && letter < 'Ḁ';
+    let small = alphabets.concat() + "abcdefghijklmnopqrstuvwxyz犬";
+    for letter in small.chars().chain(small.to_uppercase().chars()) {
+        let string = letter.to_string();
+        let text = Text::new(&font, &string).at([1, 1]);
+        let image = picture(&atlas, [12, 12], |scene| scene.draw_text(text));
+        // An accent may use the blank row between two lines, and no more.
+        let (ink, size) = (image.visible_bounds(), text.measure().as_ivec2());
+        assert!(size.y == 9 && ink.max.x == size.x + 1 && ink.max.y <= 10, "{letter}");
+        let twin = seen.insert((is_cyrillic(letter), image.pixels().to_vec()), letter);
+        assert!(twin.is_none_or(|twin| twin == letter || twin == 'Ð'), "{letter} is {twin:?}");
+    }
+    assert!(('Ѐ'..='џ').chain('¡'..='ſ').all(|letter| plain(&letter.to_string()) != plain("犬")));
+}
+
+#[test]
+fn combining_marks_compose_or_pile_up() {
+    assert_eq!(plain("Cafe\u{301} и\u{306} A\u{30a}"), plain("Café й \u{212b}"));
+    assert_eq!(plain("e\u{302}\u{323}"), plain("\u{1ec7}"));
+    // No letter is made of these two, so the accent is put above the other.
+    let (bare, stressed) = (plain("я").visible_bounds(), plain("я\u{301}").visible_bounds());
+    assert_eq!((stressed.min.y, stressed.max), (bare.min.y - 3, bare.max));
+    assert_eq!(measure(&format!("Z{}", "\u{301}\u{323}".repeat(500)))[0], 5);
+    assert!(measure(&format!("Z{}", "\u{301}".repeat(500)))[1] < 20);
+}
+
+#[test]
+fn an_outline_blends_once_in_any_mode() {
+    let grey = Color::hex(0x404040);
+    let added = written("Wil_jy", |text| text.outline(grey).blend(Blend::Add));
+    assert_eq!(added, written("Wil_jy", |text| text.outline(grey)));
+}
+
+#[test]
+fn a_scale_is_any_kind_of_whole_number() {
+    assert_eq!(written("Q", |text| text.scale(2.0)), written("Q", |text| text.scale(2_u32)));
+    let atlas = Atlas::new();
+    let (font, mut scene) = (Font::builtin(&atlas).unwrap(), Scene::new(&atlas, [9, 9]).unwrap());
+    for scale in [1.5, -1.0, f64::NAN] {
+        assert_fails(scene.draw_text(Text::new(&font, "a").scale(scale)), OutOfRange, &["whole"]);
+    }
 }

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use crate::art::reads::{self, FileRead};
-use crate::{Art, ArtFrame, Color, Error, Grid, Rect, Result, Sheet, Slice, Tag, limits};
+use crate::{
+    Art, ArtFrame, Color, Error, Grid, IntoPoint, Rect, Result, Sheet, Slice, Tag, limits,
+};
 
 /// A file for a [`Streamer`](crate::Streamer) to read later, and what to do with it then.
 #[derive(Clone)]
@@ -74,8 +76,8 @@ impl ArtSource {
     }
 
     /// Gives every frame this pivot.
-    pub fn pivot(self, pivot: impl Into<DVec2>) -> Self {
-        Self { pivot: Some(pivot.into()), ..self }
+    pub fn pivot<K>(self, pivot: impl IntoPoint<K>) -> Self {
+        Self { pivot: Some(pivot.into_point()), ..self }
     }
 
     /// Says that the art points this many radians clockwise from right.

@@ -72,6 +72,11 @@ pub(crate) type Read = (Typeface, BTreeMap<char, Fault>);
 
 /// Reads a font whose pages are image files, or else regions of a libGDX atlas beside it.
 pub(crate) fn read(bytes: &[u8], path: &Path, linked: &mut Linked<'_>) -> Result<Read> {
+    if FileKind::of_binary(bytes) == Some(super::kind::OUTLINE_FONT) {
+        let wanted =
+            "a BMFont file: open it with `Font::open_ttf`, or in a scene file, give it a \"size\"";
+        return Err(super::kind::OUTLINE_FONT.is_not(wanted));
+    }
     let font = Description::parse(bytes).map_err(|error| FileKind::BmFont.explain(bytes, error))?;
     let mut regions = None;
     font.typeface(|id| {

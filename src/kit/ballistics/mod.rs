@@ -18,7 +18,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::DVec2;
 
-use crate::{Error, limits};
+use crate::{Error, IntoPoint, limits};
 use roots::positive_roots;
 pub use trajectory::Trajectory;
 
@@ -86,8 +86,8 @@ pub struct Aim {
 
 impl Aim {
     /// At a still target, with no gravity.
-    pub fn new(from: impl Into<DVec2>, to: impl Into<DVec2>) -> Self {
-        Self { from: from.into(), to: to.into(), gravity: 0.0, drift: DVec2::ZERO }
+    pub fn new<A, B>(from: impl IntoPoint<A>, to: impl IntoPoint<B>) -> Self {
+        Self { from: from.into_point(), to: to.into_point(), gravity: 0.0, drift: DVec2::ZERO }
     }
 
     /// The pull down the screen, in pixels a second squared.
@@ -96,8 +96,8 @@ impl Aim {
     }
 
     /// Aims at where the target will be if it keeps this velocity.
-    pub fn leading(self, velocity: impl Into<DVec2>) -> Self {
-        Self { drift: velocity.into(), ..self }
+    pub fn leading<K>(self, velocity: impl IntoPoint<K>) -> Self {
+        Self { drift: velocity.into_point(), ..self }
     }
 
     /// The shot that arrives after `seconds`.

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{NoSolution, check, check_both, time_to_fall};
-use crate::{Shot, limits};
+use crate::{IntoPoint, Shot, limits};
 
 /// A flight from its launch to its end. Fire it with [`Shot::along`](crate::Shot::along).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,13 +20,18 @@ pub struct Trajectory {
 
 impl Trajectory {
     /// The flight of a shot whose velocity is known, until it comes down to the level `y`.
-    pub fn landing(
-        from: impl Into<DVec2>,
-        velocity: impl Into<DVec2>,
+    pub fn landing<A, B>(
+        from: impl IntoPoint<A>,
+        velocity: impl IntoPoint<B>,
         gravity: f64,
         y: f64,
     ) -> Result<Self, NoSolution> {
-        let launch = Self { from: from.into(), velocity: velocity.into(), gravity, duration: 0.0 };
+        let launch = Self {
+            from: from.into_point(),
+            velocity: velocity.into_point(),
+            gravity,
+            duration: 0.0,
+        };
         let Self { from, velocity, .. } = launch.checked()?;
         check("the level", y, -limits::WORLD, limits::WORLD)?;
         if gravity == 0.0 && velocity.y <= 0.0 {

@@ -8,7 +8,8 @@ use glam::{DVec2, UVec2};
 use super::motion::{Compass, Stance};
 use super::wardrobe::{Item, Piece, position};
 use crate::{
-    Availability, Dressing, Error, Outfit, Part, Result, Rotation, Scene, Sprite, Wardrobe, limits,
+    Availability, Dressing, Error, IntoPoint, Outfit, Part, Result, Rotation, Scene, Sprite,
+    Wardrobe, limits,
 };
 
 /// Someone who wears an [`Outfit`], faces some way and plays an animation. It owns no art: its layers
@@ -99,9 +100,9 @@ impl Character {
 
     /// Turns to the direction nearest to a vector, such as its velocity. A vector of zero, or one
     /// that is not finite, leaves it as it is.
-    pub fn face(&mut self, toward: impl Into<DVec2>) {
+    pub fn face<K>(&mut self, toward: impl IntoPoint<K>) {
         self.renew();
-        let toward = toward.into();
+        let toward = toward.into_point();
         if toward.is_finite() && toward != DVec2::ZERO {
             self.toward = toward;
             self.stance =

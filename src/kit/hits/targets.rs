@@ -12,7 +12,9 @@ use super::repeats::Repeats;
 use super::search::{Memo, Search};
 use super::trace::Scratch;
 use super::{checked_point, checked_up_to};
-use crate::{Atlas, Effect, Error, Hit, Part, Rect, Refreshed, Result, Sprite, Stencils, limits};
+use crate::{
+    Atlas, Effect, Error, Hit, IntoPoint, Part, Rect, Refreshed, Result, Sprite, Stencils, limits,
+};
 
 /// Where a target is touched.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,16 +124,16 @@ impl Targets {
     }
 
     /// Adds a disc.
-    pub fn add_circle(&mut self, center: impl Into<DVec2>, radius: f64) -> Result<usize> {
-        let center = checked_point("the circle's centre", center.into())?;
+    pub fn add_circle<K>(&mut self, center: impl IntoPoint<K>, radius: f64) -> Result<usize> {
+        let center = checked_point("the circle's centre", center.into_point())?;
         let radius = checked_up_to("the circle's radius", radius, limits::WORLD)?;
         self.add(Form::Shape(Rounded { min: center, max: center, radius }))
     }
 
     /// Adds the upright box between two opposite corners.
-    pub fn add_box(&mut self, a: impl Into<DVec2>, b: impl Into<DVec2>) -> Result<usize> {
-        let a = checked_point("the box's corner", a.into())?;
-        let b = checked_point("the box's corner", b.into())?;
+    pub fn add_box<A, B>(&mut self, a: impl IntoPoint<A>, b: impl IntoPoint<B>) -> Result<usize> {
+        let a = checked_point("the box's corner", a.into_point())?;
+        let b = checked_point("the box's corner", b.into_point())?;
         self.add(Form::Shape(Rounded { min: a.min(b), max: a.max(b), radius: 0.0 }))
     }
 
@@ -161,8 +163,8 @@ impl Targets {
 
     /// Makes a target move steadily by this many pixels during each sweep, to end where it was
     /// added. Give its position now less its position at the last update.
-    pub fn set_movement(&mut self, target: usize, movement: impl Into<DVec2>) -> Result {
-        let movement = checked_point("the target's movement", movement.into())?;
+    pub fn set_movement<K>(&mut self, target: usize, movement: impl IntoPoint<K>) -> Result {
+        let movement = checked_point("the target's movement", movement.into_point())?;
         if self.body(target)?.movement != movement {
             self.bodies[target].movement = movement;
             if target < self.indexed {
@@ -173,13 +175,13 @@ impl Targets {
     }
 
     /// The first target on the straight line between two points.
-    pub fn raycast(
+    pub fn raycast<A, B>(
         &mut self,
-        from: impl Into<DVec2>,
-        to: impl Into<DVec2>,
+        from: impl IntoPoint<A>,
+        to: impl IntoPoint<B>,
     ) -> Result<Option<Contact>> {
-        let from = checked_point("the ray's start", from.into())?;
-        let to = checked_point("the ray's end", to.into())?;
+        let from = checked_point("the ray's start", from.into_point())?;
+        let to = checked_point("the ray's end", to.into_point())?;
         let ray = Line::new(from, to, 0.0).overlapping(Overlap::Ray);
         Ok(self.prepare()?.search.first(&ray).map(|touch| {
             let (point, normal) = touch.piece.nearest(ray.at(touch.fraction));

@@ -8,7 +8,8 @@ use super::RUN;
 use super::measures::Measures;
 use super::patch::Patch;
 use crate::{
-    Color, Error, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked, limits,
+    Color, Error, IntoPoint, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked,
+    limits,
 };
 
 /// A layer with its groups and the camera taken into account.
@@ -43,7 +44,7 @@ impl Shown<'_> {
 impl Scene {
     /// Draws a map with the origin of its [grid](Tilemap::grid) at a position. `time` is
     /// the seconds that its animations have played. After an error the scene is as it was.
-    pub fn draw_map(&mut self, map: &Tilemap, at: impl Into<DVec2>, time: f64) -> Result {
+    pub fn draw_map<K>(&mut self, map: &Tilemap, at: impl IntoPoint<K>, time: f64) -> Result {
         let at = checked::pixel("the map's position", at)?;
         checked::number("the time", time, limits::TIME)?;
         let newer = map.newer_measures()?;
@@ -65,13 +66,13 @@ impl Scene {
 
     /// Draws each of a world's maps in its place, with the world's origin at a position.
     #[cfg(any(feature = "ldtk", feature = "tiled"))]
-    pub fn draw_world(
+    pub fn draw_world<K>(
         &mut self,
         world: &crate::MapWorld,
-        at: impl Into<DVec2>,
+        at: impl IntoPoint<K>,
         time: f64,
     ) -> Result {
-        let at = at.into();
+        let at = at.into_point();
         self.atomically(|scene| {
             let mut maps = world.maps.iter();
             maps.try_for_each(|(level, map)| {

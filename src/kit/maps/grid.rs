@@ -3,7 +3,7 @@
 use glam::{DVec2, I64Vec2, IVec2, UVec2, Vec2Swizzles};
 
 use super::cells::Cells;
-use crate::{Error, Rect, Result, Tile, checked, limits};
+use crate::{Error, IntoPoint, Rect, Result, Tile, checked, limits};
 
 /// The shape of a map's cells and the way that they are laid out. These are Tiled's four.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -118,8 +118,8 @@ impl MapGrid {
     }
 
     /// The cell whose rectangle, diamond or hexagon holds a point.
-    pub fn cell_at(self, point: impl Into<DVec2>) -> IVec2 {
-        let (point, size) = (point.into(), self.size.as_dvec2());
+    pub fn cell_at<K>(self, point: impl IntoPoint<K>) -> IVec2 {
+        let (point, size) = (point.into_point(), self.size.as_dvec2());
         if let Orientation::Isometric { rows } = self.orientation {
             // The top corner of cell [0, 0], with the mean of the rounding that odd sizes get.
             let top = DVec2::X * (f64::from(rows) * size.x / 2.0).floor()

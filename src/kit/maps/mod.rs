@@ -20,7 +20,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2};
 
 use crate::formats::fault::Fault;
-use crate::{Atlas, Error, Frame, FrameOwner, Rect, Result, Sheet, limits};
+use crate::{Atlas, Error, Frame, FrameOwner, IntoPoint, Rect, Result, Sheet, limits};
 use cells::Cells;
 pub use grid::{MapGrid, Orientation, Stagger};
 use kind::Kind;
@@ -123,7 +123,7 @@ impl Tilemap {
     }
 
     /// The cell that holds a point, which is in pixels from a layer's origin.
-    pub fn cell_at(&self, point: impl Into<DVec2>) -> IVec2 {
+    pub fn cell_at<K>(&self, point: impl IntoPoint<K>) -> IVec2 {
         self.grid.cell_at(point)
     }
 

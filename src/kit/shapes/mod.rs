@@ -1,14 +1,19 @@
-//! Lines, boxes, circles and panels.
+//! Lines, boxes, circles, polygons and panels.
 
+mod circles;
+mod coverage;
+mod lines;
 mod panel;
 mod pen;
+mod polygons;
 
-use glam::{IVec2, UVec2};
+use glam::{DVec2, IVec2};
 
 pub use panel::Panel;
 pub use pen::Pen;
 
-use crate::{Image, Rect, Result, Scene, Sprite};
+use super::placing::Placing;
+use crate::{Image, Rect, Result, Scene, Sprite, checked, limits};
 
 impl Scene {
     /// Fills the visible part of `area` with copies of the sprite's frame, one of which has its
@@ -35,13 +40,21 @@ impl Scene {
         })
     }
 
-    /// Fills the visible part of `area` with the sprite's frame, which is one texel.
-    fn draw_block(&mut self, sprite: Sprite, area: Rect, visible: Rect) -> Result {
-        let area = area.intersection(visible);
-        // A canvas may be wider than the largest scale.
-        let mut pieces = area.pieces(UVec2::splat(8192));
-        pieces.try_for_each(|piece| self.draw(moved_to(sprite.scale(piece.size()), piece.min)))
+    /// The fraction of a pixel for a followed rectangle, which has none of its own. With the
+    /// camera's it stands still on the screen, and so does whatever is followed after it.
+    fn camera_fraction(&self, placing: Placing) -> Result<DVec2> {
+        if !placing.followed {
+            return Ok(DVec2::ZERO);
+        }
+        fraction(self.camera().corner(self.layer(placing.layer).camera_factor))
     }
+}
+
+/// What rounding to a whole pixel takes from a point. It stops just short of a half, so that it
+/// cannot tip a whole pixel that it is added to.
+fn fraction(point: DVec2) -> Result<DVec2> {
+    let fraction = point - checked::pixel("the position", point)?.as_dvec2();
+    Ok(fraction.min(DVec2::splat(0.5 - 1e-8)))
 }
 
 /// A small image repeated to about 64 texels along the chosen axes, so that filling an area with it
@@ -53,11 +66,12 @@ pub(super) fn repeated(image: &Image, along: [bool; 2]) -> Result<Image> {
     Image::from_fn(grown.as_uvec2(), |at| image.get(at % size).unwrap_or_default())
 }
 
-/// Puts a sprite's pivot at `corner`, which is in view, and keeps its place in a y-sorted layer.
+/// Puts a sprite's pivot at `corner`, which is in view. It keeps its place in a y-sorted layer, and
+/// the fraction of a pixel that a gliding camera follows.
 fn moved_to(sprite: Sprite, corner: IVec2) -> Sprite {
     // From farther off than this it sorts the same, and the offset might pass its limit.
-    let (corner, near) = (corner.as_dvec2(), crate::limits::WORLD / 2.0);
-    let edge = glam::DVec2::splat(crate::limits::WORLD);
-    let at = sprite.settings().at.clamp(corner - near, corner + near).floor().clamp(-edge, edge);
-    sprite.at(at).offset(corner - at)
+    let (corner, near) = (corner.as_dvec2(), (limits::WORLD / 2.0).floor());
+    let edge = DVec2::splat(limits::WORLD);
+    let at = sprite.settings().at.clamp(corner - near, corner + near).clamp(-edge, edge);
+    sprite.at(at).offset(corner - (at + 0.5).floor())
 }

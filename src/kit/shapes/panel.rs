@@ -6,12 +6,13 @@ use std::collections::BTreeSet;
 
 use glam::{IVec2, UVec2};
 
-use crate::{Art, Atlas, Color, Error, Frame, FrameOwner, Image, Rect, Result, Scene, Sprite};
+use crate::kit::placing::{Placing, placing_methods};
+use crate::{Art, Atlas, Color, Error, Frame, FrameOwner, Image, Rect, Result, Scene};
 
 /// A picture that fills a rectangle of any size: its corners stay as they are, and its edges and
-/// centre repeat. No texel is ever stretched.
+/// centre repeat. No texel is ever stretched. In a y-sorted layer it sorts as one thing, by its top.
 ///
-/// It is cheap to clone, and its pieces leave the atlas when the last clone is dropped.
+/// Its methods give cheap clones, and its pieces leave the atlas when the last clone is dropped.
 ///
 /// ```
 /// # use quarrel::*;
@@ -29,14 +30,14 @@ pub struct Panel {
     /// The sizes of the top-left and the bottom-right corner.
     corners: [IVec2; 2],
     tint: Color,
-    layer: i32,
+    placing: Placing,
     _owner: FrameOwner,
 }
 
 impl PartialEq for Panel {
     /// Whether both draw the same pieces in the same way.
     fn eq(&self, other: &Self) -> bool {
-        (self.pieces, self.tint, self.layer) == (other.pieces, other.tint, other.layer)
+        (self.pieces, self.tint, self.placing) == (other.pieces, other.tint, other.placing)
     }
 }
 
@@ -59,7 +60,7 @@ impl Panel {
         let owner = FrameOwner::new(atlas);
         let sheet = owner.add(&art.with_pivot([0.0, 0.0]))?;
         let pieces = array::from_fn(|index| sheet.frames()[index]);
-        Ok(Self { pieces, corners, tint: Color::WHITE, layer: 0, _owner: owner })
+        Ok(Self { pieces, corners, tint: Color::WHITE, placing: Placing::default(), _owner: owner })
     }
 
     /// The panel that a nine-slice of Aseprite's describes, in the first frame that has it.
@@ -90,10 +91,7 @@ impl Panel {
         Self { tint, ..self.clone() }
     }
 
-    /// A clone on another layer. In a y-sorted layer a panel sorts as one thing, by its top.
-    pub fn layer(&self, layer: i32) -> Self {
-        Self { layer, ..self.clone() }
-    }
+    placing_methods!(self, &Self, self.clone());
 }
 
 /// Cuts `area` into nine, row by row. Corners that do not fit share the room in proportion.
@@ -114,14 +112,16 @@ impl Scene {
     /// outer parts are shown. After an error the scene is as it was.
     pub fn draw_panel(&mut self, panel: impl Borrow<Panel>, area: Rect) -> Result {
         let panel = panel.borrow();
+        panel.placing.check()?;
+        let at = area.min.as_dvec2() + self.camera_fraction(panel.placing)?;
         let mut pieces = nine(area, panel.corners).into_iter().enumerate();
         self.atomically(|scene| {
             pieces.try_for_each(|(index, piece)| {
                 let is_last = [index % 3 == 2, index / 3 == 2];
                 let last = area.max.saturating_sub(panel.corners[1]);
                 let origin = IVec2::select(is_last.into(), last, piece.min);
-                let sprite = Sprite::new(panel.pieces[index]).tint(panel.tint).layer(panel.layer);
-                scene.draw_repeated(sprite.at(area.min), origin, piece)
+                let sprite = panel.placing.sprite(panel.pieces[index]).tint(panel.tint);
+                scene.draw_repeated(sprite.at(at), origin, piece)
             })
         })
     }

@@ -1,27 +1,33 @@
-//! Bitmap text.
+//! Text.
+//!
+//! A [`Font`] is a chain of faces, each of bitmaps or of outlines. `layout` turns a string into
+//! letters and lines, in texels, and `draw` turns those into sprites.
 
-#[cfg(feature = "bmfont")]
-mod bmfont;
+mod cache;
 mod draw;
-mod font;
+mod fonts;
 mod layout;
+mod measuring;
+mod span;
 
-use glam::{DVec2, I64Vec2, UVec2};
+use glam::DVec2;
 
-use crate::Color;
+use super::placing::{Placing, placing_methods};
 pub use crate::formats::typeface::{Glyph, Typeface};
-pub use font::Font;
-use layout::Line;
+use crate::{Color, IntoPoint};
+pub use fonts::Font;
+use span::Content;
+pub use span::Span;
 
 /// Which part of each line of a [`Text`] lies at its position's x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Align {
-    /// Its start.
+    /// Its left end.
     #[default]
     Left,
     /// Its middle.
     Center,
-    /// Its end.
+    /// Its right end.
     Right,
 }
 
@@ -33,25 +39,24 @@ pub enum Align {
 /// let (font, mut scene) = (Font::builtin(&atlas)?, Scene::new(&atlas, [320, 180])?);
 /// let title = Text::new(&font, "Game over").scale(2).align(Align::Center).outline(Color::BLACK);
 /// assert_eq!(title.measure().y, 18);
-/// scene.draw_text(title.at([160.0, 80.0]))?;
+/// scene.draw_text(title.at([160, 80]))?;
 /// # Ok::<(), quarrel::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Text<'a> {
     font: &'a Font,
-    string: &'a str,
+    content: Content<'a>,
     at: DVec2,
     offset: DVec2,
     align: Align,
     wrap: Option<u32>,
-    scale: u32,
+    scale: f64,
+    revealed: usize,
     tint: Color,
     outline: Color,
     shadow: Color,
-    layer: i32,
-    sort_offset: f64,
-    followed: bool,
+    placing: Placing,
 }
 
 impl<'a> Text<'a> {
@@ -59,48 +64,56 @@ impl<'a> Text<'a> {
     pub fn new(font: &'a Font, string: &'a str) -> Self {
         Self {
             font,
-            string,
+            content: Content::Plain(Span::new(string)),
             at: DVec2::ZERO,
             offset: DVec2::ZERO,
             align: Align::Left,
             wrap: None,
-            scale: 1,
+            scale: 1.0,
+            revealed: usize::MAX,
             tint: Color::WHITE,
             outline: Color::TRANSPARENT,
             shadow: Color::TRANSPARENT,
-            layer: 0,
-            sort_offset: 0.0,
-            followed: false,
+            placing: Placing::default(),
         }
     }
 
+    /// [Spans](Span) of words and sprites, which are shaped and wrapped as one string.
+    pub fn spans(font: &'a Font, spans: &'a [Span<'a>]) -> Self {
+        Self { content: Content::Spans(spans), ..Self::new(font, "") }
+    }
+
     /// The top of the first line, and its left end unless it is [aligned](Self::align) otherwise.
-    pub fn at(self, at: impl Into<DVec2>) -> Self {
-        Self { at: at.into(), ..self }
+    pub fn at<K>(self, at: impl IntoPoint<K>) -> Self {
+        Self { at: at.into_point(), ..self }
     }
 
     /// As [`Sprite::offset`](crate::Sprite::offset): a name above a head can keep the position of the feet.
-    pub fn offset(self, offset: impl Into<DVec2>) -> Self {
-        Self { offset: offset.into(), ..self }
+    pub fn offset<K>(self, offset: impl IntoPoint<K>) -> Self {
+        Self { offset: offset.into_point(), ..self }
     }
 
-    /// Whether each line starts, is centred or ends at the position's x.
+    /// Whether each line's left end, middle or right end lies at the position's x.
     pub fn align(self, align: Align) -> Self {
         Self { align, ..self }
     }
 
-    /// Breaks lines that are wider than this many pixels: at a space, after a hyphen, or else
-    /// within the word.
+    /// Breaks lines that are wider than this many pixels: between words, or else within the word.
     pub fn wrap(self, width: u32) -> Self {
         Self { wrap: Some(width), ..self }
     }
 
-    /// Pixels for each texel. Zero draws nothing.
-    pub fn scale(self, scale: u32) -> Self {
-        Self { scale, ..self }
+    /// Pixels for each texel: a whole number, which keeps strokes even. Zero draws nothing.
+    pub fn scale(self, scale: impl Into<f64>) -> Self {
+        Self { scale: scale.into(), ..self }
     }
 
-    /// Multiplies the glyphs' colour and alpha. Its alpha also fades the outline and the shadow.
+    /// Draws only this many [letters](Self::letters), each where it will be when all are shown.
+    pub fn reveal(self, letters: usize) -> Self {
+        Self { revealed: letters, ..self }
+    }
+
+    /// Multiplies the glyphs' colour and alpha. Its alpha also fades the outline, the shadow and spans.
     pub fn tint(self, tint: Color) -> Self {
         Self { tint, ..self }
     }
@@ -110,38 +123,10 @@ impl<'a> Text<'a> {
         Self { outline, ..self }
     }
 
-    /// Repeats the text behind itself, one texel down and to the right, with this tint.
+    /// Repeats the glyphs behind themselves, one texel down and to the right, with this tint.
     pub fn shadow(self, shadow: Color) -> Self {
         Self { shadow, ..self }
     }
 
-    /// Lower layers are drawn first.
-    pub fn layer(self, layer: i32) -> Self {
-        Self { layer, ..self }
-    }
-
-    /// As [`Sprite::sort_offset`](crate::Sprite::sort_offset). In a y-sorted layer the whole text sorts as one thing.
-    pub fn sort_offset(self, pixels: impl Into<f64>) -> Self {
-        Self { sort_offset: pixels.into(), ..self }
-    }
-
-    /// As [`Sprite::followed`](crate::Sprite::followed).
-    pub fn followed(self, followed: bool) -> Self {
-        Self { followed, ..self }
-    }
-
-    /// The pixels that its lines take, without the outline and the shadow.
-    pub fn measure(&self) -> UVec2 {
-        let line_height = i64::from(self.font.line_height());
-        let add =
-            |size: I64Vec2, line: Line| I64Vec2::new(size.x.max(line.width), size.y + line_height);
-        let texels = self.lines().fold(I64Vec2::new(0, -self.font.gap()), add);
-        let pixels = texels.saturating_mul(I64Vec2::splat(self.scale.into()));
-        pixels.clamp(I64Vec2::ZERO, I64Vec2::splat(u32::MAX.into())).as_uvec2()
-    }
-
-    fn lines(&self) -> impl Iterator<Item = Line<'a>> {
-        let most = self.wrap.map_or(i64::MAX, |width| (width / self.scale.max(1)).into());
-        layout::lines(self.font, self.string, most)
-    }
+    placing_methods!(self, Self, self);
 }

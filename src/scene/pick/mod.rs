@@ -5,11 +5,9 @@ mod open;
 mod survey;
 mod through;
 
-use glam::DVec2;
-
 use crate::draw::layout::Layout;
 use crate::math::quantize::both_within;
-use crate::{Error, Pick, Result, Scene, limits};
+use crate::{Error, IntoPoint, Pick, Result, Scene, limits};
 use survey::Survey;
 
 impl Pick {
@@ -36,14 +34,14 @@ impl Scene {
     /// assert_eq!(scene.pick_near([15.5, 10.5], 6.0)?, Some(Pick::Sprite(7)));
     /// # Ok::<(), quarrel::Error>(())
     /// ```
-    pub fn pick(&self, at: impl Into<DVec2>) -> Result<Option<Pick>> {
+    pub fn pick<K>(&self, at: impl IntoPoint<K>) -> Result<Option<Pick>> {
         self.pick_near(at, 0.0)
     }
 
     /// Like [`pick`](Self::pick), at the nearest pixel within `radius` that gives anything. Of
     /// those that are equally near, the topmost wins.
-    pub fn pick_near(&self, at: impl Into<DVec2>, radius: f64) -> Result<Option<Pick>> {
-        let at = both_within("the point to pick at", at.into(), limits::WORLD)?;
+    pub fn pick_near<K>(&self, at: impl IntoPoint<K>, radius: f64) -> Result<Option<Pick>> {
+        let at = both_within("the point to pick at", at.into_point(), limits::WORLD)?;
         if !(0.0..=Pick::MOST_RADIUS).contains(&radius) {
             let allowed = format_args!("from 0 to {}", Pick::MOST_RADIUS);
             return Err(Error::out_of_range("the radius to pick in", radius, allowed));

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use glam::DVec2;
-
 use super::census::Census;
 use super::looks::LookInfo;
 use super::path::restart_origin;
@@ -18,7 +16,7 @@ use crate::draw::records::UNGROWN;
 use crate::draw::slots::{PoolView, Spares};
 use crate::math::quantize::{self, STEPS_PER_RADIAN, TICKS};
 use crate::scene::gallery::KeptArt;
-use crate::{Atlas, Color, Error, Result, ShotId, ShotState, limits};
+use crate::{Atlas, Color, Error, IntoPoint, Result, ShotId, ShotState, limits};
 
 /// Projectiles and particles that cost nothing while they fly: renderers work each out from the time.
 ///
@@ -109,15 +107,15 @@ impl Pool {
     ///
     /// The pool keeps one arc for each shot. So from its firing until `now` the shot now shows where
     /// this one starts, and a change at such a time takes effect there. Clone the pool to keep its past.
-    pub fn redirect(
+    pub fn redirect<A, B>(
         &mut self,
         id: ShotId,
         now: f64,
-        velocity: impl Into<DVec2>,
-        acceleration: impl Into<DVec2>,
+        velocity: impl IntoPoint<A>,
+        acceleration: impl IntoPoint<B>,
     ) -> Result {
         let (mut flight, age) = self.restarted(id, now)?;
-        set_motion(&mut flight, velocity.into(), acceleration.into())?;
+        set_motion(&mut flight, velocity.into_point(), acceleration.into_point())?;
         flight.life -= age;
         let life = flight.life.min(longest_life_ticks(&flight));
         self.write(id.slot, ending_at(flight, 0, life));
@@ -133,8 +131,8 @@ impl Pool {
 
     /// Moves a shot to `at` at the time `now`, and lets it go on as it was going. As after a
     /// [`redirect`](Self::redirect), earlier times show it there too.
-    pub fn relocate(&mut self, id: ShotId, now: f64, at: impl Into<DVec2>) -> Result {
-        let at = quantize::both_within("the position", at.into(), limits::WORLD)?;
+    pub fn relocate<K>(&mut self, id: ShotId, now: f64, at: impl IntoPoint<K>) -> Result {
+        let at = quantize::both_within("the position", at.into_point(), limits::WORLD)?;
         let (mut flight, age) = self.restarted(id, now)?;
         let old = self.view.flight(id.slot);
         (flight.velocity, flight.life) = (old.velocity_at(age).into(), old.life - age);

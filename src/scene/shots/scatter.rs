@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use crate::draw::blend::mingle;
-use crate::{Color, Shot};
+use crate::{Color, IntoPoint, Shot};
 
 /// Copies of a shot that vary at random: an iterator for [`Pool::emit`](crate::Pool::emit).
 ///
@@ -85,8 +85,8 @@ impl Scatter {
     }
 
     /// Starts each shot anywhere in a box of this size, centred on its position.
-    pub fn in_box(self, size: impl Into<DVec2>) -> Self {
-        Self { area: size.into(), ..self }
+    pub fn in_box<K>(self, size: impl IntoPoint<K>) -> Self {
+        Self { area: size.into_point(), ..self }
     }
 
     /// Varies its [`life`](Shot::life).

@@ -11,7 +11,7 @@ use crate::draw::blend::modulate;
 use crate::draw::flight::Flight;
 use crate::math::fixed::heading;
 use crate::math::quantize::{self, TICKS, both_within, nearest};
-use crate::{Color, Error, Look, Result, limits};
+use crate::{Color, Error, IntoPoint, Look, Result, limits};
 
 /// Less drag than this counts as none.
 const LEAST_DRAG: f64 = 0.001;
@@ -73,18 +73,18 @@ impl Shot {
     }
 
     /// Where it starts.
-    pub fn at(self, at: impl Into<DVec2>) -> Self {
-        Self { at: at.into(), ..self }
+    pub fn at<K>(self, at: impl IntoPoint<K>) -> Self {
+        Self { at: at.into_point(), ..self }
     }
 
     /// Its velocity at the start.
-    pub fn velocity(self, velocity: impl Into<DVec2>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+    pub fn velocity<K>(self, velocity: impl IntoPoint<K>) -> Self {
+        Self { velocity: velocity.into_point(), ..self }
     }
 
     /// A steady pull, such as gravity.
-    pub fn acceleration(self, acceleration: impl Into<DVec2>) -> Self {
-        Self { acceleration: acceleration.into(), ..self }
+    pub fn acceleration<K>(self, acceleration: impl IntoPoint<K>) -> Self {
+        Self { acceleration: acceleration.into_point(), ..self }
     }
 
     /// Seconds from its spawning until it appears. Below zero, it is already on its way.

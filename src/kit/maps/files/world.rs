@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use glam::DVec2;
-
 use super::{Wanted, open_maps, read_once};
 use crate::formats::kind::FileKind;
 use crate::formats::linked::{self, Linked};
-use crate::{Atlas, Level, Result, Tilemap};
+use crate::{Atlas, IntoPoint, Level, Result, Tilemap};
 
 /// The words for a file that has levels.
 pub(super) const WORLD: &str = "an LDtk project or a Tiled world";
@@ -50,8 +48,8 @@ impl MapWorld {
     }
 
     /// The frontmost map that covers a point of the world.
-    pub fn map_at(&self, point: impl Into<DVec2>) -> Option<&(Level, Tilemap)> {
-        let pixel = point.into().floor().as_ivec2();
+    pub fn map_at<K>(&self, point: impl IntoPoint<K>) -> Option<&(Level, Tilemap)> {
+        let pixel = point.into_point().floor().as_ivec2();
         self.maps.iter().rev().find(|(level, _)| level.area().contains(pixel))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{BitmapFace, Face};
 use crate::formats::fault::Fault;
 use crate::formats::{bmfont, linked};
 use crate::{Art, Atlas, Font, Result};
@@ -58,6 +59,7 @@ impl Font {
 
     fn from_file(atlas: &Atlas, path: &Path, (typeface, faults): bmfont::Read) -> Result<Self> {
         let named = |(letter, fault): (char, Fault)| (letter, fault.error().in_file(path).into());
-        Self::with_faults(atlas, &typeface, faults.into_iter().map(named).collect())
+        let face = BitmapFace::new(atlas, &typeface, faults.into_iter().map(named).collect())?;
+        Ok(Self::of_face(atlas, Face::Bitmap(face)))
     }
 }
