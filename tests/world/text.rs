@@ -145,7 +145,7 @@ fn the_builtin_font_has_europe_s_alphabets() {
     ];
     let (atlas, mut seen) = (Atlas::new(), std::collections::HashMap::new());
     let font = Font::builtin(&atlas).unwrap();
-    let is_cyrillic = |letter: char| letter >= 'Ѐ' && letter < 'Ḁ';
+    let is_cyrillic = |letter: char| ('Ѐ'..'Ḁ').contains(&letter);
     let small = alphabets.concat() + "abcdefghijklmnopqrstuvwxyz犬";
     for letter in small.chars().chain(small.to_uppercase().chars()) {
         let string = letter.to_string();
