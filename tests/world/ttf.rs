@@ -120,6 +120,8 @@ fn other_fonts_are_hinted_so_that_equal_stems_stay_equal() {
     let (atlas, mut writer) = (Atlas::new(), FontWriter::new());
     let stems = [100, 370, 640].map(|left| Contour::rectangle([left, 0], [left + 110, 520]));
     writer.outline("m", stems.to_vec(), 850);
+    // The hinter learns the usual stem and the height of small letters from these.
+    writer.outline("ox", stems[..2].to_vec(), 580);
     for (file, size) in (9..30).flat_map(|size| [(writer.ttf(), size), (writer.otf(), size)]) {
         let font = Font::from_ttf(&atlas, file, size).unwrap();
         let rows = rows(&drawn(&atlas, Text::new(&font, "m")));
@@ -134,7 +136,7 @@ fn glyphs_go_through_effects_and_zoom_like_any_art() {
     let atlas = Atlas::new();
     let font = open(&atlas);
     let pull = "fn effect(texel: Texel) -> vec4f { return source(texel.at + vec2(200.0, 0.0)); }";
-    let pull = Effect::new("pull", pull).and_then(|effect| effect.with_margin(200)).unwrap();
+    let pull = Effect::new("pull", pull).and_then(|effect| effect.margin(200)).unwrap();
     let got = picture(&atlas, [80, 60], |scene| {
         scene.set_camera(Camera::at([0, 0]).with_zoom(2.0))?;
         scene.with_effect(&pull, |scene| scene.draw_text(Text::new(&font, "AV").at([200, 0])))

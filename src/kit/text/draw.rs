@@ -10,8 +10,8 @@ use crate::{Blend, Color, Error, Frame, Part, Rect, Result, Scene, Sprite, Text,
 impl Scene {
     /// Draws a text. After an error the scene is as it was.
     ///
-    /// Words that were drawn lately allocate nothing. In a bitmap font nor do new ones, unless they
-    /// are in a script other than Latin, Greek or Cyrillic, or have a translucent outline.
+    /// Words that were drawn lately allocate nothing. With bitmap fonts alone nor do new ones, if
+    /// they are Latin, Greek or Cyrillic and have no translucent outline.
     pub fn draw_text(&mut self, text: Text<'_>) -> Result {
         let origin = text.origin()?;
         text.placing.check()?;
