@@ -120,8 +120,12 @@ pub use draw::fit::Fit;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 pub use renderer::adapters::adapters;
 pub use renderer::{Canvas, Mode, Renderer, Stats};
+#[cfg(feature = "replay")]
+pub use window::Replay;
 #[cfg(feature = "window")]
-pub use window::{Button, Event, Game, Host, Input, Key, Player, Window};
+pub use window::{
+    Button, Cursor, Event, Game, Host, Input, Key, Modifiers, Player, Touch, Window, WindowControls,
+};
 #[cfg(feature = "gpu")]
 pub use {doctor::Doctor, gpu::present::Target, gpu::spelling::Spelling, wgpu};
 

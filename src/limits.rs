@@ -88,3 +88,6 @@ pub const EFFECT_MARGIN: u32 = 1024;
 pub const EFFECT_CHAIN: usize = 16;
 /// Effects on one scene's layers, picture and screen together.
 pub const FILTERS: usize = 64;
+
+/// Pixels along a side of a window's icon, and of its cursor once that is enlarged.
+pub const ICON_SIDE: u32 = 512;

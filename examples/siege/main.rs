@@ -1,54 +1,30 @@
 //! Siege: hold the village through five waves. Arrows or WASD move; the mouse or a finger aims and fires.
+//! F11 fills the screen.
 //!
 //!     cargo run --release --example siege
 //!     cargo run --release --example siege -- flood      # the frame that `cargo bench` times
-//!     cargo run --release --example siege -- record > tests/siege/replay.txt
+//!     cargo run --release --example siege -- record my.replay
+//!     cargo run --release --example siege -- replay my.replay
 
 mod game;
 
-use game::{Controls, Siege};
-use quarrel::{Game, Host, Key, Player, Result, Scene, Window};
-
-struct Playing {
-    siege: Siege,
-    /// While recording: the updates so far, and the controls that were last written.
-    recording: Option<(u32, Controls)>,
-}
-
-impl Game for Playing {
-    fn update(&mut self, host: &mut Host) -> Result {
-        if host.input().pressed(Key::Escape) {
-            host.quit();
-        }
-        let controls = Controls::read(host.input());
-        if let Some((updates, last)) = &mut self.recording {
-            if std::mem::replace(last, controls) != controls {
-                let Controls { walk, pointer, fire } = controls;
-                println!(
-                    "{updates} {} {} {} {} {}",
-                    walk.x,
-                    walk.y,
-                    pointer.x,
-                    pointer.y,
-                    u8::from(fire)
-                );
-            }
-            *updates += 1;
-        }
-        self.siege.step(controls, host.time(), host.step())
-    }
-
-    fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result {
-        self.siege.draw(scene, host.time())
-    }
-}
+use game::Siege;
+use quarrel::{Cursor, Error, Player, Replay, Result, Window};
 
 fn main() -> Result {
-    let asked = |word: &str| std::env::args().any(|argument| argument == word);
-    let (mut siege, scene) = Siege::new(if asked("flood") { [640, 360] } else { [320, 180] })?;
-    if asked("flood") {
-        siege.flood()?;
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let floods = arguments == ["flood"];
+    let (siege, scene) = Siege::new(if floods { [640, 360] } else { [320, 180] })?;
+    let mut player = Player::new(scene, siege);
+    match arguments[..] {
+        [] => {}
+        ["flood"] => player.game_mut().flood()?,
+        ["record", path] => player = player.record(path)?,
+        ["replay", path] => player = player.replay(Replay::open(path)?)?,
+        _ => {
+            return Err(Error::invalid("the choices are `flood`, `record FILE` and `replay FILE`"));
+        }
     }
-    let recording = asked("record").then(Default::default);
-    Window::new("Siege").run(Player::new(scene, Playing { siege, recording })).map(drop)
+    Window::new("Siege").cursor(Cursor::Crosshair).run(player).map(drop)
 }

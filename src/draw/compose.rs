@@ -27,7 +27,7 @@ shared_constants! { CONSTANTS:
 }
 
 /// A rectangle of one plane, and the place on a page where it was drawn.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Patch {
     /// Where it is shown, in Q16 pixels of its layer.
     pub start: IVec2,
@@ -99,6 +99,15 @@ struct Shown<'a> {
 }
 
 impl Composition {
+    /// Whether the same pixels mean the same picture in both.
+    #[cfg(feature = "window")]
+    pub fn is_like(&self, other: &Self) -> bool {
+        let Self { size, glide, zoom, pages, background, patches, shown_at: _ } = self;
+        (*size, *glide, *zoom, *background)
+            == (other.size, other.glide, other.zoom, other.background)
+            && (pages, patches) == (&other.pages, &other.patches)
+    }
+
     /// Like `clone_from`, but it keeps its memory.
     pub fn copy_from(&mut self, other: &Self) {
         (self.size, self.glide, self.zoom) = (other.size, other.glide, other.zoom);

@@ -81,6 +81,25 @@ impl Canvas {
         Ok(())
     }
 
+    /// Whether both frames are in main memory, and would be shown alike.
+    #[cfg(feature = "window")]
+    pub(crate) fn is_known_to_equal(&self, other: &Self) -> bool {
+        self.in_memory
+            && other.in_memory
+            && self.composition.is_like(&other.composition)
+            && self.words == other.words
+    }
+
+    /// Takes another's frame if that is in main memory, and otherwise holds none.
+    #[cfg(feature = "window")]
+    pub(crate) fn copy_from_memory(&mut self, other: &Self) {
+        self.begin(&other.composition);
+        if other.in_memory {
+            self.words.clone_from(&other.words);
+            self.in_memory = true;
+        }
+    }
+
     /// Lets go of the device, and says whether the frame could still be read.
     #[cfg(feature = "window")]
     pub(crate) fn keep_in_memory(&mut self) -> bool {

@@ -1,51 +1,53 @@
 //! The event loop: when to update and when to draw.
 
-use std::time::Duration;
+use std::fmt::Display;
 
 use web_time::Instant;
 use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
+use super::display::Shown;
+use super::events::Translator;
+use super::native::Native;
+use super::pacing::Pacing;
 use super::screen::Screen;
-use super::{Event, Game, Player, Window, events};
-use crate::{Canvas, Fit, Renderer, Result};
+use super::{Event, Game, Player, Window};
+use crate::{Canvas, Error, Fit, Renderer, Result};
 
-/// Seconds that one frame may catch up on. Past that the game slows down, so it never spirals.
-const CATCH_UP: f64 = 0.25;
-/// The least time between frames where the display does not set the pace.
-const PACE: Duration = Duration::from_micros(16_667);
-
-pub(super) struct App<G> {
+pub(super) struct App<G, E> {
     settings: Window,
-    player: Player<G>,
+    player: Player<G, E>,
     screen: Option<Screen>,
+    translator: Translator,
     suspended: bool,
-    /// Whether the last frame reached the window.
+    /// Whether the window shows the last frame.
     shown: bool,
     last_frame: Instant,
     next_frame: Instant,
+    pacing: Pacing,
     /// Updates that are due, and the fraction of one.
     due: f64,
     /// When the frame rate was last worked out, and the frames since.
     counted: (Instant, u32),
     /// The first error, or once the loop has ended, the last frame.
-    pub outcome: Result<Canvas>,
+    pub outcome: Result<Canvas, E>,
 }
 
-impl<G: Game> App<G> {
-    pub fn new(settings: Window, mut player: Player<G>) -> Self {
-        player.host.mode = settings.mode;
+impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
+    pub fn new(settings: Window, player: Player<G, E>) -> Self {
         let now = Instant::now();
         Self {
             settings,
             player,
             screen: None,
+            translator: Translator::default(),
             suspended: false,
             shown: false,
             last_frame: now,
             next_frame: now,
+            pacing: Pacing::default(),
             due: 0.0,
             counted: (now, 0),
             outcome: Ok(Canvas::new()),
@@ -53,20 +55,20 @@ impl<G: Game> App<G> {
     }
 
     fn open(&mut self, events: &ActiveEventLoop) -> Result {
-        let Window { title, mode, spelling, .. } = &self.settings;
-        let mut renderer = Renderer::in_mode(*mode);
+        let mut renderer = Renderer::in_mode(self.settings.mode);
         renderer.drop_device("the window is not open");
-        renderer.set_spelling(*spelling);
-        self.screen = Some(Screen::open(events, title, self.player.scene.size(), renderer)?);
+        renderer.set_spelling(self.settings.spelling);
+        let Player { scene, host, .. } = &mut self.player;
+        let native = Native::open(events, &mut host.window, scene.size())?;
+        self.screen = Some(Screen::new(native, renderer));
         Ok(())
     }
 
-    fn update(&mut self, now: Instant) -> Result {
+    fn update(&mut self, now: Instant) -> Result<(), E> {
         let elapsed = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
-        self.due += if self.settings.lockstep {
-            1.0
-        } else {
-            elapsed.min(CATCH_UP) / self.player.host.step()
+        self.due += match self.settings.lockstep {
+            true => 1.0,
+            false => self.pacing.advance(elapsed, self.player.host.step()),
         };
         while self.due >= 1.0 && !self.player.host.quitting {
             self.due -= 1.0;
@@ -75,19 +77,32 @@ impl<G: Game> App<G> {
         self.player.draw_between(self.due.min(1.0))
     }
 
-    fn frame(&mut self, events: &ActiveEventLoop) -> Result {
+    fn frame(&mut self, events: &ActiveEventLoop) -> Result<(), E> {
         let now = Instant::now();
+        self.screen.iter_mut().for_each(|it| it.native.report(&mut self.player.host.window));
         self.update(now)?;
         let (Some(screen), Player { scene, host, .. }) = (&mut self.screen, &mut self.player)
         else {
             return Ok(());
         };
+        screen.native.follow(events, &mut host.window, scene.size())?;
         screen.renderer.set_mode(host.mode);
         // The game's copy must not keep a lost device alive while another is opened.
         host.device = None;
-        self.shown = screen.show(events, scene)?;
-        let paced = self.shown && (self.settings.lockstep || screen.keeps_time());
-        self.next_frame = if paced { now } else { now + PACE };
+        let shown = screen.show(events, scene, host.window.vsync())?;
+        self.shown = matches!(shown, Shown::Yes | Shown::Already);
+        // A browser hands out its frames at the monitor's rate, whatever is done with them.
+        let has_waited =
+            screen.keeps_time() && (matches!(shown, Shown::Yes) || cfg!(target_family = "wasm"));
+        if self.shown && (has_waited || self.settings.lockstep || !host.window.vsync()) {
+            self.next_frame = now;
+            // While its title bar is dragged, Windows hands out frames but never comes to wait.
+            screen.native.window.request_redraw();
+        } else if now >= self.next_frame {
+            // Counted from when this one was due, so that late wakings do not add up.
+            let refresh = screen.native.refresh();
+            self.next_frame = (self.next_frame + refresh).max(now + refresh / 2);
+        }
 
         host.device = screen.renderer.device().cloned();
         host.stats.clone_from(screen.renderer.stats());
@@ -99,7 +114,7 @@ impl<G: Game> App<G> {
         Ok(())
     }
 
-    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result) {
+    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<(), E>) {
         if let Err(error) = outcome {
             #[cfg(target_family = "wasm")]
             super::browser::report(&error);
@@ -113,11 +128,11 @@ impl<G: Game> App<G> {
     }
 }
 
-impl<G: Game> ApplicationHandler for App<G> {
+impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let opened = if self.screen.is_none() { self.open(events) } else { Ok(()) };
         (self.suspended, self.last_frame) = (false, Instant::now());
-        self.settle(events, opened);
+        self.settle(events, opened.map_err(E::from));
     }
 
     fn suspended(&mut self, _: &ActiveEventLoop) {
@@ -127,7 +142,10 @@ impl<G: Game> ApplicationHandler for App<G> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let screen = self.screen.as_mut().filter(|screen| screen.id() == id && !events.exiting());
+        let screen = self
+            .screen
+            .as_mut()
+            .filter(|screen| screen.native.window.id() == id && !events.exiting());
         let Some(screen) = screen else { return };
         screen.notice(&event);
         match event {
@@ -137,16 +155,22 @@ impl<G: Game> ApplicationHandler for App<G> {
                 self.settle(events, drawn);
             }
             event => {
-                let fit = Fit::new(self.player.scene.size(), screen.size());
-                events::translate(event, fit).into_iter().for_each(|event| self.player.feed(event));
+                let fit = Fit::new(self.player.scene.size(), screen.native.size);
+                self.translator.translate(event, fit, |event| self.player.feed(event));
             }
         }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.translator.overhear(&event);
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         events.set_control_flow(ControlFlow::Wait);
         match self.screen.as_ref().filter(|_| !self.suspended) {
-            Some(screen) if Instant::now() >= self.next_frame => screen.request_redraw(),
+            Some(screen) if Instant::now() >= self.next_frame => {
+                screen.native.window.request_redraw()
+            }
             Some(_) => events.set_control_flow(ControlFlow::WaitUntil(self.next_frame)),
             None => {}
         }
@@ -160,7 +184,7 @@ impl<G: Game> ApplicationHandler for App<G> {
         // The device must not outlive the connection to the display.
         self.player.host.device = None;
         if let Some(screen) = self.screen.take().filter(|_| self.outcome.is_ok()) {
-            self.outcome = screen.close(&self.player.scene, self.shown);
+            self.outcome = screen.close(&self.player.scene, self.shown).map_err(E::from);
         }
         #[cfg(not(target_family = "wasm"))]
         crate::renderer::task::stop_all();

@@ -55,6 +55,6 @@ pub(super) fn provoke_with_first_vertex(window: &Window) -> Option<()> {
 }
 
 /// Nobody is left to return an error to, and the page may have no logger.
-pub(super) fn report(error: &Error) {
+pub(super) fn report(error: &impl std::fmt::Display) {
     web_sys::console::error_1(&format!("error: {error}").into());
 }

@@ -4,9 +4,10 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glam::UVec2;
-use wgpu::{CurrentSurfaceTexture as Acquired, TextureFormat, TextureUsages};
+use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, TextureFormat, TextureUsages};
 use winit::window::Window;
 
+use super::stillness::Stillness;
 use crate::gpu::canvas::begin_pass;
 use crate::gpu::sharing::poll;
 use crate::renderer::adapters::{self, Opened, Trouble, Wanted};
@@ -42,6 +43,8 @@ pub(super) struct Swapchain {
 /// How a frame ended, short of an error in the game's own drawing.
 pub(super) enum Shown {
     Yes,
+    /// The window had the same picture, and was left alone.
+    Already,
     /// There was nowhere to draw just now.
     Skipped,
     Failed(Setback),
@@ -69,7 +72,6 @@ impl Swapchain {
         let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(adapter);
         config.format =
             formats.into_iter().find(|format| PLAIN.contains(format)).unwrap_or(config.format);
-        config.present_mode = wgpu::PresentMode::AutoVsync;
         #[cfg(target_family = "wasm")]
         if adapter.get_info().backend == wgpu::Backend::Gl {
             super::browser::provoke_with_first_vertex(&window);
@@ -96,7 +98,7 @@ impl Swapchain {
         &mut self,
         window: &Arc<Window>,
         size: UVec2,
-        usage: TextureUsages,
+        (usage, vsync): (TextureUsages, bool),
     ) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
@@ -106,6 +108,9 @@ impl Swapchain {
             }
         };
         self.configured &= std::mem::replace(&mut self.config.usage, usage) == usage;
+        // `AutoVsync` would take `FifoRelaxed`, which tears whenever a frame is late.
+        let mode = if vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        self.configured &= std::mem::replace(&mut self.config.present_mode, mode) == mode;
         if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
             (self.config.width, self.config.height, self.configured) = (size.x, size.y, true);
             surface.configure(&self.device, &self.config);
@@ -139,7 +144,7 @@ impl Swapchain {
         if let Err(why) = self.trouble.check().and(polled) {
             return Ok(Shown::lost(why));
         }
-        let Showing { renderer, scene, canvas } = frame;
+        let Showing { renderer, scene, canvas, stillness, vsync } = frame;
         let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
         let target = Target::new(self.config.format, size);
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -159,12 +164,14 @@ impl Swapchain {
             Way::Copy => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST,
             Way::Never(why) => return Ok(Shown::Failed(Setback::Unfit(why))),
         };
-        let screen = match self.acquire(window, size, usage) {
+        let is_still = stillness.holds(canvas, size);
+        let screen = if is_still { Ok(None) } else { self.acquire(window, size, (usage, vsync)) };
+        let screen = match screen {
             Ok(Some(screen)) => screen,
             Ok(None) => {
                 // The renderer counts its uploads as done.
                 self.queue.submit([encoder.finish()]);
-                return Ok(Shown::Skipped);
+                return Ok(if is_still { Shown::Already } else { Shown::Skipped });
             }
             Err(why) => return Ok(Shown::lost(why)),
         };
@@ -201,6 +208,8 @@ pub(super) struct Showing<'a> {
     pub renderer: &'a mut Renderer,
     pub scene: &'a Scene,
     pub canvas: &'a mut Canvas,
+    pub stillness: &'a mut Stillness,
+    pub vsync: bool,
 }
 
 impl Display {
@@ -224,6 +233,9 @@ impl Display {
             Self::Gpu(swapchain) => swapchain.show(window, size, frame),
             Self::Memory(surface) => {
                 frame.renderer.draw_list(&frame.scene.list_on(size), frame.canvas)?;
+                if frame.stillness.holds(frame.canvas, size) {
+                    return Ok(Shown::Already);
+                }
                 surface.resize(width, height).map_err(Error::device)?;
                 let mut screen = surface.buffer_mut().map_err(Error::device)?;
                 screen.fill(0);

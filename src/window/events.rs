@@ -1,52 +1,98 @@
 //! From winit's events to ours.
 
-use winit::event::{ElementState, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::event::*;
 use winit::keyboard::{Key as Meaning, NamedKey, PhysicalKey};
 
-use super::input::{Button, Event, Key};
+use super::input::{Button, Event, Key, Modifiers};
 use crate::Fit;
 
 /// Screen pixels of smooth scrolling that count as one line.
 const LINE: f64 = 40.0;
 
-pub(super) fn translate(event: WindowEvent, fit: Fit) -> Option<Event> {
-    let change = |button: Button, state: ElementState| {
-        if state.is_pressed() { Event::Down(button) } else { Event::Up(button) }
-    };
-    Some(match event {
-        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-            match (event.logical_key, event.physical_key) {
-                (Meaning::Named(NamedKey::BrowserBack | NamedKey::GoBack), _) => {
-                    change(Key::Escape.into(), event.state)
+#[derive(Default)]
+pub(super) struct Translator {
+    modifiers: Modifiers,
+    /// Whether the next turn of the wheel repeats the last.
+    wheel_echoes: bool,
+}
+
+impl Translator {
+    /// On X11 some wheels are buttons 4 to 7. winit gives a line when one goes down, and another
+    /// when it comes up. The device's own event, which comes first, tells the two apart.
+    pub fn overhear(&mut self, event: &DeviceEvent) {
+        let may_be_x11 = cfg!(all(unix, not(any(target_vendor = "apple", target_os = "android"))));
+        self.wheel_echoes = may_be_x11
+            && matches!(
+                event,
+                DeviceEvent::Button { button: 4..=7, state: ElementState::Released }
+            );
+    }
+
+    pub fn translate(&mut self, event: WindowEvent, fit: Fit, mut feed: impl FnMut(Event)) {
+        let event = match event {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                return self.translate_key(event, feed);
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                let state = modifiers.state();
+                self.modifiers = Modifiers {
+                    shift: state.shift_key(),
+                    control: state.control_key(),
+                    alt: state.alt_key(),
+                    logo: state.super_key(),
+                };
+                Event::Modifiers(self.modifiers)
+            }
+            WindowEvent::Ime(Ime::Commit(text)) => Event::Text(text),
+            WindowEvent::Ime(Ime::Preedit(text, _)) => Event::Composing(text),
+            WindowEvent::Ime(Ime::Disabled) => Event::Composing(String::new()),
+            WindowEvent::MouseInput { state, button, .. } => match button {
+                MouseButton::Left => change(Button::Primary, state),
+                MouseButton::Right => change(Button::Secondary, state),
+                MouseButton::Middle => change(Button::Middle, state),
+                _ => return,
+            },
+            WindowEvent::CursorMoved { position, .. } => {
+                Event::Pointer(fit.to_canvas([position.x, position.y]))
+            }
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_echoes) => return,
+            WindowEvent::MouseWheel { delta, .. } => Event::Wheel(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y / LINE,
+            }),
+            WindowEvent::Touch(touch) => match touch.phase {
+                TouchPhase::Started | TouchPhase::Moved => {
+                    Event::Touch(touch.id, fit.to_canvas([touch.location.x, touch.location.y]))
                 }
-                (_, PhysicalKey::Code(key)) => change(key.into(), event.state),
-                _ => return None,
+                TouchPhase::Ended => Event::Lift(touch.id),
+                TouchPhase::Cancelled => Event::Cancel,
+            },
+            WindowEvent::DroppedFile(path) => Event::File(path),
+            WindowEvent::Focused(false) => Event::Cancel,
+            _ => return,
+        };
+        feed(event);
+    }
+
+    fn translate_key(&self, event: KeyEvent, mut feed: impl FnMut(Event)) {
+        match (event.logical_key, event.physical_key) {
+            (Meaning::Named(NamedKey::BrowserBack | NamedKey::GoBack), _) => {
+                feed(change(Key::Escape.into(), event.state));
             }
+            (_, PhysicalKey::Code(key)) => feed(change(key.into(), event.state)),
+            _ => {}
         }
-        WindowEvent::MouseInput { state, button, .. } => match button {
-            MouseButton::Left => change(Button::Primary, state),
-            MouseButton::Right => change(Button::Secondary, state),
-            MouseButton::Middle => change(Button::Middle, state),
-            _ => return None,
-        },
-        WindowEvent::CursorMoved { position, .. } => {
-            Event::Pointer(fit.to_canvas([position.x, position.y]))
+        let Modifiers { control, alt, logo, .. } = self.modifiers;
+        // Windows and browsers may report AltGr, which types, as Control with Alt.
+        let is_shortcut = logo || control && !alt;
+        if let Some(text) = event.text.filter(|_| event.state.is_pressed() && !is_shortcut)
+            && !text.contains(char::is_control)
+        {
+            feed(Event::Text(text.into()));
         }
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-            Event::Wheel(lines.into())
-        }
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-            Event::Wheel(pixels.y / LINE)
-        }
-        WindowEvent::Touch(touch) => match touch.phase {
-            TouchPhase::Started | TouchPhase::Moved => {
-                Event::Touch(touch.id, fit.to_canvas([touch.location.x, touch.location.y]))
-            }
-            TouchPhase::Ended => Event::Lift(touch.id),
-            TouchPhase::Cancelled => Event::Cancel,
-        },
-        WindowEvent::DroppedFile(path) => Event::File(path),
-        WindowEvent::Focused(false) => Event::Cancel,
-        _ => return None,
-    })
+    }
+}
+
+fn change(button: Button, state: ElementState) -> Event {
+    if state.is_pressed() { Event::Down(button) } else { Event::Up(button) }
 }

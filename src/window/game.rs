@@ -1,27 +1,34 @@
-//! A game's loop, apart from any window.
+//! A game, and what it is given.
 
-use super::input::{Event, Input};
-use crate::{Mode, Result, Scene, Stats};
+use glam::UVec2;
 
-/// What a [`Window`](crate::Window) or a [`Player`] runs.
-pub trait Game {
+use super::controls::WindowControls;
+use super::input::Input;
+use crate::{Canvas, Color, Error, Image, Mode, Renderer, Result, Scene, Stats};
+
+/// What a [`Window`](crate::Window) or a [`Player`](crate::Player) runs.
+///
+/// A game with an error type of its own implements `Game<ThatType>`. The type must convert from
+/// Quarrel's [`Error`], as `anyhow::Error` and `Box<dyn Error>` do.
+pub trait Game<E = Error> {
     /// Advances the game by one fixed step, up to [`Host::time`].
-    fn update(&mut self, _host: &mut Host) -> Result {
+    fn update(&mut self, _host: &mut Host) -> Result<(), E> {
         Ok(())
     }
 
     /// Records a frame in `scene`, which is empty and keeps its settings.
-    fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result;
+    fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result<(), E>;
 }
 
 /// A game's clock and input, and what it may ask of whatever runs it.
 #[derive(Debug)]
 pub struct Host {
-    input: Input,
+    pub(super) input: Input,
+    pub(super) window: WindowControls,
     /// Updates begun.
-    updates: u64,
+    pub(super) updates: u64,
     pub(super) updates_per_second: u32,
-    between: f64,
+    pub(super) between: f64,
     pub(super) quitting: bool,
     pub(super) mode: Mode,
     pub(super) stats: Stats,
@@ -30,7 +37,44 @@ pub struct Host {
 }
 
 impl Host {
-    /// Keys, mouse and touch.
+    pub(super) fn new(canvas: UVec2) -> Self {
+        Self {
+            input: Input::default(),
+            window: WindowControls::new(canvas),
+            updates: 0,
+            updates_per_second: 60,
+            between: 0.0,
+            quitting: false,
+            mode: Mode::Auto,
+            stats: Stats::default(),
+            frame_rate: 0.0,
+            device: None,
+        }
+    }
+
+    /// The window's size and state.
+    pub fn window(&self) -> &WindowControls {
+        &self.window
+    }
+
+    /// The window, to change its size, title, cursor and the like.
+    pub fn window_mut(&mut self) -> &mut WindowControls {
+        &mut self.window
+    }
+
+    /// The picture that the window shows for `scene`, bars included. It is drawn on the CPU before
+    /// this returns, so call it at the end of [`Game::draw`].
+    pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
+        // A minimised window may have no size.
+        let size = Some(self.window.size).filter(|size| size.min_element() > 0);
+        let (size, black) = (size.unwrap_or(scene.size()), Color::BLACK.word());
+        let (mut canvas, mut words) = (Canvas::new(), vec![black; size.element_product() as usize]);
+        Renderer::new(Mode::Cpu)?.draw_list(&scene.list_on(size), &mut canvas)?;
+        canvas.blit(size, &mut words, |word| word | black)?;
+        Image::new(size, words.into_iter().map(Color::from_word).collect())
+    }
+
+    /// Keys, typed text, the mouse and touch.
     pub fn input(&self) -> &Input {
         &self.input
     }
@@ -78,87 +122,5 @@ impl Host {
     /// The window's device, if it has one. A lost one is replaced.
     pub fn device(&self) -> Option<&wgpu::Device> {
         self.device.as_ref()
-    }
-}
-
-/// Runs a game step by step with no window, as a replay or a test does.
-///
-/// ```
-/// use quarrel::*;
-/// struct Jumps(u32);
-/// impl Game for Jumps {
-///     fn update(&mut self, host: &mut Host) -> Result {
-///         self.0 += u32::from(host.input().pressed(Key::Space));
-///         Ok(())
-///     }
-///     fn draw(&mut self, _: &mut Scene, _: &Host) -> Result { Ok(()) }
-/// }
-/// let mut player = Player::new(Scene::new(&Atlas::new(), [32, 32])?, Jumps(0));
-/// player.update([Event::Down(Key::Space.into())])?;
-/// assert_eq!(player.game().0, 1);
-/// # Ok::<(), quarrel::Error>(())
-/// ```
-#[derive(Debug)]
-pub struct Player<G> {
-    pub(super) game: G,
-    pub(super) scene: Scene,
-    pub(super) host: Host,
-}
-
-impl<G: Game> Player<G> {
-    /// Starts at time 0, with 60 updates a second.
-    pub fn new(scene: Scene, game: G) -> Self {
-        let host = Host {
-            input: Input::default(),
-            updates: 0,
-            updates_per_second: 60,
-            between: 0.0,
-            quitting: false,
-            mode: Mode::Auto,
-            stats: Stats::default(),
-            frame_rate: 0.0,
-            device: None,
-        };
-        Self { game, scene, host }
-    }
-
-    /// Another number of updates a second, of at least 1.
-    pub fn updates_per_second(mut self, rate: u32) -> Self {
-        self.host.updates_per_second = rate.max(1);
-        self
-    }
-
-    /// The game.
-    pub fn game(&self) -> &G {
-        &self.game
-    }
-
-    /// Runs one update, which sees these events.
-    pub fn update(&mut self, events: impl IntoIterator<Item = Event>) -> Result {
-        events.into_iter().for_each(|event| self.feed(event));
-        // A scene shares the pools that it drew, and a pool that is shared copies before it changes.
-        self.scene.clear();
-        (self.host.updates, self.host.between) = (self.host.updates + 1, 0.0);
-        self.scene.atlas().set_time(self.host.time())?;
-        let updated = self.game.update(&mut self.host);
-        self.host.input.advance(self.host.step());
-        updated
-    }
-
-    /// Records a frame at the time of the last update.
-    pub fn draw(&mut self) -> Result<&Scene> {
-        self.draw_between(0.0)?;
-        Ok(&self.scene)
-    }
-
-    pub(super) fn feed(&mut self, event: Event) {
-        self.host.input.apply(event);
-    }
-
-    pub(super) fn draw_between(&mut self, between: f64) -> Result {
-        self.scene.clear();
-        self.host.between = between;
-        self.scene.atlas().set_time(self.host.time())?;
-        self.game.draw(&mut self.scene, &self.host)
     }
 }

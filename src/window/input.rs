@@ -12,6 +12,7 @@ const SECOND_FINGER: f64 = 0.12;
 
 /// Anything that can be held down. A [`Key`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
 pub enum Button {
     /// The left mouse button, or one finger.
     Primary,
@@ -29,14 +30,46 @@ impl From<Key> for Button {
     }
 }
 
+/// The keys that change what others mean, on either side of the keyboard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
+pub struct Modifiers {
+    /// Shift.
+    pub shift: bool,
+    /// Control.
+    pub control: bool,
+    /// Alt, or a Mac's Option.
+    pub alt: bool,
+    /// The Windows key, or a Mac's Command.
+    pub logo: bool,
+}
+
+/// A finger on the screen. Its positions are in canvas pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// A number that it keeps until it is lifted.
+    pub finger: u64,
+    /// Where it came down.
+    pub start: DVec2,
+    /// Where it is now.
+    pub at: DVec2,
+}
+
 /// Something that the player did. Positions are in canvas pixels.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Event {
-    /// A key or a mouse button went down.
+    /// A key or a mouse button went down, or the keyboard repeated one that is held.
     Down(Button),
     /// It came up.
     Up(Button),
+    /// These are held from now on.
+    Modifiers(Modifiers),
+    /// This was typed, in the player's own layout, with any dead key or input method.
+    Text(String),
+    /// An input method is working on this text, which is not typed yet.
+    Composing(String),
     /// The mouse moved here.
     Pointer(DVec2),
     /// The wheel turned by this many lines, away from the player.
@@ -58,11 +91,16 @@ pub struct Input {
     held: Vec<Button>,
     pressed: Vec<Button>,
     released: Vec<Button>,
+    /// Once for each press and each repeat.
+    strokes: Vec<Button>,
+    modifiers: Modifiers,
+    text: String,
+    composing: String,
     pointer: DVec2,
     wheel: f64,
     files: Vec<PathBuf>,
     /// In the order in which they touched.
-    fingers: Vec<u64>,
+    touches: Vec<Touch>,
     /// How long a first finger has been waiting to see whether a second follows.
     undecided: Option<f64>,
 }
@@ -86,6 +124,34 @@ impl Input {
     /// Whether it came up since the last update.
     pub fn released(&self, button: impl Into<Button>) -> bool {
         self.released.contains(&button.into())
+    }
+
+    /// How often it went down or was repeated since the last update, as Backspace in a field needs.
+    pub fn strokes(&self, button: impl Into<Button>) -> usize {
+        let button = button.into();
+        self.strokes.iter().filter(|&&stroke| stroke == button).count()
+    }
+
+    /// The modifiers that are held now.
+    pub fn modifiers(&self) -> Modifiers {
+        self.modifiers
+    }
+
+    /// What was typed since the last update, with repeats. It has no shortcuts, and no control
+    /// characters such as Enter or Backspace.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What an input method has not finished yet, to be shown at the caret. See
+    /// [`set_typing`](crate::WindowControls::set_typing).
+    pub fn composing(&self) -> &str {
+        &self.composing
+    }
+
+    /// Every finger that is down, in the order in which they touched.
+    pub fn touches(&self) -> &[Touch] {
+        &self.touches
     }
 
     /// The arrow keys and WASD together: -1, 0 or 1 along each axis.
@@ -112,7 +178,13 @@ impl Input {
 
     pub(super) fn apply(&mut self, event: Event) {
         match event {
-            Event::Down(button) => self.press(button),
+            Event::Down(button) => {
+                self.strokes.push(button);
+                self.press(button);
+            }
+            Event::Modifiers(modifiers) => self.modifiers = modifiers,
+            Event::Text(text) => self.text += &text,
+            Event::Composing(text) => self.composing = text,
             Event::Up(button) => self.release(button),
             Event::Pointer(at) => self.pointer = at,
             Event::Wheel(lines) => self.wheel += lines,
@@ -121,8 +193,9 @@ impl Input {
             Event::Lift(finger) => self.lift(finger),
             Event::Cancel => {
                 self.released.append(&mut self.held);
-                self.fingers.clear();
-                self.undecided = None;
+                self.touches.clear();
+                self.composing.clear();
+                (self.undecided, self.modifiers) = Default::default();
             }
         }
     }
@@ -131,6 +204,8 @@ impl Input {
     pub(super) fn advance(&mut self, step: f64) {
         self.pressed.clear();
         self.released.clear();
+        self.strokes.clear();
+        self.text.clear();
         self.files.clear();
         self.wheel = 0.0;
         self.undecided = self.undecided.map(|waited| waited + step);
@@ -154,24 +229,26 @@ impl Input {
     }
 
     fn touch(&mut self, finger: u64, at: DVec2) {
-        if !self.fingers.contains(&finger) {
-            self.fingers.push(finger);
-            self.undecided = (self.fingers.len() == 1).then_some(0.0);
-            if self.fingers.len() == 2 {
+        if let Some(touch) = self.touches.iter_mut().find(|touch| touch.finger == finger) {
+            touch.at = at;
+        } else {
+            self.touches.push(Touch { finger, start: at, at });
+            self.undecided = (self.touches.len() == 1).then_some(0.0);
+            if self.touches.len() == 2 {
                 self.press(Button::Secondary);
             }
         }
-        if self.fingers[0] == finger {
+        if self.touches[0].finger == finger {
             self.pointer = at;
         }
     }
 
     fn lift(&mut self, finger: u64) {
-        self.fingers.retain(|down| *down != finger);
-        if self.fingers.len() < 2 {
+        self.touches.retain(|touch| touch.finger != finger);
+        if self.touches.len() < 2 {
             self.release(Button::Secondary);
         }
-        if self.fingers.is_empty() {
+        if self.touches.is_empty() {
             if self.undecided.take().is_some() {
                 self.press(Button::Primary);
             }

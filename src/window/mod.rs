@@ -3,21 +3,33 @@
 mod app;
 #[cfg(target_family = "wasm")]
 mod browser;
+mod controls;
 mod display;
 mod events;
 mod game;
 mod input;
+mod native;
+mod pacing;
+mod player;
+#[cfg(feature = "replay")]
+mod replay;
 mod screen;
+mod stillness;
 
-pub use game::{Game, Host, Player};
-pub use input::{Button, Event, Input, Key};
+pub use controls::{Cursor, WindowControls};
+pub use game::{Game, Host};
+pub use input::{Button, Event, Input, Key, Modifiers, Touch};
+pub use player::Player;
+#[cfg(feature = "replay")]
+pub use replay::Replay;
 
+use glam::UVec2;
 use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
 #[cfg(target_os = "android")]
 use winit::platform::android::{EventLoopBuilderExtAndroid, activity::AndroidApp};
 
-use crate::{Canvas, Error, Mode, Result, Scene, Spelling};
+use crate::{Canvas, Error, Image, Mode, Result, Scene, Spelling};
 
 /// Opens a window, runs a game at a fixed step, and shows its canvas enlarged by a whole number.
 ///
@@ -40,6 +52,11 @@ use crate::{Canvas, Error, Mode, Result, Scene, Spelling};
 #[must_use]
 pub struct Window {
     title: String,
+    size: Option<UVec2>,
+    icon: Option<Image>,
+    cursor: Cursor,
+    fullscreen: bool,
+    vsync: bool,
     mode: Mode,
     spelling: Option<Spelling>,
     lockstep: bool,
@@ -52,6 +69,11 @@ impl Window {
     pub fn new(title: impl Into<String>) -> Self {
         Self {
             title: title.into(),
+            size: None,
+            icon: None,
+            cursor: Cursor::Arrow,
+            fullscreen: false,
+            vsync: true,
             mode: Mode::Auto,
             spelling: None,
             lockstep: false,
@@ -66,6 +88,31 @@ impl Window {
         Self { android_app: Some(app), ..self }
     }
 
+    /// Starts as after [`WindowControls::set_size`].
+    pub fn size(self, size: impl Into<UVec2>) -> Self {
+        Self { size: Some(size.into()), ..self }
+    }
+
+    /// Starts as after [`WindowControls::set_fullscreen`].
+    pub fn fullscreen(self, fullscreen: bool) -> Self {
+        Self { fullscreen, ..self }
+    }
+
+    /// Starts as after [`WindowControls::set_icon`].
+    pub fn icon(self, icon: Image) -> Self {
+        Self { icon: Some(icon), ..self }
+    }
+
+    /// Starts as after [`WindowControls::set_cursor`].
+    pub fn cursor(self, cursor: Cursor) -> Self {
+        Self { cursor, ..self }
+    }
+
+    /// Starts as after [`WindowControls::set_vsync`].
+    pub fn vsync(self, vsync: bool) -> Self {
+        Self { vsync, ..self }
+    }
+
     /// The renderer to start with.
     pub fn mode(self, mode: Mode) -> Self {
         Self { mode, ..self }
@@ -76,7 +123,7 @@ impl Window {
         Self { spelling: spelling.into(), ..self }
     }
 
-    /// Runs exactly one update for each frame, whatever the clock says, as a recording needs.
+    /// Runs exactly one update for each frame, whatever the clock says, as a video needs.
     pub fn lockstep(self, lockstep: bool) -> Self {
         Self { lockstep, ..self }
     }
@@ -100,7 +147,11 @@ impl Window {
     ///
     /// A browser cannot wait, so there it starts the game and gives an empty canvas at once. An
     /// error that ends the game later goes to the console.
-    pub fn run(self, player: Player<impl Game + 'static>) -> Result<Canvas> {
+    pub fn run<E>(self, mut player: Player<impl Game<E> + 'static, E>) -> Result<Canvas, E>
+    where
+        E: From<Error> + std::fmt::Display + 'static,
+    {
+        self.set_up(&mut player.host)?;
         let events = self.event_loop()?;
         let app = app::App::new(self, player);
         #[cfg(target_family = "wasm")]
@@ -114,6 +165,17 @@ impl Window {
             events.run_app(&mut app).map_err(refused)?;
             app.outcome
         }
+    }
+
+    fn set_up(&self, host: &mut Host) -> Result {
+        host.set_mode(self.mode);
+        let window = host.window_mut();
+        window.set_title(&self.title);
+        window.set_fullscreen(self.fullscreen);
+        window.set_vsync(self.vsync);
+        window.set_icon(self.icon.clone())?;
+        window.set_cursor(self.cursor.clone())?;
+        self.size.map_or(Ok(()), |size| window.set_size(size))
     }
 
     fn event_loop(&self) -> Result<EventLoop<()>> {

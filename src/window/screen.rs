@@ -1,14 +1,13 @@
 //! The window and its display, and what to do when the display fails.
 
 use std::pin::Pin;
-use std::sync::Arc;
 
-use glam::UVec2;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{Window, WindowId};
 
 use super::display::{Display, Showing, Shown, Swapchain};
+use super::native::Native;
+use super::stillness::Stillness;
 use crate::renderer::adapters::{self, Wanted};
 use crate::renderer::recovery::Recovery;
 use crate::renderer::task::{Progress, Task};
@@ -30,15 +29,13 @@ const SOUND: u32 = 30;
 pub(super) struct Screen {
     pub renderer: Renderer,
     pub canvas: Canvas,
+    stillness: Stillness,
     // Before the window, so that they are dropped first.
     display: Option<Display>,
     opening: Option<Pin<Box<dyn Future<Output = Result<Swapchain>>>>>,
     /// Finds out whether a GPU is back, while the window is shown without one.
     scout: Option<Task<bool>>,
-    window: Arc<Window>,
-    /// In screen pixels. Asking X11 costs a round trip, and panics once the window is destroyed.
-    size: UVec2,
-    occluded: bool,
+    pub native: Native,
     /// An index into [`BACKENDS`].
     backends: usize,
     recovery: Recovery,
@@ -47,87 +44,65 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub fn open(
-        events: &ActiveEventLoop,
-        title: &str,
-        canvas: UVec2,
-        renderer: Renderer,
-    ) -> Result<Self> {
-        let window = open_window(events, title, canvas)?;
-        Ok(Self {
+    pub fn new(native: Native, renderer: Renderer) -> Self {
+        Self {
             renderer,
             canvas: Canvas::new(),
+            stillness: Stillness::default(),
             display: None,
             opening: None,
             scout: None,
-            size: size_of(&window),
-            window,
-            occluded: false,
+            native,
             backends: 0,
             recovery: Recovery::default(),
             frames: 0,
-        })
+        }
     }
 
-    pub fn id(&self) -> WindowId {
-        self.window.id()
-    }
-
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    pub fn request_redraw(&self) {
-        self.window.request_redraw();
-    }
-
-    /// Whether showing a frame waits for the monitor.
+    /// Whether showing a frame waits for the monitor. A software driver may only pretend to.
     pub fn keeps_time(&self) -> bool {
-        cfg!(target_family = "wasm") || matches!(self.display, Some(Display::Gpu(_)))
+        cfg!(target_family = "wasm")
+            || matches!(&self.display, Some(Display::Gpu(swapchain)) if !swapchain.software)
     }
 
-    /// A change of scale factor arrives as a change of size.
     pub fn notice(&mut self, event: &WindowEvent) {
-        match *event {
-            WindowEvent::Resized(size) => self.size = UVec2::new(size.width, size.height),
-            WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            // Android does not report what changed while the activity was paused.
-            WindowEvent::RedrawRequested if cfg!(target_os = "android") => {
-                self.size = size_of(&self.window);
-            }
-            _ => {}
+        self.native.notice(event);
+        if let WindowEvent::Resized(_) | WindowEvent::Occluded(_) | WindowEvent::Focused(_) = event
+        {
+            self.stillness.forget();
         }
     }
 
     /// Lets go of the window's surface, as Android demands.
     pub fn suspend(&mut self) {
         self.display.take_if(|display| !display.suspend());
+        self.stillness.forget();
     }
 
-    /// Says whether the frame reached the window. After a failed device it tries again at once.
-    pub fn show(&mut self, events: &ActiveEventLoop, scene: &Scene) -> Result<bool> {
-        let hidden = self.occluded || self.window.is_minimized() == Some(true);
-        while !hidden && self.size.min_element() > 0 {
-            self.change_display_if_better(events, scene)?;
-            let Self { renderer, canvas, .. } = self;
+    /// After a failed device it tries again at once, so it never gives [`Shown::Failed`].
+    pub fn show(&mut self, events: &ActiveEventLoop, scene: &Scene, vsync: bool) -> Result<Shown> {
+        while self.native.can_be_seen() {
+            self.change_display_if_better(events)?;
+            let Self { renderer, canvas, stillness, native: Native { window, size, .. }, .. } =
+                self;
             match (&mut self.display, &mut self.opening) {
                 (Some(display), _) => {
                     match display.show(
-                        &self.window,
-                        self.size,
-                        Showing { renderer, scene, canvas },
+                        window,
+                        *size,
+                        Showing { renderer, scene, canvas, stillness, vsync },
                     )? {
-                        Shown::Yes => {
+                        shown @ (Shown::Yes | Shown::Already) => {
                             self.frames = self.frames.saturating_add(1);
                             if self.frames >= SOUND && !renderer.is_checking() {
                                 self.recovery.proved_sound();
                             }
-                            return Ok(true);
+                            return Ok(shown);
                         }
                         Shown::Skipped => break,
                         Shown::Failed(setback) => {
                             let why = self.recovery.give_up(setback);
-                            self.close_display(events, scene, why)?;
+                            self.close_display(events, why)?;
                         }
                     }
                 }
@@ -141,18 +116,19 @@ impl Screen {
                             log::warn!("the window is shown without a GPU: {why}");
                             self.recovery.failed_to_open();
                         }
-                        self.close_display(events, scene, why)?;
+                        self.close_display(events, why)?;
                     }
                     None => break,
                 },
                 (None, None) => self.start_display(events)?,
             }
         }
-        Ok(false)
+        self.stillness.forget();
+        Ok(Shown::Skipped)
     }
 
     /// Closes a display that works, if the mode has changed or a lost GPU has come back.
-    fn change_display_if_better(&mut self, events: &ActiveEventLoop, scene: &Scene) -> Result {
+    fn change_display_if_better(&mut self, events: &ActiveEventLoop) -> Result {
         let mode = self.renderer.mode();
         let (why, backends) = match &self.display {
             _ if cfg!(target_family = "wasm") => return Ok(()),
@@ -173,7 +149,7 @@ impl Screen {
         };
         log::info!("opening the window's display again: {why}");
         self.backends = backends;
-        self.close_display(events, scene, Error::device(why))
+        self.close_display(events, Error::device(why))
     }
 
     /// Opening a device takes several frames' time, so a worker tries first.
@@ -204,22 +180,23 @@ impl Screen {
 
     /// A window takes one surface at a time, and Direct3D 12 opens no new device while anything of
     /// a removed one is left. So all of the old display goes before a new one is made.
-    fn close_display(&mut self, events: &ActiveEventLoop, scene: &Scene, why: Error) -> Result {
+    fn close_display(&mut self, events: &ActiveEventLoop, why: Error) -> Result {
         self.renderer.drop_device(why);
         // An adapter that cannot show a frame may still draw one.
         let only_draws = self.backends == BACKENDS.len() && !self.recovery.follows_a_loss();
         self.renderer.open_own_devices(only_draws);
         (self.opening, self.canvas, self.frames) = (None, Canvas::new(), 0);
+        self.stillness.forget();
         let was_used = self.display.take().is_some() || cfg!(target_family = "wasm");
         if ONE_DISPLAY_EACH && was_used {
-            self.window = replace_window(events, &self.window, scene.size())?;
+            self.native.replace(events)?;
         }
         Ok(())
     }
 
     fn start_display(&mut self, events: &ActiveEventLoop) -> Result {
         let Some(&backends) = BACKENDS.get(self.backends) else {
-            self.display = Some(Display::in_memory(&self.window)?);
+            self.display = Some(Display::in_memory(&self.native.window)?);
             return Ok(());
         };
         let display = Box::new(events.owned_display_handle());
@@ -227,7 +204,7 @@ impl Screen {
         descriptor.backends &= backends;
         let instance = wgpu::Instance::new(descriptor);
         self.opening =
-            Some(Box::pin(Swapchain::open(instance, self.window.clone(), self.wanted())));
+            Some(Box::pin(Swapchain::open(instance, self.native.window.clone(), self.wanted())));
         Ok(())
     }
 
@@ -247,44 +224,4 @@ impl Screen {
         }
         Ok(self.canvas)
     }
-}
-
-fn size_of(window: &Window) -> UVec2 {
-    <[u32; 2]>::from(window.inner_size()).into()
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn open_window(events: &ActiveEventLoop, title: &str, canvas: UVec2) -> Result<Arc<Window>> {
-    let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
-    let room = monitor.map(|monitor| UVec2::from(<[u32; 2]>::from(monitor.size())) * 4 / 5);
-    let room = room.filter(|room| room.min_element() > 0).unwrap_or(UVec2::new(1280, 720));
-    let size = canvas * crate::Fit::new(canvas, room).scale();
-    let attributes = Window::default_attributes()
-        .with_title(title)
-        .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
-    events.create_window(attributes).map(Arc::new).map_err(super::refused)
-}
-
-/// Opens a window like `old` in its place.
-#[cfg(not(target_family = "wasm"))]
-fn replace_window(events: &ActiveEventLoop, old: &Window, _: UVec2) -> Result<Arc<Window>> {
-    let mut attributes = Window::default_attributes()
-        .with_title(old.title())
-        .with_inner_size(old.inner_size())
-        .with_maximized(old.is_maximized())
-        .with_fullscreen(old.fullscreen());
-    attributes.position = old.outer_position().ok().map(Into::into);
-    events.create_window(attributes).map(Arc::new).map_err(super::refused)
-}
-
-#[cfg(target_family = "wasm")]
-fn replace_window(events: &ActiveEventLoop, old: &Window, canvas: UVec2) -> Result<Arc<Window>> {
-    super::browser::remove_canvas(old);
-    open_window(events, "", canvas)
-}
-
-/// The page decides the title and the size.
-#[cfg(target_family = "wasm")]
-fn open_window(events: &ActiveEventLoop, _: &str, _: UVec2) -> Result<Arc<Window>> {
-    events.create_window(super::browser::add_canvas()?).map(Arc::new).map_err(super::refused)
 }

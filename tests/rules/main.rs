@@ -4,6 +4,7 @@ mod allocation;
 mod clean;
 mod geometry;
 mod order;
+mod playing;
 mod program;
 mod refusals;
 

@@ -1,7 +1,8 @@
 //! The game that .ci/window drives. It saves the reference's picture of its one frame, shows that
-//! frame, and prints what it is told and what draws it. D destroys its device, and Escape ends it.
+//! frame, and prints what it is told and what draws it. D destroys its device, F1 changes all about
+//! its window, F11 fills the screen, and Escape ends it.
 //!
-//!     window MODE OUT.png
+//!     window MODE OUT.png [record|replay FILE]
 
 use quarrel::*;
 
@@ -10,6 +11,11 @@ struct Probe {
     pointer: DVec2,
     device: Option<wgpu::Device>,
     drawn: String,
+    typed: String,
+    wheel: f64,
+    size: UVec2,
+    /// Where to save a screenshot.
+    path: String,
 }
 
 impl Probe {
@@ -40,13 +46,37 @@ impl Game for Probe {
             }
         }
         if input.wheel() != 0.0 {
-            println!("wheel {}", if input.wheel() > 0.0 { "away" } else { "towards" });
+            self.wheel += input.wheel();
+            println!("wheel at {}", self.wheel);
         }
+        if !input.text().is_empty() {
+            self.typed += input.text();
+            println!("typed {}", self.typed);
+        }
+        if input.pressed(Key::KeyC) {
+            println!("C with {:?}", input.modifiers());
+        }
+        let (changes, fills) = (input.pressed(Key::F1), input.pressed(Key::F11));
         if let Some(device) = host.device().filter(|_| input.pressed(Key::KeyD)) {
             device.destroy();
         }
         if input.pressed(Key::Escape) {
             host.quit();
+        }
+        let window = host.window_mut();
+        if changes {
+            let picture = Image::from_fn([8, 8], |_| Color::MAGENTA)?;
+            window.set_title("changed");
+            window.set_size([480, 270])?;
+            window.set_icon(picture.clone())?;
+            window.set_cursor(Cursor::Picture(picture, UVec2::ONE))?;
+            window.set_vsync(false);
+        }
+        if fills {
+            window.set_fullscreen(!window.is_fullscreen());
+        }
+        if std::mem::replace(&mut self.size, window.size()) != self.size {
+            println!("size {}x{} at {}", self.size.x, self.size.y, window.scale_factor());
         }
         Ok(())
     }
@@ -59,25 +89,37 @@ impl Game for Probe {
             println!("drawn by {drawn}");
             (self.drawn, self.device) = (drawn, host.device().cloned());
         }
-        self.record(scene)
+        self.record(scene)?;
+        if host.input().held(Key::F2) {
+            host.screenshot(scene)?.save(&self.path)?;
+            println!("saved a screenshot");
+        }
+        Ok(())
     }
 }
 
 fn main() -> Result {
     env_logger::init();
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [mode, path] = &arguments[..] else {
+    let [mode, path, rest @ ..] = &arguments[..] else {
         return Err(Error::Invalid("this program is run by .ci/window".into()));
     };
     let atlas = Atlas::new();
     let items = Art::decode(include_bytes!("../../assets/items.png"))?.cut(Grid::new([16, 16]))?;
     let items = atlas.add(&items)?;
-    let probe = Probe { items, pointer: DVec2::ZERO, device: None, drawn: String::new() };
+    let (pointer, device, drawn, typed, wheel, size) = Default::default();
+    let screenshot = path.replace(".png", "-window.png");
+    let probe = Probe { items, pointer, device, drawn, typed, wheel, size, path: screenshot };
     let mut scene = Scene::new(&atlas, [160, 90])?;
     probe.record(&mut scene)?;
     let want = Renderer::new(Mode::Reference)?.render(&scene)?;
     want.save(path)?;
-    let mut last = Window::new("probe").mode(mode.parse()?).run(Player::new(scene, probe))?;
+    let player = match rest {
+        [what, file] if what == "record" => Player::new(scene, probe).record(file)?,
+        [_, file] => Player::new(scene, probe).replay(Replay::open(file)?)?,
+        _ => Player::new(scene, probe),
+    };
+    let mut last = Window::new("probe").mode(mode.parse()?).run(player)?;
     assert_eq!(Difference::between(&last.read()?, &want), None);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod fighter;
 mod picture;
+mod playing;
 mod village;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,202 @@
+//! The system's window, kept as the game wishes it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::UVec2;
+use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{CursorIcon, CustomCursor, Fullscreen, Icon, Window, WindowAttributes};
+
+use super::controls::{Cursor, WindowControls, Wishes};
+use crate::{Error, Fit, Image, Result, limits};
+
+/// The time between frames on a monitor that does not tell its own.
+const USUAL_REFRESH: Duration = Duration::from_nanos(16_666_667);
+
+pub(super) struct Native {
+    pub window: Arc<Window>,
+    /// In screen pixels. Asking X11 costs a round trip, and panics once the window is destroyed.
+    pub size: UVec2,
+    occluded: bool,
+    /// The monitor's time between frames, unless the window has moved since that was asked.
+    refresh: Option<Duration>,
+    /// What the window has been told, and where the canvas lay then.
+    granted: Option<(Wishes, Fit)>,
+    /// Whether the system last said that it fills a monitor.
+    fullscreen: bool,
+}
+
+impl Native {
+    pub fn open(
+        events: &ActiveEventLoop,
+        controls: &mut WindowControls,
+        canvas: UVec2,
+    ) -> Result<Self> {
+        let attributes = attributes(events, controls.wanted_size.take(), canvas)?;
+        Self::new(events, attributes.with_title(&controls.wishes.title))
+    }
+
+    fn new(events: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        let window = Arc::new(events.create_window(attributes).map_err(super::refused)?);
+        let (occluded, refresh, granted, fullscreen) = Default::default();
+        Ok(Self { size: size_of(&window), window, occluded, refresh, granted, fullscreen })
+    }
+
+    /// Opens a window like this one in its place. The next [`follow`](Self::follow) does the rest.
+    pub fn replace(&mut self, events: &ActiveEventLoop) -> Result {
+        #[cfg(target_family = "wasm")]
+        let attributes = {
+            super::browser::remove_canvas(&self.window);
+            super::browser::add_canvas()?
+        };
+        #[cfg(not(target_family = "wasm"))]
+        let attributes = {
+            let mut attributes = Window::default_attributes()
+                .with_title(self.window.title())
+                .with_inner_size(self.window.inner_size())
+                .with_maximized(self.window.is_maximized());
+            attributes.position = self.window.outer_position().ok().map(Into::into);
+            attributes
+        };
+        // A page tells a new canvas its size only later.
+        *self = Self { size: self.size, ..Self::new(events, attributes)? };
+        Ok(())
+    }
+
+    /// A change of scale factor arrives as a change of size.
+    pub fn notice(&mut self, event: &WindowEvent) {
+        match *event {
+            WindowEvent::Resized(size) => {
+                (self.size, self.refresh) = (UVec2::new(size.width, size.height), None);
+            }
+            WindowEvent::Moved(_) => self.refresh = None,
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            // Android does not report what changed while the activity was paused.
+            WindowEvent::RedrawRequested if cfg!(target_os = "android") => {
+                self.size = size_of(&self.window);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn can_be_seen(&self) -> bool {
+        !self.occluded && self.window.is_minimized() != Some(true) && self.size.min_element() > 0
+    }
+
+    /// The time from one of the monitor's frames to the next.
+    pub fn refresh(&mut self) -> Duration {
+        *self.refresh.get_or_insert_with(|| {
+            let rate = self.window.current_monitor().and_then(|it| it.refresh_rate_millihertz());
+            // A virtual screen may claim any rate.
+            let rate = rate.filter(|rate| (20_000..=1_000_000).contains(rate));
+            rate.map_or(USUAL_REFRESH, |millihertz| Duration::from_secs(1000) / millihertz)
+        })
+    }
+
+    /// Tells the game how the window is now.
+    pub fn report(&mut self, controls: &mut WindowControls) {
+        (controls.size, controls.scale_factor) = (self.size, self.window.scale_factor());
+        let fullscreen = self.window.fullscreen().is_some();
+        if std::mem::replace(&mut self.fullscreen, fullscreen) != fullscreen {
+            controls.wishes.fullscreen = fullscreen;
+            self.granted.iter_mut().for_each(|(granted, _)| granted.fullscreen = fullscreen);
+        }
+    }
+
+    /// Tells the system whatever the game has changed.
+    pub fn follow(
+        &mut self,
+        events: &ActiveEventLoop,
+        controls: &mut WindowControls,
+        canvas: UVec2,
+    ) -> Result {
+        let (window, new, fit) = (&self.window, &controls.wishes, Fit::new(canvas, self.size));
+        if self.granted.as_ref().is_none_or(|(old, old_fit)| (old, *old_fit) != (new, fit)) {
+            let (old, old_fit) =
+                self.granted.replace((new.clone(), fit)).unwrap_or((Wishes::default(), fit));
+            if old.title != new.title {
+                window.set_title(&new.title);
+            }
+            if old.icon != new.icon {
+                window.set_window_icon(new.icon.as_ref().map(icon).transpose()?);
+            }
+            if old.fullscreen != new.fullscreen {
+                window.set_fullscreen(new.fullscreen.then_some(Fullscreen::Borderless(None)));
+            }
+            if (&old.cursor, old_fit.scale()) != (&new.cursor, fit.scale()) {
+                window.set_cursor(cursor(events, &new.cursor, fit.scale())?);
+                window.set_cursor_visible(new.cursor != Cursor::Hidden);
+            }
+            if old.typing.is_some() != new.typing.is_some() {
+                window.set_ime_allowed(new.typing.is_some());
+            }
+            if let Some(field) = new.typing {
+                let [min, max] = [field.min, field.max].map(|it| fit.to_screen(it.as_dvec2()));
+                let size = PhysicalSize::new(max.x - min.x, max.y - min.y);
+                window.set_ime_cursor_area(PhysicalPosition::new(min.x, min.y), size);
+            }
+        }
+        if let Some(size) = controls.wanted_size.take().filter(|_| !cfg!(target_family = "wasm"))
+            && let Some(size) = window.request_inner_size(PhysicalSize::new(size.x, size.y))
+        {
+            // A size that is granted at once may come with no event.
+            self.notice(&WindowEvent::Resized(size));
+        }
+        Ok(())
+    }
+}
+
+fn size_of(window: &Window) -> UVec2 {
+    <[u32; 2]>::from(window.inner_size()).into()
+}
+
+fn icon(image: &Image) -> Result<Icon> {
+    let bytes = bytemuck::cast_slice(image.pixels()).to_vec();
+    Icon::from_rgba(bytes, image.size().x, image.size().y).map_err(Error::invalid)
+}
+
+fn cursor(events: &ActiveEventLoop, cursor: &Cursor, scale: u32) -> Result<winit::window::Cursor> {
+    Ok(match cursor {
+        Cursor::Arrow | Cursor::Hidden => CursorIcon::Default.into(),
+        Cursor::Hand => CursorIcon::Pointer.into(),
+        Cursor::Crosshair => CursorIcon::Crosshair.into(),
+        Cursor::Text => CursorIcon::Text.into(),
+        Cursor::Picture(image, point) => {
+            let scale = scale.min(limits::ICON_SIDE / image.size().max_element());
+            let width = image.size().x;
+            let texel = |at: UVec2| image.pixels()[(at.y * width + at.x) as usize];
+            let large = Image::from_fn(image.size() * scale, |at| texel(at.as_uvec2() / scale))?;
+            let (size, point) = (large.size(), *point * scale + scale / 2);
+            let [width, height, x, y] = [size.x, size.y, point.x, point.y].map(|it| it as u16);
+            let bytes = bytemuck::cast_slice::<_, u8>(large.pixels());
+            let source = CustomCursor::from_rgba(bytes, width, height, x, y);
+            events.create_custom_cursor(source.map_err(Error::invalid)?).into()
+        }
+    })
+}
+
+/// With no `size`, the window is as large as a whole enlargement of the canvas comfortably fits.
+#[cfg(not(target_family = "wasm"))]
+fn attributes(
+    events: &ActiveEventLoop,
+    size: Option<UVec2>,
+    canvas: UVec2,
+) -> Result<WindowAttributes> {
+    let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+    let room =
+        monitor.as_ref().map(|monitor| UVec2::from(<[u32; 2]>::from(monitor.size())) * 4 / 5);
+    let room = room.filter(|room| room.min_element() > 0).unwrap_or(UVec2::new(1280, 720));
+    let size = size.unwrap_or(canvas * Fit::new(canvas, room).scale());
+    // Wayland takes a new window's pixels for points, since it does not know its monitor yet.
+    let factor = monitor.map_or(1.0, |monitor| monitor.scale_factor());
+    let size = PhysicalSize::new(size.x, size.y).to_logical::<f64>(factor);
+    Ok(Window::default_attributes().with_inner_size(size))
+}
+
+/// The page decides the size.
+#[cfg(target_family = "wasm")]
+fn attributes(_: &ActiveEventLoop, _: Option<UVec2>, _: UVec2) -> Result<WindowAttributes> {
+    super::browser::add_canvas()
+}

@@ -1,0 +1,178 @@
+//! A game's loop, apart from any window.
+
+use std::marker::PhantomData;
+
+use super::game::{Game, Host};
+use super::input::Event;
+#[cfg(feature = "replay")]
+use super::replay::{Recorder, Replay};
+use crate::{Error, Result, Scene};
+
+/// Runs a game step by step with no window, as a replay or a test does.
+///
+/// ```
+/// use quarrel::*;
+/// struct Jumps(u32);
+/// impl Game for Jumps {
+///     fn update(&mut self, host: &mut Host) -> Result {
+///         self.0 += u32::from(host.input().pressed(Key::Space));
+///         Ok(())
+///     }
+///     fn draw(&mut self, _: &mut Scene, _: &Host) -> Result { Ok(()) }
+/// }
+/// let mut player = Player::new(Scene::new(&Atlas::new(), [32, 32])?, Jumps(0));
+/// player.update([Event::Down(Key::Space.into())])?;
+/// assert_eq!(player.game().0, 1);
+/// # Ok::<(), quarrel::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Player<G, E = Error> {
+    game: G,
+    pub(super) scene: Scene,
+    pub(super) host: Host,
+    #[cfg(feature = "replay")]
+    recorder: Option<Recorder>,
+    #[cfg(feature = "replay")]
+    replay: Option<Replay>,
+    error: PhantomData<fn() -> E>,
+}
+
+impl<G: Game<E>, E: From<Error>> Player<G, E> {
+    /// Starts at time 0, with 60 updates a second.
+    pub fn new(scene: Scene, game: G) -> Self {
+        Self {
+            host: Host::new(scene.size()),
+            game,
+            scene,
+            #[cfg(feature = "replay")]
+            recorder: None,
+            #[cfg(feature = "replay")]
+            replay: None,
+            error: PhantomData,
+        }
+    }
+
+    /// Another number of updates a second, of at least 1.
+    pub fn updates_per_second(mut self, rate: u32) -> Self {
+        self.host.updates_per_second = rate.max(1);
+        self
+    }
+
+    /// The game.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// The game, for a test to change between updates.
+    pub fn game_mut(&mut self) -> &mut G {
+        &mut self.game
+    }
+
+    /// The game's clock and input, and what it has asked of its window.
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// Runs one update, which sees these events unless a replay is playing.
+    pub fn update(&mut self, events: impl IntoIterator<Item = Event>) -> Result<(), E> {
+        events.into_iter().for_each(|event| self.feed(event));
+        #[cfg(feature = "replay")]
+        self.play_and_record()?;
+        // A scene shares the pools that it drew, and a pool that is shared copies before it changes.
+        self.scene.clear();
+        (self.host.updates, self.host.between) = (self.host.updates + 1, 0.0);
+        self.scene.atlas().set_time(self.host.time())?;
+        let updated = self.game.update(&mut self.host);
+        self.host.input.advance(self.host.step());
+        updated
+    }
+
+    /// Records a frame at the time of the last update.
+    pub fn draw(&mut self) -> Result<&Scene, E> {
+        self.draw_between(0.0)?;
+        Ok(&self.scene)
+    }
+
+    /// Takes an event from the player.
+    pub(super) fn feed(&mut self, event: Event) {
+        #[cfg(feature = "replay")]
+        if self.is_replaying() {
+            return;
+        } else {
+            self.end_replay();
+        }
+        self.apply(event);
+    }
+
+    fn apply(&mut self, event: Event) {
+        #[cfg(feature = "replay")]
+        self.recorder.iter_mut().for_each(|recorder| recorder.note(&event));
+        self.host.input.apply(event);
+    }
+
+    pub(super) fn draw_between(&mut self, between: f64) -> Result<(), E> {
+        self.scene.clear();
+        self.host.between = between;
+        self.scene.atlas().set_time(self.host.time())?;
+        self.game.draw(&mut self.scene, &self.host)
+    }
+}
+
+#[cfg(feature = "replay")]
+impl<G: Game<E>, E: From<Error>> Player<G, E> {
+    /// Writes all input to a file as it comes, in a window or without one. It replaces any such file.
+    pub fn record(mut self, path: impl AsRef<std::path::Path>) -> Result<Self> {
+        self.check_is_new("be recorded")?;
+        self.recorder = Some(Recorder::create(path.as_ref())?);
+        Ok(self)
+    }
+
+    /// Takes its input and its rate of updates from a recording. When that ends, the player takes
+    /// over with nothing held.
+    pub fn replay(mut self, replay: Replay) -> Result<Self> {
+        self.check_is_new("be replayed")?;
+        self.host.updates_per_second = replay.updates_per_second;
+        self.replay = Some(replay);
+        Ok(self)
+    }
+
+    /// Whether a replay has updates left.
+    pub fn is_replaying(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| self.host.updates < replay.updates())
+    }
+
+    /// Runs the rest of the replay, and records the frame at its end.
+    pub fn finish_replay(&mut self) -> Result<&Scene, E> {
+        while self.is_replaying() {
+            self.update(None)?;
+        }
+        self.draw()
+    }
+
+    fn check_is_new(&self, what: &str) -> Result {
+        match self.host.updates {
+            0 => Ok(()),
+            _ => {
+                Err(Error::invalid(format!("a game can only {what} from before its first update")))
+            }
+        }
+    }
+
+    fn play_and_record(&mut self) -> Result {
+        if !self.is_replaying() {
+            self.end_replay();
+        }
+        let Host { updates, updates_per_second, .. } = self.host;
+        while let Some(event) = self.replay.as_mut().and_then(|it| it.next_before(updates)) {
+            self.apply(event);
+        }
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_update(updates_per_second))
+    }
+
+    /// This waits for the next event or update, so that a replay's last frame is as it was recorded.
+    fn end_replay(&mut self) {
+        if self.replay.take().is_some() {
+            self.apply(Event::Cancel);
+        }
+    }
+}
