@@ -125,8 +125,12 @@ impl Gallery {
                 FrameEntry { size, trim, pivot, full_size, ..FrameEntry::default() }
             }
         };
+        // With no parts it is a plain, empty frame, whose address an effect takes for a texel's.
+        if visible.is_empty() {
+            return Ok(Entry::new(figure, None));
+        }
         figure.address = parts.len() as u32;
-        for (layer, art) in layers.filter(|_| !visible.is_empty()) {
+        for (layer, art) in layers {
             let flag = |flag: u32, on: bool| if on { flag } else { 0 };
             parts.push(records::Part {
                 address: layer.entry
