@@ -58,3 +58,21 @@ fn a_warm_frame_allocates_nothing() {
         assert_eq!(counted.count_total, 0);
     });
 }
+
+#[test]
+fn a_warm_recording_of_changing_chains_allocates_nothing() -> Result {
+    let atlas = Atlas::new();
+    let frame = atlas.add_frame(&Image::from_fn([9, 7], |_| Color::WHITE)?.into(), 0.0)?;
+    let (dissolve, shine) = (Shelf::Dissolve.effect()?, Shelf::Shine.effect()?);
+    let chain = |step: u32| dissolve.clone().with("amount", f64::from(step) / 1e3)?.then(&shine);
+    let chains: Vec<Effect> = (0..80).map(chain).collect::<Result<_>>()?;
+    let mut scene = Scene::new(&atlas, [16, 16])?;
+    let mut record = |chains: &[Effect]| {
+        scene.clear();
+        chains.iter().for_each(|chain| scene.draw_with(chain, Sprite::new(frame)).unwrap());
+    };
+    chains[..60].chunks(10).for_each(&mut record);
+    let counted = allocation_counter::measure(|| chains[60..].chunks(10).for_each(&mut record));
+    assert_eq!(counted.count_total, 0);
+    Ok(())
+}

@@ -13,7 +13,7 @@ use crate::draw::block::Block;
 use crate::draw::making::{EffectRun, Maker};
 use crate::draw::tables::Entry;
 use crate::effect::Code;
-use crate::{Atlas, Rect, Result};
+use crate::{Atlas, Rect, Result, limits};
 
 /// Recordings without any effect that the last runs outlive. A game's loop may clear its scene
 /// several times from one picture to the next.
@@ -148,7 +148,11 @@ fn new_block<'a>(
 ) -> Result<Arc<Block>> {
     let (len, mut freed) = (request.area.area() as usize, 0);
     // Spares that do not fit are dropped, to make room under the atlas's limit.
-    while let Some(mut block) = spare.pop_if(|_| freed < len) {
+    while freed < len && !spare.is_empty() {
+        // Each result of a chain is held by the next, so it is free only once that has been taken.
+        let mut nearest = spare.iter().rev().take(limits::EFFECT_CHAIN);
+        let held = nearest.position(|block| Arc::strong_count(block) == 1).unwrap_or(0);
+        let mut block = spare.remove(spare.len() - 1 - held);
         let Some(unshared) = Arc::get_mut(&mut block) else { continue };
         if unshared.len() == len {
             unshared.renew(|run| request.write_over(run));
