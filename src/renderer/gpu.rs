@@ -143,7 +143,9 @@ impl Gpu {
                 (&[Tiles, Quads, Lists], "there are enough sprites for binning to pay")
             }
             _ => {
-                let entry = if computes { self.enter_race(workload) } else { Entry::Won(Quads) };
+                // With no self-check, no worker builds the tiles' pipelines, so a frame would have to.
+                let races = computes && !checking.skipped;
+                let entry = if races { self.enter_race(workload) } else { Entry::Won(Quads) };
                 let (Entry::Timed(shader) | Entry::Won(shader)) = entry;
                 heat = matches!(entry, Entry::Timed(_)).then(|| Heat::of(workload));
                 let mut has_passed = |shader, wait| {
