@@ -67,12 +67,17 @@ fn race(adapter: &Adapter) -> Outcome {
         same(&stats.reason, &canvas.read().unwrap(), &want).unwrap();
         stats
     };
-    let first: Vec<Stats> = (0..9).map(|_| frame()).collect();
+    let mut frames: Vec<Stats> = (0..9).map(|_| frame()).collect();
     let is_slow = |it: &Stats| it.gpu_time.is_some_and(|time| time.as_micros() >= 200);
     let is_card = !is_software(adapter) && adapter.get_info().backend != wgpu::Backend::Gl;
-    if is_card && first.iter().all(is_slow) {
-        assert!(first.iter().all(|stats| stats.renderer == Mode::Quads));
-        crate::support::eventually(|| frame().renderer == Mode::Tiles);
+    if is_card {
+        assert!(frames.iter().all(|stats| stats.renderer == Mode::Quads));
+        // Quads win as soon as the median of their last nine is quick, as when a card's clock rises.
+        crate::support::eventually(|| {
+            let are_quick = frames.iter().rev().take(9).filter(|it| is_slow(it)).count() < 5;
+            frames.push(frame());
+            are_quick || frames.iter().any(|stats| stats.renderer == Mode::Tiles)
+        });
         (0..24).for_each(|_| drop(frame()));
     }
     let settled = frame().renderer;
