@@ -8,6 +8,7 @@ use crate::gpu::spelling::AXES;
 /// What is blamed when nothing smaller can be.
 const WHOLE: &str = "the shader as a whole";
 
+/// What is blamed when no shader is at fault.
 const DEVICE: &str = "the device, which gives the same refusal whatever the shader";
 
 /// One thing that a driver gets wrong.
@@ -37,12 +38,15 @@ impl Diagnosis {
 impl Report {
     /// What the driver gets wrong.
     ///
+    /// The device is at fault if it refuses every check in the same words, the tiny shaders too.
     /// An operation is at fault if it fails alone. A form is at fault if a check fails with it and
     /// passes with nothing else changed. Failing those, each shader's simplest failed stage is named.
     pub fn diagnoses(&self) -> Vec<Diagnosis> {
         let mut failed: Vec<&Finding> = self.failed().collect();
         failed.sort_by_key(|finding| finding.shader().is_some());
+        // A forced spelling runs no tiny shader, and the real ones may share one faulty construct.
         if let [first, _, ..] = failed[..]
+            && first.shader().is_none()
             && matches!(first.outcome, Outcome::Refused(_))
             && self.findings.iter().all(|other| other.outcome == first.outcome)
         {
