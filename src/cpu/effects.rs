@@ -35,7 +35,7 @@ pub(super) fn fill_all<'a>(level: Level, blocks: impl Iterator<Item = &'a Block>
 }
 
 /// Whether a block is better left to the band that draws it. Its texels then stay in that core's
-/// cache, and are never made if its sprite is hidden.
+/// cache, and are not made if the band skips its sprite as hidden.
 pub(super) fn suits_a_band(block: &Block) -> bool {
     block.effect().is_some_and(|run| run.work() <= BAND_WORK)
 }

@@ -78,7 +78,8 @@ impl Cpu {
         self.fill_some(pass, |_| true);
     }
 
-    /// Makes those that must come before its pages. A page makes the small results of effects itself.
+    /// Makes those that must come before its pages. Small results of effects that only sprites read
+    /// are left to the bands, so some may have no texels even after the pages are drawn.
     pub fn fill_for_pages(&mut self, pass: &Pass) {
         // No other block reads one of the greatest depth.
         self.fill_some(pass, |block| block.depth < pass.depth || !effects::suits_a_band(block));

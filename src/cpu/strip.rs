@@ -27,7 +27,8 @@ pub(super) struct Strip {
     pub chunks: Vec<Chunk>,
     /// For each chunk, a bit for each open pixel.
     pub open: Vec<u8>,
-    /// For each column, a bit for each row that has an open pixel.
+    /// For each column, a bit for each row that has an open pixel. A row that has just been closed
+    /// keeps its bit until [`note_closed`](Self::note_closed).
     pub open_rows: Vec<u64>,
 }
 

@@ -170,7 +170,7 @@ impl Reach {
         // The map wraps round, but not between the frame's middle and the pixel that holds it.
         let (step, arm) = (axis.step.as_i64vec2(), (corner - middle).as_i64vec2());
         let at_corner = i64::from(axis.at(middle).wrapping_sub(half) as i32) + step.dot(arm);
-        // A level stripe is tilted by one unit, which is within what is spare.
+        // An odd step is never zero. It errs by one unit a pixel, which is within what is spare.
         let inverse = -1.0 / (axis.step.x | 1) as f32;
         Self {
             middle: at_corner as f32 * inverse,
@@ -184,13 +184,14 @@ impl Reach {
 #[inline(always)]
 fn reached<S: Simd>(simd: S, rows: f32x16<S>, u: &Reach, v: &Reach) -> u32x16<S> {
     let (at_u, at_v) = (rows * u.slope + u.middle, rows * v.slope + v.middle);
+    // This rounds up, or else down to one pixel more, which does no harm.
     let first = pixel((at_u - u.radius).max(at_v - v.radius) + 0.99);
     let last = pixel((at_u + u.radius).min(at_v + v.radius));
     let all = u32x16::splat(simd, u32::MAX);
     (all << first) & (all >> (last ^ (WIDTH - 1)))
 }
 
-/// The window's pixel at or before `x`.
+/// The pixel at or before `x`, or the window's nearest if that lies outside it.
 #[inline(always)]
 fn pixel<S: Simd>(x: f32x16<S>) -> u32x16<S> {
     x.max(0.0).min((WIDTH - 1) as f32).to_int::<i32x16<S>>().cast_unsigned()

@@ -35,6 +35,7 @@ async fn named_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 fn wgpu_can_drive(adapter: &Adapter) -> bool {
     let AdapterInfo { name, backend, driver_info: version, .. } = adapter.get_info();
     let flags = adapter.get_downlevel_capabilities().flags;
+    // Versions compare as text. That of OpenGL ES starts with its name, so it lies outside the range.
     let is_misjudged = backend == wgpu::Backend::Gl
         && ("3".."4.2").contains(&version.as_str())
         && flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS);
