@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::Rect;
+use crate::{IntoPoint, Rect};
 
 /// The largest whole-number enlargement of a canvas that fits a screen, centred on it.
 /// A screen smaller than the canvas shows its middle.
@@ -41,12 +41,12 @@ impl Fit {
     }
 
     /// A point on the screen in canvas pixels.
-    pub fn to_canvas(self, screen: impl Into<DVec2>) -> DVec2 {
-        (screen.into() - self.origin.as_dvec2()) / f64::from(self.scale)
+    pub fn to_canvas<K>(self, screen: impl IntoPoint<K>) -> DVec2 {
+        (screen.into_point() - self.origin.as_dvec2()) / f64::from(self.scale)
     }
 
     /// A point on the canvas in screen pixels.
-    pub fn to_screen(self, canvas: impl Into<DVec2>) -> DVec2 {
-        canvas.into() * f64::from(self.scale) + self.origin.as_dvec2()
+    pub fn to_screen<K>(self, canvas: impl IntoPoint<K>) -> DVec2 {
+        canvas.into_point() * f64::from(self.scale) + self.origin.as_dvec2()
     }
 }
