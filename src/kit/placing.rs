@@ -1,5 +1,7 @@
 //! The settings that texts, pens and panels share with sprites.
 
+use glam::DVec2;
+
 use crate::{Blend, Frame, Result, Sprite, checked, limits};
 
 /// What a drawable hands on to each of its sprites.
@@ -24,6 +26,13 @@ impl Placing {
         let sprite = sprite.sort_offset(self.sort_offset).followed(self.followed);
         self.id.map_or(sprite, |id| sprite.id(id))
     }
+}
+
+/// What rounding to a whole pixel takes from a point. It stops just short of a half, so that it
+/// cannot tip a whole pixel that it is added to.
+pub(super) fn fraction(point: DVec2) -> Result<DVec2> {
+    let fraction = point - checked::pixel("the position", point)?.as_dvec2();
+    Ok(fraction.min(DVec2::splat(0.5 - 1e-8)))
 }
 
 /// The methods that set a drawable's `placing` field. Each takes `$self` as a `$receiver`, and

@@ -24,6 +24,9 @@ fn points_and_scales_take_any_usual_number() {
     assert!(placed.iter().all(|sprite| sprite.settings().at == DVec2::new(10.0, 20.0)));
     let scaled = [sprite.scale(2.0), sprite.scale(2), sprite.scale(2.0_f32), sprite.scale([2, 2])];
     assert!(scaled.iter().all(|sprite| sprite.settings().scale == DVec2::splat(2.0)));
+    let fit = Fit::new([320, 180], [1000, 600]);
+    assert_eq!(fit.to_canvas([23, 36]), DVec2::new(1.0, 2.0));
+    assert_eq!(fit.to_screen((1.0_f32, 2.0)), DVec2::new(23.0, 36.0));
     assert_eq!(Color::rgb(1, 2, 3), Color::hex(0x010203));
 }
 
@@ -89,7 +92,15 @@ fn followed_drawables_stand_still_under_a_gliding_camera() {
     let (font, pen) = (Font::builtin(&atlas).unwrap(), Pen::new(&atlas).unwrap().followed(true));
     let panel = Panel::new(&atlas, &noise([3, 3], 1), [1; 4]).unwrap().followed(true);
     let hero = Sprite::new(frame(&atlas, &noise([4, 4], 2))).followed(true);
-    for kind in 0..4 {
+    let mut ship = Tilemap::new(&atlas, [8, 8]).unwrap();
+    let (plank, sail) = (frame(&atlas, &noise([8, 8], 3)), frame(&atlas, &noise([12, 2], 4)));
+    let plank = Tile::new(ship.add_kind(plank).unwrap());
+    let group = Some(ship.add_layer(MapLayer { followed: true, ..MapLayer::new("ship") }));
+    let deck = ship.add_layer(MapLayer { group, ..MapLayer::new("deck") });
+    ship.set(deck, [0, 0], plank).unwrap();
+    let mut rigged = ship.clone();
+    rigged.layers_mut()[deck].image = Some(sail);
+    for kind in 0..6 {
         let shown = |x: f64| {
             let (at, mut scene) = (DVec2::new(x, 8.0), Scene::new(&atlas, [24, 16]).unwrap());
             let bar = Rect::new((x + 0.5).floor() as i32 - 4, 1, 8, 3);
@@ -99,6 +110,8 @@ fn followed_drawables_stand_still_under_a_gliding_camera() {
                 0 => scene.fill_box(pen, bar),
                 1 => scene.draw_panel(&panel, bar),
                 2 => scene.draw_circle(pen, at, 5),
+                3 => scene.draw_map(&ship, at, 0.0),
+                4 => scene.draw_map(&rigged, at, 0.0),
                 _ => scene.draw_text(Text::new(&font, "T").at(at).followed(true)),
             }
             .and_then(|()| scene.draw(hero.at(at)))
@@ -109,4 +122,41 @@ fn followed_drawables_stand_still_under_a_gliding_camera() {
         };
         assert!([100.25, 100.5, -7.75].map(shown).iter().all(|it| *it == shown(100.0)), "{kind}");
     }
+}
+
+#[test]
+fn a_map_layer_is_picked_by_its_own_id_or_its_group_s() {
+    let atlas = Atlas::new();
+    let (mut map, art) = (Tilemap::new(&atlas, [4, 4]).unwrap(), frame(&atlas, &noise([4, 4], 1)));
+    let tile = Tile::new(map.add_kind(art).unwrap());
+    let named = |id, group| MapLayer { id, group, ..MapLayer::new("") };
+    let group = Some(map.add_layer(MapLayer { image: Some(art), ..named(Some(1), None) }));
+    for (x, layer) in (1..).zip([named(Some(2), group), named(None, group), named(None, None)]) {
+        let layer = map.add_layer(layer);
+        map.set(layer, [x, 0], tile).unwrap();
+    }
+    let mut scene = Scene::new(&atlas, [16, 4]).unwrap();
+    scene.draw_map(&map, [0, 0], 0.0).unwrap();
+    let want = [Some(1), Some(2), Some(1), None].map(|id| id.map(Pick::Sprite));
+    assert_eq!([1, 5, 9, 13].map(|x| scene.pick([x, 1]).unwrap()), want);
+}
+
+#[test]
+fn shots_and_a_batch_s_sprites_keep_their_sort_offsets() {
+    let atlas = Atlas::new();
+    let dot = Sprite::new(atlas.white().unwrap()).pivot([0, 0]);
+    let (mut pool, mut batch) = (Pool::new(&atlas, 2).unwrap(), Batch::new(&atlas));
+    for (x, sort_offset) in [(0, 4), (1, 6)] {
+        let look = pool.add_look(dot.sort_offset(sort_offset)).unwrap();
+        pool.spawn(0.0, Shot::new(look).at([x, 0]).life(1.0)).unwrap();
+        batch.add(dot.at([x + 2, 0]).sort_offset(sort_offset)).unwrap();
+    }
+    let image = picture(&atlas, [4, 1], |scene| {
+        scene.set_layer(0, Layer::Y_SORTED)?;
+        scene.draw_pool(&pool, 0.0, 0)?;
+        scene.draw_batch(&batch, 0)?;
+        scene.draw(dot.scale(4).tint(RED).sort_offset(5))
+    });
+    assert_eq!(image.pixels(), [RED, Color::WHITE, RED, Color::WHITE]);
+    assert_fails(pool.add_look(dot.sort_offset(f64::NAN)), OutOfRange, &["sort offset"]);
 }

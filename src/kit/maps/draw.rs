@@ -7,6 +7,7 @@ use glam::{BVec2, DVec2, IVec2};
 use super::RUN;
 use super::measures::Measures;
 use super::patch::Patch;
+use crate::kit::placing::fraction;
 use crate::{
     Color, Error, IntoPoint, MapLayer, ObjectShape, Rect, Result, Scene, Sprite, Tilemap, checked,
     limits,
@@ -25,6 +26,9 @@ struct Shown<'a> {
     layer: i32,
     sort_offset: f64,
     tint: Color,
+    id: Option<u64>,
+    /// The map's fraction of a pixel, if the layer is followed.
+    followed: Option<DVec2>,
 }
 
 impl Shown<'_> {
@@ -37,7 +41,12 @@ impl Shown<'_> {
         let own = sprite.settings();
         let sprite = sprite.at(at).offset(own.offset + (position - at).as_dvec2());
         let sprite = sprite.layer(self.layer).sort_offset(own.sort_offset + self.sort_offset);
-        sprite.tint(self.tint).blend(self.settings.blend)
+        let sprite = sprite.tint(self.tint).blend(self.settings.blend);
+        let sprite = self.id.map_or(sprite, |id| sprite.id(id));
+        self.followed.map_or(sprite, |fraction| {
+            let edge = edge.as_dvec2();
+            sprite.at((at.as_dvec2() + fraction).clamp(-edge, edge)).followed(true)
+        })
     }
 }
 
@@ -45,13 +54,14 @@ impl Scene {
     /// Draws a map with the origin of its [grid](Tilemap::grid) at a position. `time` is
     /// the seconds that its animations have played. After an error the scene is as it was.
     pub fn draw_map<K>(&mut self, map: &Tilemap, at: impl IntoPoint<K>, time: f64) -> Result {
-        let at = checked::pixel("the map's position", at)?;
+        let exact = at.into_point();
+        let (at, fraction) = (checked::pixel("the map's position", exact)?, fraction(exact)?);
         checked::number("the time", time, limits::TIME)?;
         let newer = map.newer_measures()?;
         let measures = newer.as_deref().unwrap_or(&map.measures);
         self.atomically(|scene| {
             for index in 0..map.layers.len() {
-                if let Some(shown) = scene.show(map, index, at)? {
+                if let Some(shown) = scene.show(map, index, at, fraction)? {
                     if let Some(fault) = &map.contents[index].fault {
                         return Err(measures.in_file(fault.error()));
                     }
@@ -82,7 +92,13 @@ impl Scene {
     }
 
     /// `None` if nothing of the layer can be seen.
-    fn show<'a>(&self, map: &'a Tilemap, index: usize, at: IVec2) -> Result<Option<Shown<'a>>> {
+    fn show<'a>(
+        &self,
+        map: &'a Tilemap,
+        index: usize,
+        at: IVec2,
+        fraction: DVec2,
+    ) -> Result<Option<Shown<'a>>> {
         let settings = &map.layers[index];
         if let Some(group) = settings.group.filter(|&group| group >= index) {
             let what = format!("the group of the map layer {:?}", settings.name);
@@ -111,7 +127,9 @@ impl Scene {
             + checked::pixel("a map layer's offset", map.layer_origin(index))?
             + self.parallax_shift(map, at, layer, parallax)?;
         let view = self.visible(layer)?.shifted(-origin);
-        let shown = Shown { index, settings, origin, view, layer, sort_offset, tint };
+        let id = map.lineage(index).find_map(|level| level.id);
+        let followed = map.lineage(index).any(|level| level.followed).then_some(fraction);
+        let shown = Shown { index, settings, origin, view, layer, sort_offset, tint, id, followed };
         Ok((!view.is_empty()).then_some(shown))
     }
 

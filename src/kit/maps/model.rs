@@ -97,6 +97,7 @@ impl From<Animation> for TileKind {
 ///
 /// A layer in a group is shown only if the group is. It adds the group's `offset`, `layer` and
 /// `sort_offset` to its own, and multiplies by the group's `parallax`, `opacity` and `tint`.
+/// It is `followed` if the group is, and takes the group's `id` if it has none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapLayer {
     /// The name to find it by.
@@ -122,6 +123,10 @@ pub struct MapLayer {
     pub tint: Color,
     /// How it meets what is below it.
     pub blend: Blend,
+    /// A number of the game's choosing, which picking gives back for all that the layer draws.
+    pub id: Option<u64>,
+    /// As [`Sprite::followed`](crate::Sprite::followed), for a map that moves, such as a ship.
+    pub followed: bool,
     /// A picture whose top-left corner lies at the layer's origin. One that is larger than a frame,
     /// and an LDtk level's background, are kept apart and drawn while this is `None`.
     pub image: Option<Frame>,
@@ -146,6 +151,8 @@ impl MapLayer {
             opacity: 1.0,
             tint: Color::WHITE,
             blend: Blend::Normal,
+            id: None,
+            followed: false,
             image: None,
             repeat: [false; 2],
             properties: Properties::new(),

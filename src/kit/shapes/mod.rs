@@ -12,8 +12,8 @@ use glam::{DVec2, IVec2};
 pub use panel::Panel;
 pub use pen::Pen;
 
-use super::placing::Placing;
-use crate::{Image, Rect, Result, Scene, Sprite, checked, limits};
+use super::placing::{Placing, fraction};
+use crate::{Image, Rect, Result, Scene, Sprite, limits};
 
 impl Scene {
     /// Fills the visible part of `area` with copies of the sprite's frame, one of which has its
@@ -48,13 +48,6 @@ impl Scene {
         }
         fraction(self.camera().corner(self.layer(placing.layer).camera_factor))
     }
-}
-
-/// What rounding to a whole pixel takes from a point. It stops just short of a half, so that it
-/// cannot tip a whole pixel that it is added to.
-fn fraction(point: DVec2) -> Result<DVec2> {
-    let fraction = point - checked::pixel("the position", point)?.as_dvec2();
-    Ok(fraction.min(DVec2::splat(0.5 - 1e-8)))
 }
 
 /// A small image repeated to about 64 texels along the chosen axes, so that filling an area with it

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::moved_to;
-use crate::kit::placing::{Placing, placing_methods};
+use crate::kit::placing::{Placing, fraction, placing_methods};
 use crate::{Atlas, Color, Error, Frame, Rect, Result, Scene, Sprite, limits};
 
 /// Draws lines, boxes, circles, arcs and polygons, with the atlas's [white texel](Atlas::white).
@@ -68,9 +68,8 @@ impl Stroke {
         pen.placing.check()?;
         // A pen of another atlas is an error even where the shape cannot be seen.
         scene.frame_size(pen.white)?;
-        let fraction =
-            anchor.map_or_else(|| scene.camera_fraction(pen.placing), super::fraction)?;
-        let at = DVec2::new(0.0, bottom.into()) + fraction;
+        let part = anchor.map_or_else(|| scene.camera_fraction(pen.placing), fraction)?;
+        let at = DVec2::new(0.0, bottom.into()) + part;
         let sprite = pen.placing.sprite(pen.white).tint(pen.color).at(at);
         Ok(Self { sprite, visible: scene.visible(pen.placing.layer)? })
     }

@@ -60,11 +60,14 @@ impl Scene {
         let (view, tables) = (&pool.view, art.tables(pool.view.details()));
         self.adopted.clear();
         for slot in pool.ranges_shown(now).flatten() {
-            let Some(pose) = fly(&view.flight(slot), view.details(), now, layer.camera) else {
-                continue;
+            let flight = view.flight(slot);
+            let Some(pose) = fly(&flight, view.details(), now, layer.camera) else { continue };
+            let key = if layer.y_sort {
+                let sort_offset = pool.looks[pool.look_of(&flight)].sort_offset;
+                sort_key(pose.position.y + layer.camera.y, sort_offset)
+            } else {
+                0
             };
-            let key =
-                if layer.y_sort { sort_key(pose.position.y + layer.camera.y, 0.0) } else { 0 };
             let name = Some(Pick::Shot(view.id_at(slot)));
             if let Some(effect) = self.effect.clone() {
                 self.emit_item_with(&effect, (pose, art, view.details()), (key, name), &layer)?;

@@ -30,6 +30,7 @@ pub(super) struct LookInfo {
     stamp: u64,
     /// The row of its [`Kind`].
     pub row: u32,
+    pub sort_offset: f64,
     pub angle: u32,
     pub facing: u32,
     pub tint: u32,
@@ -107,8 +108,8 @@ impl LookInfo {
 
 impl Pool {
     /// Adds a look: a frame, a sprite or a [`Particle`]. It takes the sprite's frame, source, pivot,
-    /// scale, flips, angle, tint, blend, rotation, palette, flash and outline. The pool keeps that
-    /// art in the atlas.
+    /// scale, flips, angle, tint, blend, rotation, palette, flash, outline and sort offset. The pool
+    /// keeps that art in the atlas.
     pub fn add_look(&mut self, look: impl Into<Particle>) -> Result<Look> {
         self.insert_look(&look.into())
     }
@@ -137,6 +138,7 @@ impl Pool {
             }
         }
         let (segments, angle) = (particle.segments()?, quantize::angle("the angle", sprite.angle)?);
+        let sort_offset = quantize::within("the sort offset", sprite.sort_offset, limits::WORLD)?;
         // A zero scale draws nothing. Neither does adding light with the empty tint below.
         let shows = quantize::scale(sprite.scale)?.is_some();
         let sprite = if shows { *sprite } else { sprite.scale([1.0; 2]).blend(crate::Blend::Add) };
@@ -156,6 +158,7 @@ impl Pool {
             let info = LookInfo {
                 stamp: fresh_stamp(),
                 row,
+                sort_offset,
                 angle,
                 facing: flipped(stretched(facing, &appearance.shape), appearance.flags),
                 tint: if shows { sprite.tint.word() } else { 0 },
