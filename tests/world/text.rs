@@ -151,9 +151,9 @@ fn the_builtin_font_has_europe_s_alphabets() {
         let string = letter.to_string();
         let text = Text::new(&font, &string).at([1, 1]);
         let image = picture(&atlas, [12, 12], |scene| scene.draw_text(text));
-        // An accent may use the blank row between two lines, and no more.
         let (ink, size) = (image.visible_bounds(), text.measure().as_ivec2());
         assert!(size.y == 9 && ink.max.x == size.x + 1 && ink.max.y <= 10, "{letter}");
+        assert!(ink.min.y >= 1, "{letter} rises above its line");
         let twin = seen.insert((is_cyrillic(letter), image.pixels().to_vec()), letter);
         assert!(twin.is_none_or(|twin| twin == letter || twin == 'Ð'), "{letter} is {twin:?}");
     }
@@ -166,7 +166,11 @@ fn combining_marks_compose_or_pile_up() {
     assert_eq!(plain("e\u{302}\u{323}"), plain("\u{1ec7}"));
     // No letter is made of these two, so the accent is put above the other.
     let (bare, stressed) = (plain("я").visible_bounds(), plain("я\u{301}").visible_bounds());
-    assert_eq!((stressed.min.y, stressed.max), (bare.min.y - 3, bare.max));
+    assert_eq!((stressed.min.y, stressed.max), (bare.min.y - 2, bare.max));
+    assert_eq!(measure("я\u{301}"), measure("я"));
+    for piled in ["Я\u{301}", "ế", "Ẫ", "q\u{30a}"] {
+        assert_eq!(plain(piled).visible_bounds().min.y, 4, "{piled} starts at the position");
+    }
     assert_eq!(measure(&format!("Z{}", "\u{301}\u{323}".repeat(500)))[0], 5);
     assert!(measure(&format!("Z{}", "\u{301}".repeat(500)))[1] < 20);
 }

@@ -54,6 +54,7 @@ fn assemble() -> Result<Typeface> {
     }
     for character in ACCENTED.into_iter().flatten() {
         let parts: Vec<_> = character.nfd().collect();
+        // A letter that would come out badly has a drawing of its own.
         let (&[base, mark], false) = (&parts[..], glyphs.contains_key(&character)) else {
             continue;
         };
@@ -99,30 +100,28 @@ pub(in crate::kit::text) fn is_above(mark: char) -> bool {
     canonical_combining_class(mark) == 230
 }
 
-/// A letter with an accent, which reaches no higher than the blank row between two lines.
+/// A letter with an accent, all within its line. The letter is shortened to make room.
 fn accented(base: &Image, accent: &Image, mark: char) -> Result<Glyph> {
     let (ink, size) = (base.visible_bounds(), accent.size().as_ivec2());
-    let is_tall = ink.min.y < X_HEIGHT && is_above(mark);
     let mut base = base.clone();
-    if is_tall {
-        for top in 0..(size.y - 1).max(1) {
+    if is_above(mark) {
+        // A tilde, a breve, a ring or a double acute would be a blot if it touched the letter's top.
+        // So would a circumflex on a small letter.
+        let needs_more_room = matches!(mark, '\u{303}' | '\u{306}' | '\u{30a}' | '\u{30b}')
+            || mark == '\u{302}' && ink.min.y >= X_HEIGHT;
+        for top in ink.min.y..X_HEIGHT + i32::from(needs_more_room) {
             base = shortened(&base, top)?;
         }
     }
-    let top = match is_above(mark) {
-        true if size.y == 1 && !is_tall => 0,
-        true => -1,
-        false => BASELINE,
-    };
+    let top = if is_above(mark) { 0 } else { BASELINE };
     let width = ink.max.x.max(size.x);
     // An ogonek hangs from the letter's right foot.
     let left = if mark == '\u{328}' { width - size.x } else { (width - size.x + 1) / 2 };
-    let image = Image::from_fn([width as u32, 10], |at| {
-        let IVec2 { x, y } = at - IVec2::Y;
+    let image = Image::from_fn([width as u32, base.size().y], |IVec2 { x, y }| {
         let in_base = base.get([x - (width - ink.max.x) / 2, y]);
         ink_if([in_base, accent.get([x - left, y - top])].contains(&Some(Color::WHITE)))
     })?;
-    Ok(Glyph { image, offset: IVec2::NEG_Y, advance: width as i16 + 1 })
+    Ok(Glyph { image, offset: IVec2::ZERO, advance: width as i16 + 1 })
 }
 
 /// A letter that starts at the row `top`, without one row: one that it repeats, or else its second.

@@ -44,10 +44,12 @@ pub(super) fn spell(layout: &mut Layout, faces: &[Arc<Face>], string: &str, spel
             let glyph = bitmaps.glyph(character);
             let mut pen = IVec2::new(letter.advance, 0);
             if bitmaps.stacks_marks && glyph.advance == 0 && is_combining_mark(character) {
-                let Some(corner) = place_on(pile, glyph.ink, is_above(character)) else { continue };
+                let ceiling = -bitmaps.metrics.above;
+                let Some(corner) = place_on(pile, glyph.ink, is_above(character), ceiling) else {
+                    continue;
+                };
                 pen = corner - glyph.ink.min;
-                // Like any accent, it may use the blank row between lines.
-                letter.above = letter.above.max(-corner.y - bitmaps.metrics.line_gap);
+                letter.above = letter.above.max(-corner.y);
                 letter.below = letter.below.max(glyph.ink.max.y + pen.y);
             }
             pile = pile.union(glyph.ink.shifted(pen));
@@ -64,13 +66,15 @@ pub(super) fn spell(layout: &mut Layout, faces: &[Arc<Face>], string: &str, spel
 
 /// The corner of a mark that is centred above or below what its letter has so far. It is `None` once
 /// the pile is higher than any language's, so that a prankster's name cannot fill the screen.
-fn place_on(pile: Rect, mark: Rect, is_above: bool) -> Option<IVec2> {
+fn place_on(pile: Rect, mark: Rect, is_above: bool, ceiling: i32) -> Option<IVec2> {
     /// Texels: a capital with three marks.
     const HIGHEST: u32 = 16;
     let size = mark.size().as_ivec2();
     let left = (pile.min.x + pile.max.x - size.x + 1).max(0) / 2;
     // A mark on a space stands where it would on a small letter.
-    let top = if is_above { pile.min.y.min(-5) - 1 - size.y } else { pile.max.y.max(0) };
+    let touching = pile.min.y.min(-5) - size.y;
+    // It goes without the blank row below it, if that keeps the line from growing.
+    let top = if is_above { touching - i32::from(touching != ceiling) } else { pile.max.y.max(0) };
     (pile.size().y < HIGHEST).then_some(IVec2::new(left, top))
 }
 
