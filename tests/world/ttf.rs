@@ -170,12 +170,67 @@ fn kerning_ligatures_joins_and_marks_follow_the_font() {
     assert_eq!(rows(&drawn(&atlas, Text::new(&font, "A\u{301}"))), ".#. ... .#. #.# ### #.#");
     assert_reads(80, &[("fif", "\u{e000}f"), ("f\u{200c}i", "fi"), ("بب ب", "ب \u{e002}\u{e001}")]);
 
-    // Colours change nothing of that, and a caret can stand within a ligature.
+    // Spans of one colour change nothing of that, and a caret can stand within a ligature.
     let spans = ["A", "Vf", "i"].map(|string| Span::new(string).color(Color::WHITE));
     let text = Text::spans(&font, &spans);
     assert_eq!(drawn(&atlas, text), drawn(&atlas, Text::new(&font, "AVfi")));
     assert_eq!([0, 1, 2, 3, 4].map(|index| text.caret(index).unwrap().min.x), [0, 3, 7, 10, 12]);
     assert_reads(1, &[("fiA", "\u{e000}\nA")]);
+}
+
+#[test]
+fn a_ligature_gives_way_to_a_change_of_colour_but_kerning_and_joins_do_not() {
+    let atlas = Atlas::new();
+    let font = open(&atlas);
+    let spans = ["A".into(), Span::new("Vfif").color(RED), "ifi".into()];
+    let apart = drawn(&atlas, Text::new(&font, "AVfif\u{200c}ifi"));
+    let got = drawn(&atlas, Text::spans(&font, &spans));
+    assert_eq!(rows(&got), rows(&apart));
+    let red = |at: IVec2| got.get(at) == Some(RED);
+    let last_red = got.bounds().pixels().filter(|&at| red(at)).map(|at| at.x).max();
+    assert_eq!(last_red, Some(drawn(&atlas, Text::new(&font, "AVfif")).visible_bounds().max.x - 1));
+
+    let spans = ["ب".into(), Span::new("ب").color(RED)];
+    let [got, plain] = [Text::spans(&font, &spans), Text::new(&font, "بب")];
+    assert_eq!(rows(&drawn(&atlas, got)), rows(&drawn(&atlas, plain)));
+}
+
+#[test]
+fn letters_beyond_the_font_s_ascent_and_descent_stay_within_the_text() {
+    let (atlas, mut file) = (Atlas::new(), pixel_font());
+    // The font says that it takes 6 texels above the baseline and 2 below.
+    for (letter, bottom, top) in [("Ä", 0, 8), ("Ẫ", 0, 10), ("ỵ", -4, 3)] {
+        let bar = Contour::rectangle([0, bottom * UNIT], [UNIT, top * UNIT]);
+        file.outline(letter, vec![bar], 2 * UNIT);
+    }
+    let font = Font::from_ttf(&atlas, file.ttf(), SIZE).unwrap();
+    let rows_of = |string| {
+        let text = Text::new(&font, string).at([0, 10]);
+        let ink = drawn(&atlas, text).visible_bounds();
+        [ink.min.y - 10, ink.max.y - 10, text.measure().y as i32]
+    };
+    // A common accent moves neither the baseline nor the next line.
+    assert_eq!(font.line_height(), SIZE);
+    assert_eq!(["A", "Ä", "Ä\nÄ"].map(rows_of), [[4, 8, 10], [0, 8, 10], [0, 16, 18]]);
+    assert_eq!(["Ẫ", "ỵ\n", "ỵ\nẪ"].map(rows_of), [[0, 10, 12], [5, 12, 12], [5, 16, 18]]);
+}
+
+#[test]
+fn each_end_of_a_run_in_the_other_direction_has_its_own_caret() {
+    let font = open(&Atlas::new());
+    for (string, want) in [
+        ("Aאב", &[0, 12, 8, 4][..]),
+        ("AאבV", &[0, 12, 8, 4, 16]),
+        ("אב12", &[16, 12, 0, 4, 8]),
+        ("Aא12V", &[0, 16, 4, 8, 12, 20]),
+    ] {
+        let text = Text::new(&font, string);
+        let indices = string.char_indices().map(|(index, _)| index).chain([string.len()]);
+        for (index, &x) in indices.zip(want) {
+            assert_eq!(text.caret(index).unwrap().min.x, x, "{index} of {string}");
+            assert_eq!(text.index_at([x, 0]).unwrap(), index, "{string}");
+        }
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ use crate::{Color, Frame};
 pub struct Span<'a> {
     pub(super) string: &'a str,
     pub(super) sprite: Option<Frame>,
-    color: Option<Color>,
+    pub(super) color: Option<Color>,
 }
 
 impl<'a> Span<'a> {

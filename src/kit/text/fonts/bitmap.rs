@@ -108,6 +108,7 @@ fn metrics(typeface: &Typeface) -> Metrics {
     Metrics {
         above,
         below: line - gap - above,
+        reach: [0, 0],
         line_gap: gap,
         letter_gap: gap,
         capital: capital.map_or(above, |ink| ink.size().y as i32),

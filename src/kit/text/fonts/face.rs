@@ -30,6 +30,9 @@ pub(in crate::kit::text) struct Metrics {
     /// What a line takes on either side of its baseline.
     pub above: i32,
     pub below: i32,
+    /// How far its usual accents and tails reach above the baseline and below, which in many fonts is
+    /// beyond the line. Every text leaves that room, so that labels side by side share a baseline.
+    pub reach: [i32; 2],
     /// The blank rows between lines, and the blank columns that end each advance.
     pub line_gap: i32,
     pub letter_gap: i32,

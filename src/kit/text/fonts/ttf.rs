@@ -43,9 +43,12 @@ impl Font {
     fn of_outlines(atlas: &Atlas, bytes: Bytes, size: u32, path: Option<PathBuf>) -> Result<Self> {
         let file = OpenTypeFont::read(bytes, size)?;
         let drawing = |character| file.drawing(file.glyph_of(character)?).ok();
+        let usual = "ÂÄÅÉÑŠЙçgjy".chars().filter_map(drawing).map(|letter| letter.bounds);
         let metrics = Metrics {
             above: file.ascent,
             below: file.descent,
+            reach: usual
+                .fold([0, 0], |[rise, drop], ink| [rise.max(-ink.min.y), drop.max(ink.max.y)]),
             line_gap: file.line_gap,
             letter_gap: 0,
             capital: drawing('H')

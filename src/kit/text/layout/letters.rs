@@ -48,6 +48,10 @@ pub(super) fn split(
     }
     add_words(layout, done..source.string.len());
     layout.letters.push(blank(source.string.len(), Kind::LineEnd, metrics));
+    for &seam in &source.seams {
+        let next = layout.letters.partition_point(|letter| letter.start < seam);
+        layout.letters[next].changes_color = true;
+    }
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::I64Vec2;
 
-use super::{Kind, Layout, Letter, Line};
+use super::{Kind, Layout, Letter, Line, PlacedGlyph};
 use crate::kit::text::fonts::Metrics;
 
 /// Spaces from one tab stop to the next.
@@ -12,7 +12,7 @@ const TAB: i64 = 4;
 
 /// Makes lines that are no wider than `most`, unless they are a single letter.
 pub(super) fn arrange(layout: &mut Layout, metrics: Metrics, most: i64) {
-    let Layout { letters, lines, size, .. } = layout;
+    let Layout { letters, glyphs, lines, size, .. } = layout;
     let cursor =
         Cursor { x: 0, gap: 0, has_written: false, tab: TAB * i64::from(metrics.space.max(1)) };
     let (mut start, mut top) = (0, 0);
@@ -21,9 +21,16 @@ pub(super) fn arrange(layout: &mut Layout, metrics: Metrics, most: i64) {
     while start < letters.len() {
         let Cut { shown, end } = first_line(&letters[start..], cursor, most);
         let is_past_the_end = start == letters.len() - 1;
+        let is_last = start + end >= letters.len() - 1;
         let line = &mut letters[start..start + end];
-        let above = line.iter().map(|letter| letter.above).fold(metrics.above, i32::max);
-        let below = line.iter().map(|letter| letter.below).fold(metrics.below, i32::max);
+        let mut above = line.iter().map(|letter| letter.above).fold(metrics.above, i32::max);
+        let mut below = line.iter().map(|letter| letter.below).fold(metrics.below, i32::max);
+        // A glyph may reach into another line, but not out of the text, where it might be cut off.
+        if start == 0 || is_last {
+            let [rise, drop] = outline_reach(line, glyphs, metrics.reach, above + below);
+            above = above.max(if start == 0 { rise } else { 0 });
+            below = below.max(if is_last { drop } else { 0 });
+        }
         let (width, height) = (place(line, shown, cursor), i64::from(above + below));
         lines.push(Line {
             letters: start..start + end,
@@ -38,6 +45,22 @@ pub(super) fn arrange(layout: &mut Layout, metrics: Metrics, most: i64) {
         }
         (start, top) = (start + end, top + height + i64::from(metrics.line_gap));
     }
+}
+
+/// How far a line's outline glyphs reach above its baseline, and below. Each stops at twice the
+/// line's height, so that a prankster's pile of marks cannot push the words off the screen.
+fn outline_reach(
+    line: &[Letter],
+    glyphs: &[PlacedGlyph],
+    least: [i32; 2],
+    height: i32,
+) -> [i32; 2] {
+    let glyphs = line.iter().flat_map(|letter| &glyphs[letter.glyphs.clone()]);
+    let reach = glyphs.fold(least, |[rise, drop], PlacedGlyph { art, offset }| {
+        let Some(size) = art.size_if_on_demand() else { return [rise, drop] };
+        [rise.max(offset.y.saturating_neg()), drop.max(offset.y.saturating_add_unsigned(size.y))]
+    });
+    reach.map(|texels| texels.min(height.saturating_mul(2)))
 }
 
 /// Moves along one line, in the order of the string.

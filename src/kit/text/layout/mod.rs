@@ -2,7 +2,7 @@
 //!
 //! `letters` splits the string and gives each letter a face. `unicode` finds where lines may break
 //! and which way the letters run. `spelling` and `shaping` find the glyphs of bitmap and of outline
-//! faces, and `lines` wraps and places them. Colour, scale and alignment play no part.
+//! faces, and `lines` wraps and places them. Tint, scale and alignment play no part.
 
 mod letters;
 mod lines;
@@ -56,6 +56,12 @@ pub(super) struct Letter {
     may_start_line: Option<bool>,
     /// Whether it is part of a ligature that an earlier letter holds the glyphs of.
     is_joined: bool,
+    /// Whether its colour differs from that of the letter before.
+    #[cfg_attr(not(feature = "ttf"), expect(dead_code))]
+    changes_color: bool,
+    /// Whether it is shaped apart from the letter before, to keep it out of that one's ligature.
+    #[cfg(feature = "ttf")]
+    starts_run: bool,
     /// What comes between it and the letter before, unless it starts a line.
     kerning: i32,
     advance: i32,
@@ -124,9 +130,9 @@ impl Letter {
         self.level % 2 == 1
     }
 
-    /// A caret stands in the gap on the side from which the letter is read.
-    fn caret(&self) -> i64 {
-        let edge = self.x + if self.runs_leftwards() { self.advance.into() } else { 0 };
+    /// The x of a caret in the gap on its right, or on its left.
+    fn caret(&self, is_right: bool) -> i64 {
+        let edge = self.x + if is_right { self.advance.into() } else { 0 };
         (edge - i64::from(self.gap)).max(0)
     }
 }
@@ -150,8 +156,18 @@ impl Layout {
     /// The line of the letter that holds a byte, and the x of the caret before that letter.
     pub fn caret(&self, index: usize) -> (&Line, i64) {
         let letter = self.letters.partition_point(|letter| letter.start <= index) - 1;
-        let line = self.lines.partition_point(|line| line.letters.end <= letter);
-        (&self.lines[line], self.letters[letter].caret())
+        let line = &self.lines[self.lines.partition_point(|line| line.letters.end <= letter)];
+        (line, self.caret_before(line, letter))
+    }
+
+    /// Where the direction changes, a caret keeps to the inner run. So each end of that run has one,
+    /// and it follows what is being typed.
+    fn caret_before(&self, line: &Line, index: usize) -> i64 {
+        let letter = &self.letters[index];
+        match self.letters[line.letters.start..index].last() {
+            Some(before) if before.level > letter.level => before.caret(!before.runs_leftwards()),
+            _ => letter.caret(letter.runs_leftwards()),
+        }
     }
 
     /// The line that holds a row, or else the first or the last.
@@ -161,7 +177,7 @@ impl Layout {
 
     /// The byte that starts the letter of a line whose caret is nearest to `x`.
     pub fn index_at(&self, line: &Line, x: i64) -> usize {
-        let letters = self.letters[line.letters.clone()].iter();
-        letters.min_by_key(|letter| letter.caret().abs_diff(x)).map_or(0, |letter| letter.start)
+        let distance = |&index: &usize| self.caret_before(line, index).abs_diff(x);
+        line.letters.clone().min_by_key(distance).map_or(0, |index| self.letters[index].start)
     }
 }

@@ -36,8 +36,13 @@ impl Shaper {
         while let Some(skipped) = layout.letters[done..].iter().position(is_own) {
             let start = done + skipped;
             let (length, script) = first_run(&layout.letters[start..]);
-            done = start + length;
-            outcome = outcome.and(self.shape_run(layout, start..done, script, file, string));
+            let (run, glyphs) = (start..start + length, layout.glyphs.len());
+            outcome = outcome.and(self.shape_run(layout, run.clone(), script, file, string));
+            if split_at_colors(&mut layout.letters[run.clone()]) {
+                layout.glyphs.truncate(glyphs);
+            } else {
+                done = run.end;
+            }
         }
         outcome
     }
@@ -93,6 +98,20 @@ impl Shaper {
     }
 }
 
+/// A ligature has one colour, so a run in which one spans two is undone, to be shaped again in
+/// pieces. Says whether it was.
+fn split_at_colors(run: &mut [Letter]) -> bool {
+    let straddles = |letter: &Letter| letter.is_joined && letter.changes_color;
+    let is_undone = run.iter().any(straddles);
+    if is_undone {
+        for letter in run {
+            letter.starts_run |= straddles(letter);
+            (letter.is_joined, letter.advance, letter.glyphs) = (false, 0, 0..0);
+        }
+    }
+    is_undone
+}
+
 /// Moves each spacing glyph's offset into the advance of the one to its left, which changes no
 /// glyph's place. Some tables split a pair's kerning between the two, and halves would round to nothing.
 fn gather_kerning(positions: &mut [GlyphPosition]) {
@@ -122,6 +141,7 @@ fn first_run(letters: &[Letter]) -> (usize, Option<Script>) {
     let alike = letters.iter().take_while(|letter| {
         let own = harfrust::unicode::script(letter.first_character.into());
         is_shaped(letter)
+            && (!letter.starts_run || letter.start == first.start)
             && (letter.face, letter.level) == (first.face, first.level)
             && (matches!(own, Script::COMMON | Script::INHERITED | Script::UNKNOWN)
                 || *script.get_or_insert(own) == own)

@@ -16,6 +16,8 @@ pub(super) struct Source {
     pub string: String,
     /// The bytes of the string that stand for each inline sprite, and its size.
     pub sprites: Vec<(std::ops::Range<usize>, UVec2)>,
+    /// The bytes at which the colour changes.
+    pub seams: Vec<usize>,
     pub width: i64,
 }
 
@@ -42,11 +44,16 @@ impl Typesetter {
         spans: &[Span<'_>],
         width: i64,
     ) -> &Layout {
-        let Source { string, sprites, .. } = &mut self.source;
+        let Source { string, sprites, seams, .. } = &mut self.source;
         string.clear();
         sprites.clear();
-        for span in spans {
+        seams.clear();
+        let mut color = None;
+        for span in spans.iter().filter(|span| !span.string.is_empty()) {
             let start = string.len();
+            if std::mem::replace(&mut color, span.color) != span.color && start != 0 {
+                seams.push(start);
+            }
             string.push_str(span.string);
             // A frame that has been removed takes no room. Drawing it is an error.
             let size = span.sprite.map(|frame| atlas.size(frame).unwrap_or_default());
