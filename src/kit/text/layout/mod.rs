@@ -57,7 +57,6 @@ pub(super) struct Letter {
     /// Whether it is part of a ligature that an earlier letter holds the glyphs of.
     is_joined: bool,
     /// Whether its colour differs from that of the letter before.
-    #[cfg_attr(not(feature = "ttf"), expect(dead_code))]
     changes_color: bool,
     /// Whether it is shaped apart from the letter before, to keep it out of that one's ligature.
     #[cfg(feature = "ttf")]
