@@ -43,7 +43,8 @@ fn fragment(in: Screen) -> @location(0) vec4<f32> {
         }
         entry -= pick(descending, 1u, 0u);
         let sprite = listed(entry);
-        let color = sample_sprite(sprite, pixel);
+        let sampled = sample_sprite(sprite, pixel);
+        let color = pick(has(sprite.flags, SHEER) | (sampled >= ALPHA), sampled, 0u);
         let hides = has(sprite.flags, SOLID) & (color >= ALPHA);
         if descending & !hides {
             end = max(end, pick(has(color, ALPHA), entry + 1u, 0u));

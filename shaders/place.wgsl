@@ -133,7 +133,7 @@ fn place(pose: Pose) -> Placement {
     }
     bounds = intersection(bounds, vec4(signed_unpair(setting.clip.x), signed_unpair(setting.clip.y))) - view.corner.xyxy;
     bounds = intersection(bounds, vec4(vec2(0), vec2<i32>(view.size)));
-    let visible = pose.alive & (bounds.x < bounds.z) & (bounds.y < bounds.w);
+    var visible = pose.alive & (bounds.x < bounds.z) & (bounds.y < bounds.w);
 
     var tint = pose.tint;
     if has(view.flags, SHADING) & !has(flags, MULTIPLY | MODAL) {
@@ -145,6 +145,13 @@ fn place(pose: Pose) -> Placement {
     }
     if has(flags, ADD | MULTIPLY | MODAL) | (tint < ALPHA) {
         flags = (flags & ~SOLID) | SHEER;
+    }
+    if has(setting.treatment, BLACKEN_ALL | pick(has(flags, UNLIT | MULTIPLY), 0u, BLACKEN_LIT)) {
+        tint &= ALPHA;
+    }
+    if has(setting.treatment, SOLID_ONLY) {
+        flags &= ~SHEER;
+        visible &= has(flags, SOLID);
     }
 
     let u = map_onto(x, along, radius.y, position, landing);

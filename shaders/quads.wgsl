@@ -25,7 +25,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let sprite = receive(in);
-    let color = sample_sprite(sprite, pixel_of(in.position, in.point));
+    let sampled = sample_sprite(sprite, pixel_of(in.position, in.point));
+    let color = pick(has(sprite.flags, SHEER) | (sampled >= ALPHA), sampled, 0u);
     skip_if_void(color);
     if HARDWARE_ALPHA {
         return to_unorm(color);

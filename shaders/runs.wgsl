@@ -24,7 +24,7 @@ fn pose_of_item(place: u32) -> Pose {
     let run = run_at(place);
     let first = row_at(run.z);
     let second = row_at(run.z + 1u);
-    setting = Setting(first.x, first.y, vec2<i32>(first.zw), second.xy, second.zw, has(run.w, 1u));
+    setting = Setting(first.x, first.y, vec2<i32>(first.zw), second.xy, second.zw, has(run.w, 1u), run.w);
     if SHOTS {
         let has_extra = PARTICLES & has(run.w, 2u);
         let shot = run.y + pick(has_extra, 4u, 3u) * place;

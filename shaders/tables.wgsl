@@ -32,6 +32,8 @@ struct Setting {
     clip: vec2<u32>,
     now: vec2<u32>,
     zoomed: bool,
+    // See `Page::treatment` in src/draw/light.
+    treatment: u32,
 }
 
 var<private> setting: Setting;
@@ -41,8 +43,12 @@ var<private> setting: Setting;
 // The other bindings are tables: one of texels, and one of rows, which holds items, details, frames,
 // parts and runs. fetch-card.wgsl or fetch-software.wgsl declares them.
 fn word(address: u32) -> u32 {
-    // The pages of texels may be lower than other tables' are.
+    return word_on_pages(address, view.line_bits);
+}
+
+// The pages of texels may be lower than other tables' are.
+fn word_on_pages(address: u32, line_bits: u32) -> u32 {
     let line = shr(address, PAGE_BITS);
-    let at = vec2(field(address, 0u, PAGE_BITS), field(line, 0u, view.line_bits));
-    return load_texel(vec2<i32>(at), i32(shr(line, view.line_bits)));
+    let at = vec2(field(address, 0u, PAGE_BITS), field(line, 0u, line_bits));
+    return load_texel(vec2<i32>(at), i32(shr(line, line_bits)));
 }

@@ -30,6 +30,7 @@
 //! | Draw on one thread while another records | [`Scene::list`] |
 //! | Split the screen, make a minimap, fade a group, dig terrain | [`Surface`] |
 //! | Run your own WGSL on a sprite, some layers or the screen | [`Effect`] |
+//! | Light the scene, with shadows and normal maps | [`Lighting`], [`Light`] and [`Walls`] |
 //! | Keep still scenery on the GPU | [`Batch`] |
 //! | Fire up to millions of projectiles, and hit things | [`Pool`] and [`Targets`] |
 //! | Make sparks, smoke and rain | [`Particle`] and [`Scatter`] |
@@ -94,6 +95,9 @@ pub use art::{Live, Update};
 pub use draw::pass::Pick;
 pub use scene::{Batch, Camera, DrawList, Layer, Refreshed, Scene, Stencils, Surface};
 pub use scene::{Blend, Part, Rotation, Sprite, SpriteSettings};
+
+// Lights and shadows.
+pub use scene::{Falloff, Light, Lighting, Sun, Walls};
 
 // Effects.
 #[cfg(feature = "effects")]

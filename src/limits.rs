@@ -80,3 +80,21 @@ pub const EFFECT_MARGIN: u32 = 1024;
 pub const EFFECT_CHAIN: usize = 16;
 /// Effects on one scene's layers, picture and screen together.
 pub const FILTERS: usize = 64;
+/// Lights in one scene. Those that renderers fly with their shots do not count.
+pub const LIGHTS: usize = 1 << 20;
+/// A light's intensity, either way.
+pub const INTENSITY: f64 = 8.0;
+/// The sizes of the intensities of one scene's lights together: 65,536 at the greatest.
+pub const TOTAL_INTENSITY: f64 = 524_272.0;
+/// Pixels in a light's radius, height and softness, and in the height of walls.
+pub const LIGHT_RADIUS: f64 = 2048.0;
+/// The light on one pixel, where 1 leaves it as it is.
+pub const BRIGHTNESS: f64 = 255.0;
+/// Bands that a light is cut into.
+pub const BANDS: u32 = 256;
+/// Texels in a bevel's width.
+pub const BEVEL: u32 = 32;
+/// Pixels of the sun's shadow for each pixel of height.
+pub const SHADOW_LENGTH: f64 = 16.0;
+/// Straight pieces in one set of walls.
+pub const WALLS: usize = 1 << 24;

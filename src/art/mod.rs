@@ -9,6 +9,7 @@ mod file_batch;
 pub(crate) mod files;
 pub(crate) mod hints;
 mod image;
+mod maps;
 mod owner;
 pub(crate) mod packing;
 mod painting;

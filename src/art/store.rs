@@ -49,6 +49,8 @@ pub(super) struct Slot {
     pub retired: Vec<Arc<Block>>,
     /// Replaced art. Whoever still holds some, as a pool does until it is next drawn, uses the slot.
     replaced: Vec<Weak<Stored>>,
+    /// The frames that are its normal map and its glow map.
+    pub maps: [Option<Key>; 2],
 }
 
 impl Slot {
@@ -116,6 +118,13 @@ impl Store {
         let art = self.get(key)?.clone();
         self.slots[key.slot as usize].drawn = self.clock;
         Ok(art)
+    }
+
+    /// The art of a frame's normal map and of its glow map, for one who is about to draw it.
+    pub fn fetch_maps(&mut self, key: Key) -> [Option<Arc<Stored>>; 2] {
+        let slot = self.slots.get(key.slot as usize).filter(|slot| slot.tag == key.tag);
+        let maps = slot.map(|slot| slot.maps).unwrap_or_default();
+        maps.map(|map| self.find(map?).is_some().then(|| self.fetch(map?).ok())?)
     }
 
     /// A streamer may remove `spare` art while nobody holds it.

@@ -12,6 +12,7 @@ mod effects;
 mod extents;
 mod flattened;
 mod lanes;
+mod lights;
 mod outlines;
 mod reach;
 pub(crate) mod reference;
@@ -38,6 +39,7 @@ use crate::draw::tables::Tables;
 use band::{Band, Scratch};
 use extents::Extents;
 use flattened::Flattened;
+use lights::Twins;
 
 /// A page of fewer pixels and items than these is drawn sooner than another thread wakes.
 const FEW_PIXELS: u32 = 128 * 128;
@@ -52,6 +54,7 @@ pub(crate) struct Cpu {
     scratch: Vec<Mutex<Scratch>>,
     /// The premultiplied picture of the surface that is being drawn.
     surface: Vec<u32>,
+    twins: Twins,
 }
 
 /// What a page's sprites are drawn on.
@@ -65,8 +68,8 @@ pub(crate) enum Below {
 
 impl Default for Cpu {
     fn default() -> Self {
-        let (extents, flattened, scratch, surface) = Default::default();
-        Self { level: Level::new(), extents, flattened, scratch, surface }
+        let (extents, flattened, scratch, surface, twins) = Default::default();
+        Self { level: Level::new(), extents, flattened, scratch, surface, twins }
     }
 }
 
@@ -116,6 +119,26 @@ impl Cpu {
 
     /// `threads` is one, or all of rayon's current pool.
     fn draw_on(&mut self, threads: usize, page: &Page<'_>, pixels: &mut [u32], below: Below) {
+        let Some(lit) = page.lit() else { return self.draw_sprites(threads, page, pixels, below) };
+        let mut twins = std::mem::take(&mut self.twins);
+        // What was there before has had its light.
+        let dark = if below == Below::Pixels { Some(page.whole_dark(lit)) } else { page.dark(lit) };
+        for (twin, words, below) in [
+            (dark, &mut twins.dark, below),
+            (page.relief(lit), &mut twins.relief, Below::Background),
+        ] {
+            words.resize(twin.map_or(0, |_| pixels.len()), 0);
+            if below == Below::Pixels {
+                words.copy_from_slice(pixels);
+            }
+            twin.inspect(|twin| self.draw_sprites(threads, twin, words, below));
+        }
+        self.draw_sprites(threads, page, pixels, below);
+        lights::light((self.level, threads), (page, lit), &twins, pixels);
+        self.twins = twins;
+    }
+
+    fn draw_sprites(&mut self, threads: usize, page: &Page<'_>, pixels: &mut [u32], below: Below) {
         let (corner, size) = (page.area.min, page.area.size());
         // Tall bands place fewer sprites twice. A multiple of the threads shares the work evenly.
         let count = (size.y as usize).div_ceil(strip::ROWS).next_multiple_of(threads);

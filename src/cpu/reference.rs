@@ -8,6 +8,7 @@ use super::enlarged_texels;
 use crate::draw::blend::{blend, unpremultiply};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
+use crate::draw::light::Twin;
 use crate::draw::making::{EffectRun, Maker};
 use crate::draw::modes::blend_in_mode;
 use crate::draw::page::Page;
@@ -19,13 +20,35 @@ use crate::effect::scalar;
 /// Draws a page of a pass [`with_blocks_made`] into `pixels`, whose rows are the [`stride`] of
 /// its size apart.
 pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
+    draw_sprites(page, pixels);
+    let Some(lit) = page.lit() else { return };
+    let [dark, relief] = [Some(page.whole_dark(lit)), page.relief(lit)].map(|twin| {
+        let mut words = vec![0; pixels.len()];
+        twin.inspect(|twin| draw_sprites(twin, &mut words));
+        words
+    });
+    let ((regions, zoom), stride) = (page.lit_regions(lit), stride(page.area.size()));
+    for region in regions {
+        for pixel in region.area.pixels() {
+            let at = (pixel - page.area.min).as_uvec2();
+            let index = at.y as usize * stride + at.x as usize;
+            let seen = pixel.map(|along| zoom.unzoomed(along)) + region.shift;
+            let (light, threshold) =
+                (lit.light_on(seen, relief[index]), lit.field.banding.threshold_at(seen));
+            pixels[index] = lit.field.lit_color(pixels[index], dark[index], light, threshold);
+        }
+    }
+}
+
+fn draw_sprites(page: &Page<'_>, pixels: &mut [u32]) {
+    let least_alpha = if page.twin == Some(Twin::Relief) { 255 } else { 1 };
     pixels.fill(page.background);
     let (corner, stride) = (page.area.min, stride(page.area.size()));
     for (setting, pose, tables) in page.poses() {
         let sprite = page.place_on_page(setting, &pose, &tables);
         for pixel in sprite.bounds.intersection(page.area).pixels() {
             let color = sample_sprite(&sprite, &tables, pixel);
-            if color >> 24 != 0 {
+            if color >> 24 >= least_alpha {
                 let at = (pixel - corner).as_uvec2();
                 let canvas = &mut pixels[at.y as usize * stride + at.x as usize];
                 *canvas = match sprite.mode() {
@@ -92,9 +115,19 @@ fn substituted<'a>(pass: &'a Pass, made: &Made) -> Cow<'a, Pass> {
         return Cow::Borrowed(pass);
     }
     let mut pass = pass.clone();
+    substitute_in(&mut pass, made);
+    Cow::Owned(pass)
+}
+
+fn substitute_in(pass: &mut Pass, made: &Made) {
     substitute(&mut pass.art.entries, made);
     for resident in &mut pass.residents {
         substitute(&mut Arc::make_mut(&mut resident.art).entries, made);
     }
-    Cow::Owned(pass)
+    if let Some(lit) = &mut pass.lit {
+        substitute(&mut lit.shapes, made);
+        for twin in lit.glowing.iter_mut().chain(&mut lit.relief) {
+            substitute_in(Arc::make_mut(twin), made);
+        }
+    }
 }

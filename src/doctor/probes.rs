@@ -53,6 +53,8 @@ probes! {
     Modes: "modes", "the further blend modes";
     Surfaces: "surfaces", "drawing surfaces into frames";
     Planes: "planes", "drawing a gliding camera's planes";
+    Lights: "lights", "round lights, hard shadows and unlit sprites";
+    RichLights: "rich lights", "cones, shapes, soft shadows, normals, the sun and ramps";
 }
 
 impl Probe {
@@ -94,6 +96,7 @@ impl Probes {
             Probe::Source | Probe::Zoom => mapping,
             Probe::Modes => modes,
             Probe::Instancing | Probe::Pages | Probe::Surfaces | Probe::Planes => false,
+            Probe::Lights | Probe::RichLights => false,
             _ => true,
         })
     }
@@ -108,6 +111,8 @@ impl Probes {
         let blocks = entries.flat_map(|entry| entry.texels.iter().chain(&entry.hints));
         let blocks =
             blocks.filter(|block| std::mem::replace(&mut last, block.stamp) != block.stamp);
+        let lit = || pass.with_surfaces().filter_map(|pass| pass.lit.as_ref());
+        let blocks = blocks.chain(lit().map(|lit| &lit.field.words));
         let texels = held / 2 + blocks.map(|block| block.len()).sum::<usize>();
         let layouts = pass.screens().map(|screen| &screen.layout).chain([layout]);
         let inked = layouts.flat_map(|it| &it.composition.patches).any(|it| it.how != PATCH_COVER);
@@ -116,6 +121,8 @@ impl Probes {
             Probe::Pages => texels > PAGE / 2,
             Probe::Surfaces => pass.made.iter().any(|block| block.pass().is_some()),
             Probe::Planes => inked,
+            Probe::Lights => lit().any(|lit| !lit.is_rich()),
+            Probe::RichLights => lit().any(|lit| lit.is_rich()),
             _ => false,
         })
     }

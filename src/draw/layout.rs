@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use super::blend::WHITE;
 use super::compose::*;
+use super::light::Region;
 use super::page::Page;
 use super::pass::{Pass, Run, Setting};
 use super::place::Ink;
@@ -23,6 +24,7 @@ const SMALL_PAGES: usize = 16;
 struct Ground {
     background: u32,
     ink: Ink,
+    lit_background: bool,
 }
 
 /// A patch that has yet to find its place.
@@ -40,7 +42,9 @@ pub(crate) struct Layout {
     pub composition: Composition,
     planes: Planes,
     loose: Vec<Loose>,
-    pages: Vec<(Ground, Range<usize>)>,
+    /// Each with its runs and its regions.
+    pages: Vec<(Ground, Range<usize>, Range<usize>)>,
+    regions: Vec<Region>,
     runs: Vec<Run>,
     settings: Vec<Setting>,
 }
@@ -52,7 +56,8 @@ impl Layout {
         (composition.size, composition.zoom) = (pass.size, pass.zoom.factor);
         composition.glide = pass.glide && !flat;
         composition.shown_at.clone_from(&pass.shown_at);
-        let glides = composition.glide && pass.settings.iter().any(Setting::moves);
+        let mut settings = pass.settings.iter().chain(pass.lit.as_ref().map(|lit| &lit.world));
+        let glides = composition.glide && settings.any(Setting::moves);
         let has_planes = glides && self.arrange_planes(pass);
         if !flat {
             _ = pass.has_planes.set(has_planes);
@@ -71,9 +76,21 @@ impl Layout {
             if self.composition.patches.is_empty() {
                 return Page::flat(pass);
             }
-            let (Ground { background, ink }, runs) = self.pages[index].clone();
+            let (Ground { background, ink, lit_background }, runs, regions) =
+                self.pages[index].clone();
             let (runs, area) = (&self.runs[runs], Rect::new(0, 0, size.x, size.y));
-            Page { pass, runs, settings: &self.settings, area, background, ink }
+            let (settings, regions) = (&self.settings[..], &self.regions[regions]);
+            Page {
+                pass,
+                runs,
+                settings,
+                area,
+                background,
+                ink,
+                twin: None,
+                regions,
+                lit_background,
+            }
         })
     }
 
@@ -83,6 +100,10 @@ impl Layout {
             return false;
         }
         self.planes.split(pass);
+        // Only what lies on a page can be lit.
+        if pass.lit.is_some() && pass.background != 0 && !self.planes.grounded {
+            return false;
+        }
         let allowed = limits::PLANE_PIXELS.max(4 * u64::from(pass.size.element_product()));
         if self.planes.planes.iter().map(|plane| plane.bounds.area()).sum::<u64>() > allowed {
             return false;
@@ -122,7 +143,8 @@ impl Layout {
                     _ => Ink::Color,
                 };
                 for bounds in plane.bounds.pieces(UVec2::splat(PAGE_SIDE)) {
-                    let ground = Ground { background, ink };
+                    let lit_background = how != PATCH_CEILING || pass.lit.is_none();
+                    let ground = Ground { background, ink, lit_background };
                     self.loose.push(Loose { ground, patch: patches.len(), plane: index, bounds });
                     let (start, size) = (bounds.min * 65536 + motion.offset, bounds.size());
                     let Motion { zoomed, clip, .. } = motion;
@@ -159,10 +181,13 @@ impl Layout {
         self.pages.clear();
         self.runs.clear();
         self.settings.clear();
+        self.regions.clear();
         for &Loose { ground, patch, plane, bounds } in &self.loose {
             let Patch { page, corner, .. } = self.composition.patches[patch];
             let (shift, first) = (corner.as_ivec2() - bounds.min, self.runs.len());
-            self.pages.resize(page as usize + 1, (ground, first..first));
+            self.pages.resize(page as usize + 1, (ground, first..first, self.regions.len()..0));
+            self.regions.push(Region { area: bounds.shifted(shift), shift: -shift });
+            self.pages[page as usize].2.end = self.regions.len();
             for run in &self.planes.runs[self.planes.planes[plane].runs.clone()] {
                 let old = &pass.settings[run.setting as usize];
                 let clip = gliding_area(pass, old).intersection(bounds);

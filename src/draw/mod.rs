@@ -8,6 +8,7 @@ pub(crate) mod compose;
 pub(crate) mod fit;
 pub(crate) mod flight;
 pub(crate) mod layout;
+pub(crate) mod light;
 pub(crate) mod making;
 pub(crate) mod modes;
 pub(crate) mod page;

@@ -1,5 +1,6 @@
 //! What a back end draws in one go: some runs, on one rectangle of pixels.
 
+use super::light::{Region, Twin};
 use super::pass::{Pass, Run, Setting};
 use super::place::{Ink, Placed, place};
 use super::records::Pose;
@@ -17,13 +18,20 @@ pub(crate) struct Page<'a> {
     /// Premultiplied.
     pub background: u32,
     pub ink: Ink,
+    pub twin: Option<Twin>,
+    /// Its patches, if it has any and is lit.
+    pub regions: &'a [Region],
+    /// Whether its background takes light.
+    pub lit_background: bool,
 }
 
 impl<'a> Page<'a> {
     /// The pass as one picture, taking a gliding camera as an ordinary one.
     pub fn flat(pass: &'a Pass) -> Self {
         let Pass { runs, settings, background, .. } = pass;
-        Self { pass, runs, settings, area: pass.area(), background: *background, ink: Ink::Color }
+        let (area, background, ink) = (pass.area(), *background, Ink::Color);
+        let (twin, regions, lit_background) = (None, &[][..], true);
+        Self { pass, runs, settings, area, background, ink, twin, regions, lit_background }
     }
 
     #[inline(always)]
@@ -43,6 +51,9 @@ impl<'a> Page<'a> {
             sprite.zoom(&self.pass.zoom);
         }
         sprite.bounds = sprite.bounds.intersection(setting.clip);
+        if self.twin.is_some() {
+            sprite.treat(self.treatment(setting));
+        }
         sprite
     }
 

@@ -8,6 +8,7 @@ use glam::{IVec2, UVec2};
 
 use super::block::{Block, Family};
 use super::flight::fly;
+use super::light::Lit;
 use super::making::{EffectRun, Enlarged, Gathering, Maker};
 use super::records::*;
 use super::slots::{PoolView, ShotId};
@@ -34,6 +35,17 @@ pub(crate) struct Sprites {
     pub names: Vec<(u32, Pick)>,
     /// Each instance's place in the order of submission, if there are names and it differs.
     pub submitted: Vec<u32>,
+    /// One for each instance, if any stands or is bevelled. No renderer reads them.
+    pub stances: Vec<Stance>,
+}
+
+/// How a sprite's layer has it take light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stance {
+    /// If it stands, the row that it stands on, counted as its position is.
+    pub foot: Option<i32>,
+    /// Texels from its edge over which its silhouette gives it normals, or 0.
+    pub bevel: u8,
 }
 
 impl Sprites {
@@ -114,11 +126,24 @@ pub(crate) struct Setting {
     pub zoomed: bool,
     /// Under a gliding camera, how far it is moved when it is presented, in Q16 pixels of its layer.
     pub offset: IVec2,
+    /// Whether its items take any lighting that the pass has.
+    pub lit: bool,
 }
 
 impl Setting {
     /// A clip rectangle that holds every canvas, and whose corners fit signed pairs.
     pub const UNCLIPPED: Rect = Rect { min: IVec2::splat(-0x8000), max: IVec2::splat(0x7fff) };
+
+    /// That of a pass's own sprites, as they are.
+    pub const PLAIN: Self = Self {
+        source: 0,
+        camera: IVec2::ZERO,
+        now: 0,
+        clip: Self::UNCLIPPED,
+        zoomed: false,
+        offset: IVec2::ZERO,
+        lit: true,
+    };
 
     /// Whether a gliding camera shows its pixels anywhere but on the canvas's own.
     pub fn moves(&self) -> bool {
@@ -184,6 +209,7 @@ pub(crate) struct Pass {
     pub shown_at: Arc<AtomicU32>,
     /// Under a gliding camera, whether it is drawn as planes, once that has been worked out.
     pub has_planes: OnceLock<bool>,
+    pub lit: Option<Lit>,
 }
 
 /// What a draw asks of a renderer. `flags` includes the frame's. Here [`SHEER`] means that the draw
@@ -247,15 +273,21 @@ impl Pass {
 
     /// Every entry that drawing it reads.
     pub fn all_entries(&self) -> impl Iterator<Item = &Entry> {
-        let drawn = self.with_surfaces().flat_map(Self::sources).flat_map(|it| it.tables.entries);
+        let drawn = self.with_surfaces().flat_map(Self::entries);
         drawn.chain(self.effects().flat_map(|run| &run.frames))
+    }
+
+    /// The entries of its sources and of its lights.
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        let shapes = self.lit.iter().flat_map(|lit| &lit.shapes);
+        self.sources().flat_map(|source| source.tables.entries).chain(shapes)
     }
 
     /// Works out `made` and `depth` from its art.
     pub fn find_made(&mut self) {
         let mut gathering = Gathering::new(std::mem::take(&mut self.made));
-        let entries = self.sources().flat_map(|source| source.tables.entries);
-        entries.filter_map(|entry| entry.texels.as_ref()).for_each(|block| gathering.add(block));
+        let blocks = self.entries().filter_map(|entry| entry.texels.as_ref());
+        blocks.for_each(|block| gathering.add(block));
         self.made = gathering.finish();
         self.depth = self.made.last().map_or(0, |block| block.depth);
     }
@@ -275,5 +307,6 @@ impl Pass {
         self.residents.clear();
         self.made.clear();
         self.has_planes.take();
+        self.lit = None;
     }
 }

@@ -93,7 +93,10 @@ impl Planes {
         self.runs.clear();
         self.room = 2 * pass.area().grown(1).area() + SPARSENESS * pass.touched;
         let setting = |run: &Run| &pass.settings[run.setting as usize];
-        let Some(first) = pass.runs.first().map(setting) else { return };
+        // A lit background moves with the world, and so cannot share a plane with the screen.
+        let world = pass.lit.as_ref().filter(|_| pass.background != 0).map(|lit| &lit.world);
+        let first = pass.runs.first().map(setting).filter(|first| first.lit || world.is_none());
+        let Some(first) = first.or(world) else { return };
         let whole = Setting { clip: Setting::UNCLIPPED, ..*first };
         let (motion, bounds) = (Motion::of(&whole), gliding_area(pass, &whole));
         // A camera that is zoomed far out may see a world that is mostly empty.

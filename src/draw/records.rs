@@ -37,8 +37,8 @@ shared_constants! { CONSTANTS:
     DETAILED = SHAPED | STYLED;
     /// The shape names one of the blend modes of [`modes`](super::modes).
     MODAL = 1 << 8;
-    /// The frame is a figure: a stack of [`Part`]s.
-    LAYERED = 1 << 9;
+    /// Lighting leaves it as it is.
+    UNLIT = 1 << 9;
     /// Some pixels may be translucent.
     SHEER = 1 << 10;
     /// Some pixels may hide what lies below them.
@@ -47,6 +47,8 @@ shared_constants! { CONSTANTS:
     INDEXED = 1 << 12;
     /// Only among a pass's needs: some shot is animated or scaled, or has curves or drag.
     AGING = 1 << 13;
+    /// The frame is a figure: a stack of [`Part`]s.
+    LAYERED = 1 << 14;
     /// The frame is a rectangle of a wider one, so its rows lie farther apart than it is wide.
     CROPPED = 1 << 15;
     /// A placed sprite's bounds are in canvas pixels, and its map takes world pixels.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::block::{Block, PADDING};
+use super::light::maps::Maps;
 use super::records::*;
 use super::sample::parts_of;
 
@@ -16,11 +17,13 @@ pub(crate) struct Entry {
     pub texels: Option<Arc<Block>>,
     /// Set once something has been turned cleanly with it.
     pub hints: Option<Arc<Block>>,
+    /// Its normal maps and glow maps. No renderer reads them.
+    pub maps: Option<Maps>,
 }
 
 impl Entry {
     pub fn new(frame: FrameEntry, texels: Option<Arc<Block>>) -> Self {
-        Self { frame, reach: frame.reach_with(&Shape::plain(0)), texels, hints: None }
+        Self { frame, reach: frame.reach_with(&Shape::plain(0)), texels, hints: None, maps: None }
     }
 
     /// All that an effect can tell of it.

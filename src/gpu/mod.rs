@@ -6,6 +6,7 @@ mod effects;
 mod effort;
 mod heap;
 pub(crate) mod ledger;
+mod lights;
 mod lists;
 mod painter;
 pub(crate) mod pipelines;
@@ -122,11 +123,13 @@ struct Target<'a> {
     first_source: usize,
     /// For a surface, the address of its texels.
     stored_at: Option<u32>,
+    /// For a lit page, whose `view` is then a scratch texture.
+    finish: Option<Box<lights::Finish<'a>>>,
 }
 
 impl<'a> Target<'a> {
     fn new(page: Page<'a>, view: wgpu::TextureView, layer: u32) -> Self {
-        Self { page, view, layer, draws: 0..0, first_source: 0, stored_at: None }
+        Self { page, view, layer, draws: 0..0, first_source: 0, stored_at: None, finish: None }
     }
 
     fn set_viewport(&self, pass: &mut wgpu::RenderPass<'_>) {

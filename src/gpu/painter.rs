@@ -19,7 +19,7 @@ use super::shaders::Shader;
 use super::staging::Upload;
 use super::surfaces::{self, Scratch};
 use super::timer::Timer;
-use super::{Cost, Job, Program, REVIEW, Target, lists, quads, tiles};
+use super::{Cost, Job, Program, REVIEW, Target, lights, lists, quads, tiles};
 use crate::draw::block::Block;
 use crate::draw::compose::Composition;
 use crate::draw::layout::Layout;
@@ -254,14 +254,20 @@ impl Kept {
                     (Interlude::Enlarge(..), None) => {}
                 }
             }
-            draws += match program.shader {
-                Shader::Quads => quads::draw(job, target, resident, upload),
-                Shader::Tiles => tiles.draw(job, target, resident, upload),
-                _ => lists.draw(job, target, resident, upload)?,
-            };
+            let twins = target.finish.iter().flat_map(|finish| finish.twins.iter().flatten());
+            for target in twins.chain([target]) {
+                draws += match program.shader {
+                    Shader::Quads => quads::draw(job, target, resident, upload),
+                    Shader::Tiles => tiles.draw(job, target, resident, upload),
+                    _ => lists.draw(job, target, resident, upload)?,
+                };
+            }
+            let lit = target.finish.as_ref().map(|it| it.record(job, target, resident, upload));
+            draws += u32::from(lit.is_some());
             if let Some(address) = target.stored_at {
                 let Page { pass, area, .. } = target.page;
-                surfaces::store(job, (&target.view, area), (address, pass.size), resident, upload);
+                let picture = lit.unwrap_or(&target.view);
+                surfaces::store(job, (picture, area), (address, pass.size), resident, upload);
             }
         }
         Ok(draws)
@@ -337,8 +343,22 @@ impl Kept {
         self.upload_pass(&mut agenda.targets[first..], shader, upload)
     }
 
-    /// Uploads the sources that the targets of one pass draw, and lays out their runs.
+    /// Uploads all that the targets of one pass read, and gives those that are lit their twins.
     fn upload_pass(
+        &mut self,
+        targets: &mut [Target<'_>],
+        shader: Shader,
+        upload: &mut Upload<'_>,
+    ) -> Result {
+        self.upload_sources(targets, shader, upload)?;
+        lights::prepare(targets, (&mut self.scratch, &mut self.resident), upload)?;
+        let finishes = targets.iter_mut().filter_map(|target| target.finish.as_mut());
+        let mut twins = finishes.flat_map(|finish| finish.twins.iter_mut().flatten());
+        twins.try_for_each(|twin| self.upload_sources(std::slice::from_mut(twin), shader, upload))
+    }
+
+    /// Uploads the sources that the targets of one pass draw, and lays out their runs.
+    fn upload_sources(
         &mut self,
         targets: &mut [Target<'_>],
         shader: Shader,

@@ -59,6 +59,8 @@ pub(crate) struct Pipelines {
     /// Whether the compute tiles have the shaders and sizes that suit a software driver.
     pub software: bool,
     pub below_layout: BindGroupLayout,
+    /// A lit page and its twins.
+    pub pictures_layout: BindGroupLayout,
     pub store_layout: BindGroupLayout,
     pub present_layout: BindGroupLayout,
     pub compose_layout: BindGroupLayout,
@@ -135,6 +137,7 @@ impl Pipelines {
                 ]
             }),
             below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
+            pictures_layout: layout("quarrel pictures", ShaderStages::FRAGMENT, &[picture; 3]),
             store_layout: layout("quarrel store", drawing, &[uniform(true), picture]),
             present_layout: layout("quarrel present", drawing, &[uniform(false), picture]),
             compose_layout: layout("quarrel compose", drawing, &[uniform(false), pages, table]),
@@ -242,6 +245,7 @@ impl Pipelines {
             Stage::Quads { .. } | Stage::HardwareAlpha => &[art],
             Stage::Effect(_) | Stage::Keep | Stage::Show => &[art],
             Stage::Lists => &[art, Some(&self.below_layout)],
+            Stage::Light { .. } => &[art, Some(&self.pictures_layout)],
             Stage::Store => &[Some(&self.store_layout)],
             Stage::Present { what: Presenting::Flat, .. } => &[Some(&self.present_layout)],
             Stage::Present { .. } => &[Some(&self.compose_layout)],

@@ -31,6 +31,7 @@ pub(super) enum Kind {
     Runs,
     Lists,
     Effects,
+    Lights,
 }
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! Lays a frame's runs out for `shaders/runs.wgsl`, so that one draw can take any number of them.
 //!
 //! A run is one row: its first place in the page's drawing order, the row that its item at place 0
-//! would have, the row of its setting, and bits for whether it is zoomed and whether its shots have a
-//! fourth row. A setting is two rows.
+//! would have, the row of its setting, and bits for whether it is zoomed, whether its shots have a
+//! fourth row, and its [treatment](Page::treatment). A setting is two rows.
 
 use std::ops::Range;
 
@@ -63,7 +63,9 @@ impl Runs {
                 Items::Sprites(_) => (false, 1),
             };
             let skipped = run.items.start.wrapping_sub(place).wrapping_mul(item_rows);
-            let bits = u32::from(setting.zoomed) | u32::from(item_rows == 4) << 1;
+            let bits = u32::from(setting.zoomed)
+                | u32::from(item_rows == 4) << 1
+                | page.treatment(setting);
             let items = bases[setting.source as usize].items.wrapping_add(skipped);
             self.rows.push([place, items, settings + 2 * run.setting, bits]);
             let end = place + run.items.len() as u32;

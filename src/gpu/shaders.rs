@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::spelling::Spelling;
-use super::{lists, table, tiles, views};
-use crate::draw::{aging, blend, clean, compose, flight, modes, records, zoom};
+use super::{lights, lists, table, tiles, views};
+use crate::draw::{aging, blend, clean, compose, flight, light, modes, records, zoom};
 use crate::effect::program::Program;
 use crate::effect::wgsl;
 use crate::math::fixed;
@@ -72,6 +72,11 @@ pub(crate) fn constants() -> impl Iterator<Item = &'static (&'static str, u32)> 
         clean::CONSTANTS,
         modes::CONSTANTS,
         compose::CONSTANTS,
+        light::CONSTANTS,
+        light::field::CONSTANTS,
+        light::lamp::CONSTANTS,
+        light::receiver::CONSTANTS,
+        lights::CONSTANTS,
         views::CONSTANTS,
         tiles::CONSTANTS,
         OTHERS,
@@ -158,7 +163,7 @@ impl Shader {
             Self::Quads => sources!("fetch-card", "screen", "quads"),
             Self::Tiles if software => sources!("fetch-software", "bins", "tiles-software"),
             Self::Tiles => sources!("fetch-card", "bins", "tiles-card"),
-            Self::Lists => sources!("fetch-card", "screen", "lists", "store"),
+            Self::Lists => sources!("fetch-card", "screen", "lists", "store", "lighting", "light"),
             Self::Present => sources!("screen", "present"),
             Self::Effects => sources!("records", "tables", "fetch-card", "screen", "effects"),
         };

@@ -69,6 +69,10 @@ pub(crate) enum Stage {
     Lists,
     /// Writes a surface's texels.
     Store,
+    /// Lights a page. See [`Lit::is_rich`](crate::draw::light::Lit::is_rich).
+    Light {
+        rich: bool,
+    },
     /// Runs the effect whose code has this id.
     Effect(u64),
     /// Writes what effects have made into the table of texels.
@@ -88,7 +92,7 @@ impl Stage {
         match self {
             Self::Quads { .. } | Self::HardwareAlpha => Shader::Quads,
             Self::Bin { .. } | Self::Cover | Self::Blend | Self::Sweep => Shader::Tiles,
-            Self::Lists | Self::Store => Shader::Lists,
+            Self::Lists | Self::Store | Self::Light { .. } => Shader::Lists,
             Self::Effect(_) | Self::Keep | Self::Show => Shader::Effects,
             Self::Present { .. } => Shader::Present,
         }
@@ -102,6 +106,7 @@ impl Stage {
             Self::Blend => ["blend_tiles"; 2],
             Self::Sweep => ["sweep_bins"; 2],
             Self::Store => ["store_vertex", "store_fragment"],
+            Self::Light { .. } => ["light_vertex", "light_fragment"],
             Self::Keep => ["vertex", "keep_fragment"],
             Self::Show => ["vertex", "show_fragment"],
             Self::Present { what, .. } if what != Presenting::Flat => ["vertex", "compose"],
@@ -114,7 +119,7 @@ impl Stage {
         let shots = matches!(self, Self::Quads { shots: true } | Self::Bin { shots: true });
         match self {
             Self::Sweep | Self::Store | Self::Present { .. } => Features::default(),
-            Self::Effect(_) | Self::Keep | Self::Show => Features::default(),
+            Self::Effect(_) | Self::Keep | Self::Show | Self::Light { .. } => Features::default(),
             _ => Features {
                 modes: frame.modes && self != Self::Cover,
                 shots,
@@ -133,6 +138,7 @@ impl Stage {
                 ("ENCODES", target.encodes()),
                 ("BLENDED", blends),
             ],
+            Self::Light { rich } => vec![("RICH", rich)],
             _ => vec![
                 ("STYLES", features.styles),
                 ("CLEANING", features.clean),

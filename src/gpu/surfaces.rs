@@ -42,9 +42,9 @@ struct Store {
     lines: std::ops::Range<u32>,
 }
 
-/// Scratch textures by size, each with the frames since it was used.
+/// Scratch textures by size and number, each with the frames since it was used.
 #[derive(Default)]
-pub(super) struct Scratch(HashMap<UVec2, (Counted<TextureView>, u32)>);
+pub(super) struct Scratch(HashMap<(UVec2, u8), (Counted<TextureView>, u32)>);
 
 impl Scratch {
     pub fn begin_frame(&mut self) {
@@ -56,10 +56,15 @@ impl Scratch {
 
     /// A texture of at least this size. Surfaces are drawn one after another, so they share it.
     pub fn texture(&mut self, pipelines: &Pipelines, size: UVec2) -> TextureView {
+        self.numbered(pipelines, size, 0)
+    }
+
+    /// The same, for one of several that are needed at once.
+    pub fn numbered(&mut self, pipelines: &Pipelines, size: UVec2, number: u8) -> TextureView {
         let most = pipelines.device.limits().max_texture_dimension_2d;
         let size = size.map(|side| side.next_multiple_of(64).min(most));
         let (view, age) =
-            self.0.entry(size).or_insert_with(|| (picture(pipelines, FORMAT, size), 0));
+            self.0.entry((size, number)).or_insert_with(|| (picture(pipelines, FORMAT, size), 0));
         *age = 0;
         TextureView::clone(view)
     }

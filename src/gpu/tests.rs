@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use super::lights::Lighting;
 use super::present::Showing;
 use super::shaders::{Shader, constants};
 use super::surfaces::Storing;
@@ -55,6 +56,7 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
     }
     assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
+    assert_layouts! { &parse(Shader::Lists); Lighting { corner, size, backward, tiles_corner, tile_count, ambient, brightest, tile_bits, lists, deepest, ramps, words, line_bits, regions, lamps, sun, flags, bands, step, dither } }
     assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 64));
 }
 
@@ -83,7 +85,8 @@ fn every_function_of_a_twin_shader_has_a_rust_twin() {
         let files = std::fs::read_dir(root.join(folder)).unwrap();
         files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok())
     };
-    let rust: String = texts("src/draw").chain(texts("src/math")).collect();
+    let rust: String =
+        ["src/draw", "src/draw/light", "src/math"].into_iter().flat_map(texts).collect();
     let twins: Vec<_> =
         texts("shaders").filter(|wgsl| wgsl.contains(": the twin of src/")).collect();
     assert!(twins.len() >= 9);

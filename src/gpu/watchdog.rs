@@ -7,6 +7,8 @@
 use wgpu::DeviceType;
 
 use super::effort::{LOOPED, Loops};
+use crate::draw::light::Lit;
+use crate::draw::light::field::Field;
 use crate::draw::page::Page;
 use crate::draw::pass::{Items, Pass, Setting};
 use crate::draw::records::{Pose, unpair};
@@ -40,6 +42,10 @@ pub(crate) fn objection(pass: &Pass, kind: DeviceType) -> Option<&'static str> {
     if most < 0.0 {
         return Some("the frame's effects may take so long that the system might reset the GPU");
     }
+    let most = most - total(&|pass| pass.lit.as_ref().map_or(0.0, |lit| lamp_fetches(pass, lit)));
+    if most < 0.0 {
+        return Some("the frame has so many large lights that the system might reset the GPU");
+    }
     // Each measure is slower than the last, and errs less on the high side.
     if total(&quick_bound) > most
         && total(&|pass| fetches(pass, SAMPLES)) > most
@@ -49,6 +55,13 @@ pub(crate) fn objection(pass: &Pass, kind: DeviceType) -> Option<&'static str> {
     }
     (total(&longest_chain) > LONGEST_CHAIN)
         .then_some("so many sprites lie on one spot that the system might reset the GPU")
+}
+
+/// A lamp costs each pixel of its tiles about as much as a sprite does.
+fn lamp_fetches(pass: &Pass, lit: &Lit) -> f64 {
+    let Field { tiles, lists, words, .. } = &*lit.field;
+    let starts = &words.words()[*lists as usize..];
+    f64::from(starts[tiles.len()] - starts[0]) / tiles.len() as f64 * pass.area().area() as f64
 }
 
 /// From the total that was kept while recording, which knows nothing of loops or of the canvas.

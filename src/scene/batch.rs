@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gallery::KeptArt;
+use super::lights::{Caster, Crowd};
 use super::lower::{needs, pixels_touched};
 use super::recording::{Depth, check_room};
 use super::sprite::{Appearance, check_span};
@@ -47,6 +48,7 @@ pub struct Batch {
     poses: Vec<(Pose, i32)>,
     details: Vec<Row>,
     names: Vec<(u32, Pick)>,
+    casters: Vec<Caster>,
     /// For an unsorted layer and for a y-sorted one, each made when it is first needed.
     orders: Mutex<[Order; 2]>,
 }
@@ -66,6 +68,7 @@ struct Order {
     groups: Vec<Rect>,
     bounds: Rect,
     needs: u32,
+    crowd: Option<Arc<Crowd>>,
     /// The spans that the present draw can see.
     seen: Vec<usize>,
 }
@@ -82,8 +85,8 @@ struct Span {
 impl Batch {
     /// No sprites yet. Their art will come from `atlas`.
     pub fn new(atlas: &Atlas) -> Self {
-        let (poses, details, names, orders) = Default::default();
-        Self { art: KeptArt::new(atlas), poses, details, names, orders }
+        let (poses, details, names, casters, orders) = Default::default();
+        Self { art: KeptArt::new(atlas), poses, details, names, casters, orders }
     }
 
     /// How many sprites and figures it draws.
@@ -122,6 +125,8 @@ impl Batch {
             self.names.extend(sprite.id.map(|id| (count as u32, Pick::Sprite(id))));
             let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
             self.poses.push((pose, spot.sort_key));
+            self.casters
+                .extend(sprite.casts.then_some(Caster { pose, foot: Some(spot.sort_key >> 6) }));
             let orders = self.orders.get_mut().unwrap_or_else(PoisonError::into_inner);
             orders.iter_mut().for_each(|order| (order.sprites, order.measured_for) = (None, None));
         }
@@ -146,6 +151,7 @@ impl Order {
                 details: batch.details.clone(),
                 names: batch.names.clone(),
                 submitted: if batch.names.is_empty() { Vec::new() } else { sorted.clone() },
+                stances: Vec::new(),
             })
         };
         sprites.get_or_insert_with(sort).clone()
@@ -156,7 +162,7 @@ impl Order {
         let key = |index: u32| if y_sort { batch.poses[index as usize].1 } else { 0 };
         let tables = art.tables(&batch.details);
         self.spans.clear();
-        self.needs = 0;
+        (self.needs, self.crowd) = (0, None);
         for (&index, item) in self.sorted.iter().zip(0..) {
             let (pose, key) = (&batch.poses[index as usize].0, key(index));
             let Details { shape, style, entry } = tables.details_of(pose);
@@ -233,22 +239,33 @@ impl Scene {
 
         let current = self.enter_layer(layer, false)?;
         let (family, needs) = (order.family.clone(), order.needs);
+        // The crowd holds the art, which may have new texels in the same boxes.
+        order.crowd.take_if(|crowd| !crowd.has_art(&art));
+        let gather =
+            || Arc::new(Crowd::new(&art, &Arc::new(batch.details.clone()), batch.casters.clone()));
+        let casts = self.lighting.is_some() && !batch.casters.is_empty();
+        let crowd = casts.then(|| order.crowd.get_or_insert_with(gather).clone());
         let mut spans = order.cull(current.area.shifted(current.camera)).peekable();
-        if let Some(effect) = self.effect.clone() {
+        if self.effect.is_some() || self.needs_own_sprites(layer, &art) {
+            let effect = self.effect.clone();
+            self.adopted.clear();
             let mut items = spans.flat_map(|span| span.items.clone().map(|item| (item, span.key)));
             return self.or_undo(|scene| {
+                crowd.into_iter().for_each(|crowd| scene.add_crowd(crowd, &current));
                 items.try_for_each(|(item, key)| {
                     let pose = sprites.instances[item as usize].pose_of(current.camera);
                     let item_with_art = (pose, &*art, &sprites.details[..]);
-                    scene.emit_item_with(
-                        &effect,
-                        item_with_art,
-                        (key, sprites.name_of(item)),
-                        &current,
-                    )
+                    let place = (key, sprites.name_of(item));
+                    match &effect {
+                        Some(effect) => {
+                            scene.emit_item_with(effect, item_with_art, place, &current)
+                        }
+                        None => scene.emit_item(item_with_art, place, &current),
+                    }
                 })
             });
         }
+        crowd.into_iter().for_each(|crowd| self.add_crowd(crowd, &current));
         if spans.peek().is_some() {
             let resident = Resident { family, items: ResidentItems::Batch(sprites), art, needs };
             let recording = &mut self.recording;

@@ -36,7 +36,7 @@ impl Scene {
     /// The effect runs only if the sprite can be seen, once for equal draws, and not again while
     /// its parameters, its frames and any time that it reads stay the same.
     pub fn draw_with(&mut self, effect: &Effect, sprite: Sprite) -> Result {
-        if self.effect.is_some() {
+        if self.effect.is_some() || sprite.casts {
             return self.with_effect(effect, |scene| scene.draw(sprite));
         }
         self.lower_with(effect, &sprite.followed(sprite.followed && self.camera.glide), None)

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
+use super::lights::Workshop;
 use crate::art::packing::check_frame_size;
 use crate::draw::block::{Block, Family, fresh_stamp};
 use crate::draw::layout::Layout;
 use crate::draw::making::{EffectRun, Enlarged, Maker};
-use crate::draw::pass::{Pass, Run, Setting, Sprites, needs_of};
+use crate::draw::pass::{Pass, Run, Setting, Sprites, Stance, needs_of};
 use crate::draw::records::*;
 use crate::draw::tables::Entry;
 use crate::{DrawList, Effect, Error, Fit, Rect, Result, Scene, limits};
@@ -133,7 +134,7 @@ pub(super) fn filtered(
     plain: &Arc<Pass>,
     layers: &[i32],
     filters: &[Filter],
-    family: &Arc<Family>,
+    (family, workshop): (&Arc<Family>, &mut Workshop),
 ) -> Arc<Pass> {
     let mut filters: Vec<_> =
         filters.iter().filter_map(|it| Some((it.layers.as_ref()?, &it.runs))).collect();
@@ -154,6 +155,7 @@ pub(super) fn filtered(
             if offset != IVec2::ZERO {
                 add_border(&mut inner);
             }
+            workshop.add_twins(&mut inner);
             inner.find_made();
             Arc::new(inner)
         };
@@ -165,6 +167,7 @@ pub(super) fn filtered(
         let run = add_picture(&mut outer, result, offset);
         outer.runs.insert(inside.start, run);
         layers.splice(inside, [*range.start()]);
+        workshop.add_twins(&mut outer);
         outer.find_made();
         pass = Arc::new(outer);
     }
@@ -181,6 +184,7 @@ fn shared_offset(pass: &Pass, runs: &[Run]) -> IVec2 {
 /// Makes a pass larger by the pixel on each side that gliding can bring into view.
 fn add_border(pass: &mut Pass) {
     pass.size += 2;
+    pass.lit.iter_mut().for_each(|lit| lit.corner -= 1);
     for setting in &mut pass.settings {
         setting.camera -= 1;
         if setting.clip != Setting::UNCLIPPED {
@@ -207,12 +211,18 @@ fn part_of<'a>(pass: &Pass, runs: impl Iterator<Item = &'a Run>, with_background
         if pass.settings[run.setting as usize].source == 0 {
             let start = sprites.instances.len() as u32;
             sprites.instances.extend(&all.instances[items.start as usize..items.end as usize]);
+            sprites.stances.extend(
+                all.stances.get(items.start as usize..items.end as usize).unwrap_or_default(),
+            );
             if !all.names.is_empty() {
                 sprites.submitted.extend(items.map(|item| all.submitted_as(item)));
             }
             items = start..sprites.instances.len() as u32;
         }
         part.runs.push(Run { setting: run.setting, items });
+    }
+    if part.background != 0 || part.runs.iter().any(|run| pass.settings[run.setting as usize].lit) {
+        part.lit.clone_from(&pass.lit);
     }
     if !part.runs.is_empty() {
         (part.sprites.details, part.sprites.names) = (all.details.clone(), all.names.clone());
@@ -254,6 +264,9 @@ fn add_picture(pass: &mut Pass, picture: Entry, offset: IVec2) -> Run {
     let pose = Pose { position: IVec2::ZERO, angle: 0, flags: 0, index, tint, growth: UNGROWN };
     pass.sprites.stamp = fresh_stamp();
     pass.sprites.instances.push(Instance::new(pose));
+    if !pass.sprites.stances.is_empty() {
+        pass.sprites.stances.push(Stance::default());
+    }
     if !pass.sprites.names.is_empty() {
         // No name has this place, so picking looks into the picture.
         pass.sprites.submitted.push(u32::MAX);
@@ -261,7 +274,7 @@ fn add_picture(pass: &mut Pass, picture: Entry, offset: IVec2) -> Run {
     pass.needs |= needs_of(picture.frame.flags, tint);
     pass.touched += picture.frame.visible().area();
     pass.art.entries.push(picture);
-    let (camera, clip) = (IVec2::ZERO, Setting::UNCLIPPED);
-    pass.settings.push(Setting { source: 0, camera, now: 0, clip, zoomed: false, offset });
+    // It has had its light.
+    pass.settings.push(Setting { offset, lit: false, ..Setting::PLAIN });
     Run { setting: pass.settings.len() as u32 - 1, items: item..item + 1 }
 }

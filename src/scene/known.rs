@@ -79,6 +79,7 @@ impl Scene {
         let usual = sprite.source.is_none()
             && sprite.id.is_none()
             && !sprite.followed
+            && !(sprite.casts && self.lighting.is_some())
             && in_world(sprite.at)
             && in_world(sprite.offset)
             && sprite.sort_offset.abs() <= limits::WORLD

@@ -6,10 +6,11 @@ use std::sync::{Arc, PoisonError};
 use glam::UVec2;
 
 use super::filters::{any_on_layers, filtered};
+use super::lights::Workshop;
 use super::recording::Recording;
 use crate::draw::blend::premultiply;
 use crate::draw::block::{Family, fresh_stamp};
-use crate::draw::pass::{Pass, Run};
+use crate::draw::pass::{Pass, Run, Stance};
 use crate::{Color, Scene};
 
 /// Earlier passes whose memory is kept: one may be with a renderer, and one on its way there.
@@ -58,8 +59,8 @@ impl std::fmt::Debug for DrawList {
 pub(super) struct Lists {
     family: Arc<Family>,
     shown_at: Arc<AtomicU32>,
-    /// The latest, with the numbers of sprites and of stretches that it was made from.
-    latest: Option<(Arc<Pass>, [usize; 2], Color)>,
+    /// The latest, with the [counts](Scene::counts) and the background that it was made from.
+    latest: Option<(Arc<Pass>, [usize; 3], Color)>,
     /// The latest with its filters, if it has any on its layers, and then the layer of each run.
     filtered: Option<Arc<Pass>>,
     layers: Vec<i32>,
@@ -69,6 +70,7 @@ pub(super) struct Lists {
     /// Each stretch's depth and index, in drawing order.
     order: Vec<(u64, u32)>,
     unsorted: Vec<(u64, u32)>,
+    pub workshop: Workshop,
 }
 
 impl Lists {
@@ -79,6 +81,29 @@ impl Lists {
         self.earlier.extend(self.latest.take().map(|(pass, ..)| pass));
         self.earlier.drain(..self.earlier.len().saturating_sub(SPARE_PASSES));
         self.earlier.iter_mut().filter_map(Arc::get_mut).for_each(Pass::release);
+    }
+
+    /// The scene's pass before any filters, if it has been made and is up to date.
+    pub fn listed(&self, scene: &Scene) -> Option<&Arc<Pass>> {
+        let (pass, counts, background) = self.latest.as_ref()?;
+        ((*counts, *background) == (scene.counts(), scene.background)).then_some(pass)
+    }
+
+    /// Gives each of the pass's sprites its stance, if any has one. They must have been arranged.
+    fn take_stances(&self, scene: &Scene, stances: &mut Vec<Stance>) {
+        let (recording, mut count, mut known) = (&scene.recording, 0, None);
+        let stretches = self.order.iter().map(|&(_, index)| &recording.stretches[index as usize]);
+        for stretch in stretches.filter(|it| recording.settings[it.setting as usize].source == 0) {
+            let layer = stretch.depth.layer();
+            known.take_if(|(known, _)| *known != layer);
+            if let (_, Some(stance)) = known.get_or_insert_with(|| (layer, scene.stances_on(layer)))
+            {
+                stances.resize(count, Stance::default());
+                stances.resize(count + stretch.items.len(), stance(stretch.depth.key()));
+            }
+            count += stretch.items.len();
+        }
+        stances.resize(if stances.is_empty() { 0 } else { count }, Stance::default());
     }
 
     /// A stable radix sort of the stretches, over only the bits in which their depths differ.
@@ -124,6 +149,7 @@ impl Lists {
         sprites.names.clone_from(&from.names);
         sprites.instances.clear();
         sprites.submitted.clear();
+        sprites.stances.clear();
         runs.clear();
         self.layers.clear();
         let keeps_layers = any_on_layers(&recording.filters);
@@ -167,14 +193,9 @@ impl Scene {
     pub(crate) fn pass(&self) -> Arc<Pass> {
         let (lists, recording) =
             (&mut *self.lists.lock().unwrap_or_else(PoisonError::into_inner), &self.recording);
-        let counts = [recording.sprites.instances.len(), recording.stretches.len()];
-        match &lists.latest {
-            Some((pass, made_from, background))
-                if (*made_from, *background) == (counts, self.background) =>
-            {
-                return lists.filtered.as_ref().unwrap_or(pass).clone();
-            }
-            _ => lists.outdate(),
+        match lists.listed(self) {
+            Some(pass) => return lists.filtered.as_ref().unwrap_or(pass).clone(),
+            None => lists.outdate(),
         }
         let free = lists.earlier.iter().position(|pass| Arc::strong_count(pass) == 1);
         let mut shared = free.map(|index| lists.earlier.remove(index)).unwrap_or_default();
@@ -191,16 +212,31 @@ impl Scene {
         if pass.runs.iter().any(|run| pass.settings[run.setting as usize].zoomed) {
             pass.needs |= crate::draw::records::ZOOMED;
         }
+        if self.lighting.is_some() {
+            lists.take_stances(self, &mut pass.sprites.stances);
+            self.light(pass, &mut lists.workshop);
+        }
         pass.find_made();
-        lists.latest = Some((shared.clone(), counts, self.background));
+        lists.latest = Some((shared.clone(), self.counts(), self.background));
         if recording.filters.is_empty() {
             lists.filter_family = None;
         } else if any_on_layers(&recording.filters) {
             let family = lists.filter_family.get_or_insert_default();
-            shared = filtered(&shared, &lists.layers, &recording.filters, family);
+            shared =
+                filtered(&shared, &lists.layers, &recording.filters, (family, &mut lists.workshop));
             lists.filtered = Some(shared.clone());
         }
         shared
+    }
+
+    /// How many sprites, stretches, and lights, walls and casters have been recorded.
+    fn counts(&self) -> [usize; 3] {
+        let Recording { sprites, stretches, lights, .. } = &self.recording;
+        [
+            sprites.instances.len(),
+            stretches.len(),
+            lights.lengths().iter().map(|&it| it as usize).sum(),
+        ]
     }
 
     pub(super) fn filter_family(&self) -> Arc<Family> {

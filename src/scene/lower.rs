@@ -52,6 +52,12 @@ impl Scene {
 
     #[inline(never)]
     fn lower(&mut self, sprite: &Sprite, parts: Option<&[Part]>, flat: bool) -> Result {
+        if sprite.casts && self.lighting.is_some() {
+            return self.or_undo(|scene| {
+                scene.add_caster(sprite, parts)?;
+                scene.lower(&sprite.casts(false), parts, flat)
+            });
+        }
         match self.effect.clone() {
             Some(effect) => self.lower_with(&effect, sprite, parts),
             None => self.or_undo(|scene| scene.lower_or_fail(sprite, parts, flat)),

@@ -7,6 +7,7 @@ mod effects;
 mod filters;
 mod gallery;
 mod known;
+pub(crate) mod lights;
 mod list;
 mod lower;
 mod pick;
@@ -19,14 +20,16 @@ mod surface;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{IVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 pub use batch::Batch;
 pub use camera::{Camera, Layer};
 pub use drawables::SpriteSettings;
 use gallery::Gallery;
+pub(crate) use gallery::fill_art;
 pub use gallery::{Part, Refreshed};
 use known::KnownFrames;
+pub use lights::{Falloff, Light, Lighting, Sun, Walls};
 pub use list::DrawList;
 use list::Lists;
 use recording::Recording;
@@ -63,6 +66,7 @@ pub struct Scene {
     zoom: Zoom,
     /// Shared, so that it is cheap to keep for undoing.
     layers: Arc<BTreeMap<i32, Layer>>,
+    lighting: Option<Arc<Lighting>>,
     clip: Option<Rect>,
     /// What every draw goes through, within [`with_effect`](Self::with_effect).
     effect: Option<Arc<Effect>>,
@@ -101,6 +105,7 @@ impl Scene {
             camera: Camera::default(),
             zoom: Zoom::default(),
             layers: Arc::default(),
+            lighting: None,
             clip: None,
             effect: None,
             begun: false,
@@ -116,27 +121,30 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Forgets the draws, the filters and the clip rectangle. Size, background, camera and layers stay.
+    /// Forgets the draws, lights, filters and clip rectangle. Size, background, camera, layers and
+    /// lighting stay.
     pub fn clear(&mut self) {
         self.known.forget(self.gallery.slots_since(None));
         self.gallery.clear();
         self.recording.rewind(Default::default());
         (self.clip, self.current, self.begun) = (None, None, false);
         self.generation += 1;
+        self.lists.get_mut().unwrap_or_else(PoisonError::into_inner).workshop.age();
         self.outdate_list();
     }
 
     /// Runs several draws as one. If they fail, those that had succeeded are taken back, and so is
-    /// any change of the size, the background, the camera, the layers or the clip rectangle.
+    /// any change of the size, the background, the camera, the layers, the lighting or the clip.
     pub fn atomically<T, E>(
         &mut self,
         draws: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         let settings = (self.size, self.background, self.camera, self.zoom);
-        let layers = self.layers.clone();
+        let (layers, lighting) = (self.layers.clone(), self.lighting.clone());
         self.or_undo(draws).inspect_err(|_| {
             (self.size, self.background, self.camera, self.zoom) = settings;
             self.layers = layers;
+            self.use_lighting(lighting);
         })
     }
 
@@ -296,12 +304,10 @@ impl Scene {
         let mut offset = IVec2::ZERO;
         if self.camera.glide {
             let own = self.recording.totals.followed_fraction.filter(|_| followed);
-            // Rounded, so that the floats' last bits cannot tip a steady half pixel either way.
-            let rounded = |pixels: f64| quantize::nearest(pixels * 65536.0) as i32;
-            offset = (own.unwrap_or_default() - fraction).to_array().map(rounded).into();
+            offset = gliding_offset(own.unwrap_or_default() - fraction);
         }
         let (clip, shown) = (self.clip_bounds(), self.shown(zoomed));
-        let setting = Setting { source: 0, camera: IVec2::ZERO, now: 0, clip, zoomed, offset };
+        let setting = Setting { clip, zoomed, offset, lit: self.is_lit(number), ..Setting::PLAIN };
         let setting = setting.index_in(&mut self.recording.settings);
         let area = if shown.is_empty() { NOWHERE } else { shown };
         self.begun = true;
@@ -309,6 +315,12 @@ impl Scene {
             CurrentLayer { number, followed, camera, y_sort: layer.y_sort, area, setting };
         Ok(*self.current.insert(current))
     }
+}
+
+/// Pixels as a [`Setting::offset`]. They are rounded, so that the floats' last bits cannot tip a
+/// steady half pixel either way.
+fn gliding_offset(pixels: DVec2) -> IVec2 {
+    pixels.to_array().map(|pixels| quantize::nearest(pixels * 65536.0) as i32).into()
 }
 
 /// Fails unless a canvas of `size` can show the world at this zoom.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::filters::Filter;
+use super::lights::Lights;
 use crate::draw::pass::{Resident, Setting, Sprites};
 use crate::draw::records::{Instance, Pose};
 use crate::math::quantize::nearest;
@@ -23,6 +24,10 @@ impl Depth {
 
     pub fn layer(self) -> i32 {
         (self.0 >> 32) as i32 ^ i32::MIN
+    }
+
+    pub fn key(self) -> i32 {
+        self.0 as i32 ^ i32::MIN
     }
 }
 
@@ -47,6 +52,7 @@ pub(super) struct Recording {
     pub settings: Vec<Setting>,
     pub stretches: Vec<Stretch>,
     pub filters: Vec<Filter>,
+    pub lights: Lights,
     pub totals: Totals,
 }
 
@@ -61,12 +67,15 @@ pub(super) struct Totals {
     pub shuffled: bool,
     /// The first followed sprite's fraction of a pixel.
     pub followed_fraction: Option<DVec2>,
+    /// The sizes of the lights' intensities, added up.
+    pub intensity: f64,
 }
 
 /// A recording's state, to go back to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
     lengths: [usize; 7],
+    lights: [u32; 6],
     /// Where the last stretch ended.
     end: u32,
     totals: Totals,
@@ -75,7 +84,7 @@ pub(super) struct Mark {
 impl Recording {
     #[inline]
     pub fn mark(&self) -> Mark {
-        let Self { sprites, residents, settings, stretches, filters, totals } = self;
+        let Self { sprites, residents, settings, stretches, filters, lights, totals } = self;
         let Sprites { instances, details, names, .. } = sprites;
         let lengths = [
             instances.len(),
@@ -86,11 +95,12 @@ impl Recording {
             stretches.len(),
             filters.len(),
         ];
-        Mark { lengths, end: stretches.last().map_or(0, |last| last.items.end), totals: *totals }
+        let end = stretches.last().map_or(0, |last| last.items.end);
+        Mark { lengths, lights: lights.lengths(), end, totals: *totals }
     }
 
     /// The default mark empties it.
-    pub fn rewind(&mut self, Mark { lengths, end, totals }: Mark) {
+    pub fn rewind(&mut self, Mark { lengths, lights, end, totals }: Mark) {
         self.sprites.instances.truncate(lengths[0]);
         self.sprites.details.truncate(lengths[1]);
         self.sprites.names.truncate(lengths[2]);
@@ -98,6 +108,7 @@ impl Recording {
         self.settings.truncate(lengths[4]);
         self.stretches.truncate(lengths[5]);
         self.filters.truncate(lengths[6]);
+        self.lights.truncate(lights);
         self.stretches.last_mut().into_iter().for_each(|last| last.items.end = end);
         self.totals = totals;
     }

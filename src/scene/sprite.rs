@@ -112,6 +112,7 @@ pub struct Sprite {
     pub(crate) layer: i32,
     pub(crate) sort_offset: f64,
     pub(crate) followed: bool,
+    pub(crate) casts: bool,
     pub(crate) id: Option<u64>,
 }
 
@@ -136,6 +137,7 @@ impl Sprite {
             layer: 0,
             sort_offset: 0.0,
             followed: false,
+            casts: false,
             id: None,
         }
     }
@@ -257,6 +259,20 @@ impl Sprite {
     #[inline]
     pub fn followed(self, followed: bool) -> Self {
         Self { followed, ..self }
+    }
+
+    /// Whether it takes the scene's [lighting](crate::Scene::set_lighting). An unlit sprite keeps its
+    /// colours, and its place in the order.
+    #[inline]
+    pub fn lit(self, lit: bool) -> Self {
+        self.with_flags(UNLIT, !lit)
+    }
+
+    /// Whether its opaque texels block light, on the canvas or off it. They do so whatever its
+    /// tint, and as they are before any effect.
+    #[inline]
+    pub fn casts(self, casts: bool) -> Self {
+        Self { casts, ..self }
     }
 
     /// A number of the game's choosing, which picking gives back.

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::effects::{Effects, FrameName, Usage};
 use super::keys::Keys;
+use super::lights::{LightingDraw, read_light};
 use super::maps::{MapDraw, Maps};
 use super::sheets;
 use super::texts::{Fonts, TextDraw};
@@ -50,12 +51,14 @@ pub(super) enum Draw {
     Through(Effect, Box<Draw>),
     /// An effect on a range of layers.
     Post(Effect, RangeInclusive<i32>),
+    Lighting(Box<LightingDraw>),
 }
 
 /// One picture's lists, not yet read.
 pub(super) struct Listed<'a> {
     pub draws: Vec<&'a RawValue>,
     pub post: Vec<&'a RawValue>,
+    pub lighting: Option<&'a RawValue>,
 }
 
 impl Draw {
@@ -84,6 +87,7 @@ impl Draw {
                 _ => scene.with_effect(effect, |scene| draw.record(scene, time)),
             },
             Self::Post(effect, layers) => scene.filter_layers(layers.clone(), effect),
+            Self::Lighting(lighting) => lighting.record(scene),
         }
     }
 }
@@ -94,6 +98,10 @@ pub(super) fn in_draw(index: usize, error: Error) -> Error {
 
 pub(super) fn in_post(index: usize, error: Error) -> Error {
     error.within(format_args!("post[{index}]"))
+}
+
+pub(super) fn in_lighting(error: Error) -> Error {
+    error.within("\"lighting\"")
 }
 
 pub(super) struct Reader {
@@ -113,8 +121,17 @@ pub(super) struct Reader {
 }
 
 /// What tells one projectile's look from another's.
-type LookKey =
-    (Frame, Option<Rect>, Blend, u32, [u64; 4], Option<Palette>, [Color; 2], Option<Usage>);
+type LookKey = (
+    Frame,
+    Option<Rect>,
+    Blend,
+    u32,
+    [u64; 4],
+    Option<Palette>,
+    [Color; 2],
+    Option<Usage>,
+    (bool, Option<String>),
+);
 
 impl Reader {
     /// Loads what the draws may name.
@@ -149,6 +166,11 @@ impl Reader {
     /// Reads one picture's draws. Also gives the frames that they name.
     pub fn read_all(&mut self, listed: &Listed<'_>) -> Result<(Draws, HashSet<Frame>)> {
         self.open_pools.clear();
+        if let Some(raw) = listed.lighting {
+            let lighting =
+                Keys::read(raw, |keys| LightingDraw::read(keys, &mut |keys| self.sprite(0, keys)));
+            self.draws.push((0, Draw::Lighting(Box::new(lighting.map_err(in_lighting)?))));
+        }
         for (index, raw) in listed.draws.iter().enumerate() {
             Keys::read(raw, |keys| self.read(index, keys))
                 .map_err(|error| in_draw(index, error))?;
@@ -237,6 +259,8 @@ impl Reader {
             .blend(keys.word("blend", &BLENDS)?.unwrap_or_default())
             .rotation(keys.word("rotation", &ROTATIONS)?.unwrap_or_default())
             .clip(keys.flag("clip")?.unwrap_or_default())
+            .lit(keys.flag("lit")?.unwrap_or(true))
+            .casts(keys.flag("casts")?.unwrap_or_default())
             .palette(
                 palette
                     .map(|name| look_up("palette", &self.palettes, &name).copied())
@@ -249,6 +273,8 @@ impl Reader {
 
     fn projectile(&mut self, index: usize, layer: i32, keys: &mut Keys<'_>) -> Result {
         let (sprite, usage) = (self.appearance("projectile", keys)?, self.usage(keys)?);
+        let light =
+            keys.object("light", |keys| read_light(keys, &mut |keys| self.sprite(0, keys)))?;
         if self.open_pools.get(&layer).is_none_or(|(_, looks)| looks.len() == limits::LOOKS) {
             self.open_pools.insert(layer, (self.draws.len(), HashMap::new()));
             self.draws
@@ -267,13 +293,13 @@ impl Reader {
             sprite.palette,
             [sprite.flash, sprite.outline],
             usage.clone(),
+            (sprite.casts, light.map(|light| format!("{light:?}"))),
         );
+        let particle = light.into_iter().fold(Particle::new(sprite), Particle::light);
         let look = match (looks.get(&key), usage) {
             (Some(&look), _) => look,
-            (None, Some(usage)) => {
-                pool.add_look(Particle::new(sprite).effect(&self.effects.effect(&usage)?))?
-            }
-            (None, None) => pool.add_look(sprite)?,
+            (None, Some(usage)) => pool.add_look(particle.effect(&self.effects.effect(&usage)?))?,
+            (None, None) => pool.add_look(particle)?,
         };
         looks.insert(key, look);
 

@@ -143,6 +143,21 @@ impl<'a> Keys<'a> {
         entries.collect()
     }
 
+    /// Reads the object under `key` with `read`, if there is one.
+    pub fn object<T>(
+        &mut self,
+        key: &str,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let value = self.take(key, "an object")?.map(|raw| Self::read(raw, read)).transpose();
+        value.map_err(|error| error.within(format_args!("\"{key}\"")))
+    }
+
+    /// Whether the value of `key` is an object.
+    pub fn has_object(&self, key: &str) -> bool {
+        self.0.get(key).is_some_and(|raw| raw.get().starts_with('{'))
+    }
+
     /// Reads one object with `read`, which must take every key.
     pub fn read<T>(raw: &'a RawValue, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let mut keys = Self::inner(raw)?;

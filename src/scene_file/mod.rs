@@ -3,6 +3,7 @@
 mod draws;
 mod effects;
 mod keys;
+mod lights;
 mod maps;
 mod pictures;
 mod save;

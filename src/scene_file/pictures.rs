@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::UVec2;
 
-use super::draws::{Draw, Draws, Listed, in_draw, in_post};
+use super::draws::{Draw, Draws, Listed, in_draw, in_lighting, in_post};
 use super::keys::Keys;
 use crate::{Camera, Color, Error, Frame, Layer, Result, Scene, Surface};
 
@@ -34,7 +34,8 @@ impl Picture {
         let layers = layers.into_iter().map(|(_, layer)| layer).collect();
         let picture = Self { size: size.into(), clear, camera, layers, draws: Vec::new() };
         let [draws, post] = ["draws", "post"].map(|key| keys.take(key, "a list"));
-        Ok((picture, Listed { draws: draws?.unwrap_or_default(), post: post?.unwrap_or_default() }))
+        let (draws, post) = (draws?.unwrap_or_default(), post?.unwrap_or_default());
+        Ok((picture, Listed { draws, post, lighting: keys.take("lighting", "an object")? }))
     }
 
     pub fn with_draws(self, draws: Draws) -> Self {
@@ -56,6 +57,7 @@ impl Picture {
         let record = |(index, draw): &(usize, Draw)| {
             draw.record(scene, time).map_err(|error| match draw {
                 Draw::Post(..) => in_post(*index, error),
+                Draw::Lighting(_) => in_lighting(error),
                 _ => in_draw(*index, error),
             })
         };

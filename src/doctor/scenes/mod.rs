@@ -1,5 +1,6 @@
 //! Small, hard scenes. Each probe leans on one stage of the shaders.
 
+mod lights;
 mod passes;
 mod pools;
 
@@ -243,6 +244,7 @@ impl Maker {
             // The other probes then straddle the end of the first batch.
             Probe::Batches => BATCH as usize - 40,
             Probe::Fetch | Probe::Pages | Probe::Shots | Probe::Particles | Probe::Resident => 1,
+            Probe::Lights | Probe::RichLights => 1,
             Probe::Surfaces => 2,
             Probe::Placement | Probe::Rotation => 32,
             Probe::Clean => 18,
@@ -258,6 +260,7 @@ impl Maker {
         let sprite = match probe {
             Probe::Batches | Probe::Instancing => small.frame(self.dots[round % 7]),
             Probe::Fetch | Probe::Pages => slab,
+            Probe::Lights | Probe::RichLights => return self.lights(probe == Probe::RichLights),
             Probe::Void => small,
             Probe::Bounds => return self.bounded(turned, round),
             Probe::Placement => {

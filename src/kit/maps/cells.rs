@@ -102,6 +102,15 @@ impl Cells {
         })
     }
 
+    /// Every cell that is not empty, with its word.
+    pub fn words(&self) -> impl Iterator<Item = (IVec2, u32)> {
+        let cells = self.chunks.iter().flat_map(|(&(row, column), chunk)| {
+            let area = Rect::new(column * SIDE, row * SIDE, SIDE as u32, SIDE as u32);
+            area.pixels().zip(chunk.as_flattened().iter().copied())
+        });
+        cells.filter(|&(_, word)| word != 0)
+    }
+
     /// Every tile, in no useful order.
     #[cfg(any(feature = "ldtk", feature = "tiled"))]
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {

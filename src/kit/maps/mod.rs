@@ -14,6 +14,7 @@ mod object;
 mod patch;
 #[cfg(feature = "tiled")]
 mod tiled;
+mod walls;
 
 use std::sync::Arc;
 
@@ -278,8 +279,13 @@ impl Tilemap {
     }
 
     fn contents_mut(&mut self, layer: usize) -> Result<&mut Contents> {
+        self.contents_of(layer)?;
+        Ok(Arc::make_mut(&mut self.contents[layer]))
+    }
+
+    fn contents_of(&self, layer: usize) -> Result<&Contents> {
         let count = self.contents.len();
-        self.contents.get_mut(layer).map(Arc::make_mut).ok_or_else(|| {
+        self.contents.get(layer).map(Arc::as_ref).ok_or_else(|| {
             Error::not_found(format!(
                 "there is no layer {layer}: the map has {count}, counted from 0"
             ))

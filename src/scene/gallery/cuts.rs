@@ -36,7 +36,7 @@ impl Gallery {
             return Ok(index);
         }
         check_source(cut.1)?;
-        let entry = self.cut_entry(cut)?;
+        let entry = self.mapped_cut(cut)?;
         let index = self.push(entry, Origin::Cut(cut))?;
         self.by_cut.insert(cut, index);
         Ok(index)

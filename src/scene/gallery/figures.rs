@@ -39,9 +39,9 @@ impl From<Frame> for Part {
 /// A [`Part`] whose frame and palette are in the gallery.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Layer {
-    entry: u32,
-    offset: IVec2,
-    mirrored: bool,
+    pub entry: u32,
+    pub offset: IVec2,
+    pub mirrored: bool,
     palette: u32,
     sheer_palette: bool,
 }
@@ -106,6 +106,7 @@ impl Gallery {
         source: Option<Rect>,
         layers: Range<usize>,
     ) -> Result<Entry> {
+        let maps = self.figure_maps(&self.layers[layers.clone()], source);
         let (entries, parts) = (&self.table.entries, &mut self.table.parts);
         let layers = self.layers[layers].iter().map(|it| (it, &entries[it.entry as usize].frame));
         let layers = layers.filter(|(_, art)| art.size != 0);
@@ -140,7 +141,7 @@ impl Gallery {
                 LAYERED | art.flags & (SOLID | SHEER) | flag(SHEER, layer.sheer_palette);
             figure.parts += 1;
         }
-        Ok(Entry::new(figure, None))
+        Ok(Entry { maps, ..Entry::new(figure, None) })
     }
 
     /// A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader.
@@ -173,14 +174,22 @@ impl Gallery {
         palette: u32,
     ) -> Result<Entry> {
         let entries = &art.unwrap_or(&self.table).entries;
-        let Entry { frame, reach, texels, .. } = &entries[index as usize];
+        let Entry { frame, reach, texels, maps, .. } = &entries[index as usize];
+        let maps = maps.clone();
         if frame.flags & LAYERED == 0 && (palette == 0 || frame.size == 0) {
-            return Ok(Entry { frame: *frame, reach: *reach, texels: texels.clone(), hints: None });
+            return Ok(Entry {
+                frame: *frame,
+                reach: *reach,
+                texels: texels.clone(),
+                hints: None,
+                maps,
+            });
         }
         let dye = palette.checked_sub(1).map_or(0, |dye| entries[dye as usize].frame.flags);
         let flags = (frame.flags | dye) & (SOLID | SHEER);
         let frame = FrameEntry { flags, ..frame.with_visible(frame.visible()) };
-        Ok(Entry::new(frame, Some(self.derive(art, (index, palette), Product::Texels)?)))
+        let texels = self.derive(art, (index, palette), Product::Texels)?;
+        Ok(Entry { maps, ..Entry::new(frame, Some(texels)) })
     }
 
     fn derive(

@@ -9,6 +9,7 @@ mod derived;
 mod effects;
 mod figures;
 mod kept;
+mod maps;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,7 +24,8 @@ use crate::draw::block::Block;
 use crate::draw::records::{
     ADDRESS_MASK, CLEAN, FrameEntry, LAYERED, PALETTE_BY_INDEX, SHEER, SOLID, unpair,
 };
-use crate::draw::tables::{ArtTable, Entry};
+use crate::draw::sample::parts_of;
+use crate::draw::tables::{ArtTable, Entry, Tables};
 use crate::{Atlas, Effect, Error, Frame, Palette, Rect, Result, Sprite, limits};
 use derived::Derived;
 pub(super) use effects::outline_after;
@@ -82,6 +84,8 @@ pub(super) struct Gallery {
     /// The atlas's count of replacements when the gallery last followed it. A scene's has none: it
     /// lasts for one frame, and keeps each frame as it first saw it.
     followed: Option<u64>,
+    /// Whether frames come with their normal maps and glow maps.
+    pub takes_maps: bool,
 }
 
 /// A gallery's lengths, to go back to.
@@ -104,11 +108,16 @@ impl Gallery {
             derived,
             runs: Runs::default(),
             followed: None,
+            takes_maps: false,
         }
     }
 
     pub fn lasting(atlas: &Atlas) -> Self {
-        Self { followed: Some(atlas.replacements()), ..Self::for_one_frame(atlas) }
+        Self {
+            followed: Some(atlas.replacements()),
+            takes_maps: true,
+            ..Self::for_one_frame(atlas)
+        }
     }
 
     pub fn atlas(&self) -> &Atlas {
@@ -227,7 +236,7 @@ impl Gallery {
         {
             return Ok(index);
         }
-        let index = self.push(art.entry.clone(), Origin::Atlas(key, art))?;
+        let index = self.push(self.with_maps(key, &art), Origin::Atlas(key, art))?;
         self.by_key.insert(key, index);
         Ok(index)
     }
@@ -360,7 +369,7 @@ impl Gallery {
         let changes: Vec<_> = self.origins.iter().enumerate().filter_map(newer).collect();
         drop(store);
         let mut changed = Refreshed::Nothing;
-        if !changes.is_empty() || effects_moved {
+        if !changes.is_empty() || effects_moved || self.has_outdated_maps() {
             let mut origins = self.origins.clone();
             changes.into_iter().for_each(|(index, origin)| origins[index] = origin);
             self.derived.age();
@@ -384,9 +393,9 @@ impl Gallery {
     fn rebuild(&mut self, origins: &[Origin], old: &ArtTable) -> Result {
         for ((origin, old), index) in origins.iter().zip(&old.entries).zip(0..) {
             let entry = match origin {
-                Origin::Atlas(_, art) => art.entry.clone(),
+                Origin::Atlas(key, art) => self.with_maps(*key, art),
                 Origin::Adopted => old.clone(),
-                Origin::Cut(cut) => self.cut_entry(*cut)?,
+                Origin::Cut(cut) => self.mapped_cut(*cut)?,
                 Origin::Applied(applied) => self.applied_entry(applied)?,
                 Origin::Figure { frame, source, layers } => {
                     self.figure_entry(*frame, *source, layers.clone())?
@@ -405,4 +414,12 @@ impl Gallery {
 pub(super) fn fill_made<'a>(entries: impl IntoIterator<Item = &'a Entry>) {
     let blocks = entries.into_iter().filter_map(|entry| entry.texels.as_ref());
     blocks.filter(|block| !block.is_filled()).for_each(|block| Cpu::default().fill(block));
+}
+
+/// [`fill_made`] for one entry, or for the parts of a figure.
+pub(crate) fn fill_art(tables: &Tables<'_>, index: u32) {
+    let entry = &tables.entries[index as usize];
+    let parts = if entry.frame.flags & LAYERED != 0 { parts_of(&entry.frame, tables) } else { &[] };
+    let parts = parts.iter().map(|part| &tables.entries[(part.address & ADDRESS_MASK) as usize]);
+    fill_made(parts.chain([entry]));
 }

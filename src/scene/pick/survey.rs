@@ -16,10 +16,10 @@ use crate::draw::modes::{ERASE, INSIDE};
 use crate::draw::page::Page;
 use crate::draw::pass::{Items, Pass, Run, Setting, Source};
 use crate::draw::place::{Ink, Placed, place};
-use crate::draw::records::{ADDRESS_MASK, ERASING, LAYERED, SOLID};
-use crate::draw::sample::{parts_of, sample_sprite, texel_shown};
+use crate::draw::records::{ERASING, SOLID};
+use crate::draw::sample::{sample_sprite, texel_shown};
 use crate::draw::tables::Tables;
-use crate::scene::gallery::fill_made;
+use crate::scene::fill_art;
 use crate::{Pick, Rect};
 
 /// Up to this many pixels of a sprite are sampled without first looking for any to skip.
@@ -234,10 +234,7 @@ impl<'a> Survey<'a> {
         if pixels.is_empty() || name.is_none() && surface.is_none() && !hides {
             return;
         }
-        let parts = if sprite.flags & LAYERED != 0 { parts_of(&entry.frame, tables) } else { &[] };
-        let parts =
-            parts.iter().map(|part| &tables.entries[(part.address & ADDRESS_MASK) as usize]);
-        fill_made(parts.chain([entry]));
+        fill_art(tables, sprite.entry);
 
         // Without a name, it matters only where it is opaque.
         let least = if name.is_some() || surface.is_some() { 1 } else { 255 };

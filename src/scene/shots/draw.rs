@@ -31,10 +31,13 @@ impl Scene {
         let (needs, pixels) = pool.needs_at(now, &art)?;
         self.atomically(|scene| {
             let current = scene.enter_layer(layer, false)?;
+            scene.light_pool(pool, (&art, needs), now, &current)?;
+            let is_own =
+                current.y_sort || scene.effect.is_some() || scene.needs_own_sprites(layer, &art);
             let (recording, mut ranges) = (&mut scene.recording, pool.ranges_shown(now).peekable());
             let one_of_many = recording.residents.len() >= MANY_RESIDENTS
                 && pool.ranges_shown(now).flatten().nth(CHUNK - 1).is_none();
-            if ranges.peek().is_none() || current.y_sort || one_of_many || scene.effect.is_some() {
+            if ranges.peek().is_none() || one_of_many || is_own {
                 return scene.draw_as_sprites(pool, &art, now, current);
             }
             let (family, items) =
@@ -70,18 +73,30 @@ impl Scene {
                 self.emit_item_with(&effect, (pose, art, view.details()), (key, name), &layer)?;
                 continue;
             }
-            let Details { mut shape, mut style, .. } = tables.details_of(&pose);
-            style.frame = self.adopt(art, shape.entry())?;
-            shape.frame = style.frame | shape.mode() << SHAPE_MODE_SHIFT;
-            if style.palette != 0 {
-                style.palette = self.adopt(art, style.palette - 1)? + 1;
-            }
-            let appearance = Appearance { flags: pose.flags, shape, style };
+            let Details { shape, style, .. } = tables.details_of(&pose);
+            let appearance =
+                self.adopt_appearance(art, Appearance { flags: pose.flags, shape, style })?;
             if self.shows(pose.position, &appearance, layer.area) {
                 self.emit(pose, &appearance, Depth::new(layer.number, key), layer.setting, name)?;
             }
         }
         Ok(())
+    }
+
+    /// An appearance whose art is that of a pool or a batch, with the scene's own entries.
+    #[inline(always)]
+    pub(in crate::scene) fn adopt_appearance(
+        &mut self,
+        art: &ArtTable,
+        appearance: Appearance,
+    ) -> Result<Appearance> {
+        let Appearance { flags, mut shape, mut style } = appearance;
+        style.frame = self.adopt(art, shape.entry())?;
+        shape.frame = style.frame | shape.mode() << SHAPE_MODE_SHIFT;
+        if style.palette != 0 {
+            style.palette = self.adopt(art, style.palette - 1)? + 1;
+        }
+        Ok(Appearance { flags, shape, style })
     }
 
     /// The scene's own entry for one of the pool's that is being drawn as sprites.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use super::lights::Carried;
 use crate::draw::aging::{Kind, Timing, words_of};
 use crate::draw::block::fresh_stamp;
 use crate::draw::flight::Flight;
@@ -35,6 +36,8 @@ pub(super) struct LookInfo {
     pub tint: u32,
     pub is_animated: bool,
     pub has_curves: bool,
+    pub light: Option<Carried>,
+    pub casts: bool,
     /// Whether its curves ever make it translucent.
     fades: bool,
     /// That of its first frame.
@@ -71,6 +74,18 @@ impl LookInfo {
     fn check_frames(&self, scale: u32) -> Result {
         let shape = self.largest_shape(scale)?;
         self.frames.iter().try_for_each(|(_, frame)| check_span(frame, &shape))
+    }
+
+    pub fn may_be_alive(&self, now: i64) -> bool {
+        self.last_death.iter().any(|&death| death > now)
+    }
+
+    /// The greatest Q16 growth of any of its shots.
+    pub fn largest_growth(&self) -> Result<u32> {
+        let growth = (u64::from(self.peak) * u64::from(self.largest_shot)) >> 8;
+        let scale = growth as f64 / f64::from(UNGROWN);
+        quantize::within("the largest scale of the shot's light", scale, limits::SCALE)
+            .map(|_| growth as u32)
     }
 
     /// Its shape at the peak of its curve, for a shot of this Q8 scale.
@@ -141,6 +156,7 @@ impl Pool {
         let shows = quantize::scale(sprite.scale)?.is_some();
         let sprite = if shows { *sprite } else { sprite.scale([1.0; 2]).blend(crate::Blend::Add) };
         let row = self.view.details().len() as u32;
+        let light = particle.light.as_deref().map(Carried::new).transpose()?;
 
         let (appearances, info) = self.art.add(|gallery| {
             let lower = |&frame: &Frame| {
@@ -161,6 +177,8 @@ impl Pool {
                 tint: if shows { sprite.tint.word() } else { 0 },
                 is_animated: steps.len() > 1,
                 has_curves: !segments.is_empty(),
+                light,
+                casts: sprite.casts && shows,
                 fades: segments.iter().any(|segment| !segment.is_opaque()),
                 appearance,
                 frames: entries.iter().map(|&entry| (entry, gallery.entry(entry).frame)).collect(),
@@ -190,6 +208,7 @@ impl Pool {
         }
         self.view.details_stamp = info.stamp;
         self.looks.push(info);
+        self.lit_looks = Arc::default();
         Ok(self.look_handle(self.looks.len() - 1))
     }
 

@@ -2,6 +2,7 @@
 
 mod census;
 mod draw;
+mod lights;
 mod looks;
 mod particle;
 mod path;

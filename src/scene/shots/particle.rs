@@ -3,7 +3,7 @@
 use crate::draw::aging::{LIFETIME, Segment};
 use crate::draw::records::UNGROWN;
 use crate::math::quantize::nearest;
-use crate::{Animation, Color, Effect, Error, Result, Sprite, limits};
+use crate::{Animation, Color, Effect, Error, Light, Result, Sprite, limits};
 
 /// A sprite, and how it changes over each shot's life. Give it to
 /// [`Pool::add_look`](crate::Pool::add_look).
@@ -29,6 +29,7 @@ pub struct Particle {
     pub(super) sprite: Sprite,
     pub(super) animation: Option<Animation>,
     pub(super) effect: Option<Effect>,
+    pub(super) light: Option<Box<Light>>,
     tint: Curve<Color>,
     opacity: Curve<f64>,
     scale: Curve<f64>,
@@ -78,7 +79,15 @@ impl<T: Copy, const N: usize> From<[(f64, T); N]> for Curve<T> {
 impl<T: Into<Sprite>> From<T> for Particle {
     fn from(sprite: T) -> Self {
         let (tint, opacity, scale) = (Curve::new([]), Curve::new([]), Curve::new([]));
-        Self { sprite: sprite.into(), animation: None, effect: None, tint, opacity, scale }
+        Self {
+            sprite: sprite.into(),
+            animation: None,
+            effect: None,
+            light: None,
+            tint,
+            opacity,
+            scale,
+        }
     }
 }
 
@@ -97,6 +106,16 @@ impl Particle {
     /// frame, however many shots show that, and follows reloads and the atlas's clock.
     pub fn effect(self, effect: &Effect) -> Self {
         Self { effect: Some(effect.clone()), ..self }
+    }
+
+    /// A light that each shot carries, and that turns, grows and is tinted as the shot is.
+    ///
+    /// Renderers fly one without [shadows](Light::shadows), so any number of those cost the host
+    /// nothing. They are [diffuse](Light::diffuse), and together at most twice as bright as white.
+    /// Any other costs for each shot what [`Scene::draw_light`](crate::Scene::draw_light) does, as
+    /// does one with a shape, a radius above 256, or an intensity outside 0 to 2.
+    pub fn light(self, light: Light) -> Self {
+        Self { light: Some(Box::new(light)), ..self }
     }
 
     /// Multiplies the sprite's tint and the shot's.

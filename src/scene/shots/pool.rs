@@ -1,10 +1,12 @@
 //! The pool: which shot is in which slot.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
 
 use super::census::Census;
+use super::lights::LitLooks;
 use super::looks::LookInfo;
 use super::path::restart_origin;
 use super::rest::Resting;
@@ -42,6 +44,8 @@ use crate::{Atlas, Color, Error, Result, ShotId, ShotState, limits};
 pub struct Pool {
     pub(crate) view: PoolView,
     pub(super) looks: Vec<LookInfo>,
+    /// Made when a shot's light is first drawn.
+    pub(super) lit_looks: Arc<OnceLock<LitLooks>>,
     pub(super) art: KeptArt,
     capacity: usize,
     pub(super) spawning: Spawning,
@@ -62,6 +66,7 @@ impl Pool {
         Ok(Self {
             view: PoolView::new(),
             looks: Vec::new(),
+            lit_looks: Arc::default(),
             art: KeptArt::new(atlas),
             capacity,
             spawning: Spawning::default(),

@@ -1,0 +1,229 @@
+//! All the light in one view, and the colour that it gives a pixel. The twin of `shaders/light.wgsl`.
+
+use std::sync::Arc;
+
+use glam::{IVec2, IVec3};
+
+use super::Lit;
+use super::lamp::{CONE, Lamp, ONE, SOFT, STENCILLED, Stencil, texel_weight, weighted};
+use super::receiver::{Receiver, receiver_at};
+use crate::Rect;
+use crate::draw::blend::ALPHA;
+use crate::draw::block::Block;
+use crate::draw::records::{FIRST_HASH, shared_constants};
+
+shared_constants! { CONSTANTS:
+    /// Marks a lamp in a tile's list if no shadow of it falls on the tile.
+    UNOBSTRUCTED = 1 << 31;
+    /// The log2 of the slots in the table of the ramps' colours.
+    RAMP_SLOT_BITS = 12;
+}
+
+pub(crate) struct Field {
+    /// Q12. The sum of all light is held between 0 and `brightest`.
+    pub ambient: IVec3,
+    pub brightest: i32,
+    pub lamps: Vec<Lamp>,
+    pub stencils: Vec<Stencil>,
+    pub sun: Option<Sunlight>,
+    pub banding: Banding,
+    /// Where the ramps start among the words: a table of pairs by [`ramp_slot`], and then their
+    /// colours. A pair is a colour, and then 12 bits for where its ramp starts, 10 for its place
+    /// in that, and 10 for the last place.
+    pub ramps: Option<u32>,
+    /// The view pixels that the tiles cover.
+    pub tiles: Cells,
+    /// Where the tiles' lists start among the words: for each tile, and for one more, the word at
+    /// which its lamps' indices start. They only save work, and the reference does without them.
+    pub lists: u32,
+    /// The most lamps in one list.
+    pub deepest: u32,
+    /// Shadow maps and all those tables.
+    pub words: Arc<Block>,
+}
+
+/// A grid of squares over some view pixels.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cells {
+    pub corner: IVec2,
+    /// The log2 of a cell's side.
+    pub bits: u32,
+    pub count: IVec2,
+}
+
+impl Cells {
+    /// Those that cover `area`, with a corner of one at `anchor`.
+    pub fn covering(area: Rect, anchor: IVec2, bits: u32) -> Self {
+        let corner = anchor + ((area.min - anchor) >> bits << bits);
+        Self { corner, bits, count: ((area.max - 1 - corner) >> bits) + 1 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count.x as usize * self.count.y as usize
+    }
+
+    /// The pixels that some cells cover.
+    pub fn pixels(&self, cells: Rect) -> Rect {
+        Rect {
+            min: self.corner + (cells.min << self.bits),
+            max: self.corner + (cells.max << self.bits),
+        }
+    }
+
+    pub fn area(&self) -> Rect {
+        self.pixels(Rect { min: IVec2::ZERO, max: self.count })
+    }
+
+    /// The cells that hold any of some pixels.
+    pub fn under(&self, pixels: Rect) -> Rect {
+        let (min, last) = (pixels.min - self.corner, pixels.max - 1 - self.corner);
+        let cells = Rect { min: min >> self.bits, max: (last >> self.bits) + 1 };
+        cells.intersection(Rect { min: IVec2::ZERO, max: self.count })
+    }
+
+    /// The index of the cell that is nearest to a pixel.
+    #[inline(always)]
+    pub fn cell_index(&self, pixel: IVec2) -> i32 {
+        let cell = ((pixel - self.corner) >> self.bits).clamp(IVec2::ZERO, self.count - 1);
+        cell.y * self.count.x + cell.x
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sunlight {
+    /// Q12.
+    pub color: IVec3,
+    /// The way to the sun, in Q10.
+    pub way: IVec3,
+    /// Where its shade starts among the words: a byte for each cell. 0 is in the sun. Any other
+    /// value shades the ground, and what stands there below one pixel less than that.
+    pub shade: u32,
+    pub cells: Cells,
+}
+
+/// How weights are cut into steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Banding {
+    /// The steps up to a whole weight, and 2^16 over that, rounded up.
+    pub bands: i32,
+    pub step: i32,
+    /// Q7: the share of each step over which it is dithered into the next.
+    pub dither: i32,
+    /// The camera, which fixes the pattern to the world.
+    pub phase: IVec2,
+}
+
+impl Banding {
+    /// With no bands, there is one for each weight.
+    pub fn new(bands: u32, dither: i32, camera: IVec2) -> Self {
+        let bands = if bands == 0 { ONE as u32 } else { bands };
+        let step = (1_u32 << 16).div_ceil(bands) as i32;
+        Self { bands: bands as i32, step, dither, phase: camera & 3 }
+    }
+
+    /// See [`Receiver::threshold`]. The pattern is Bayer's, of 4x4 pixels.
+    #[inline(always)]
+    pub fn threshold_at(&self, pixel: IVec2) -> i32 {
+        let IVec2 { x, y } = pixel + self.phase;
+        let rank = ((x ^ y) & 1) << 3 | (y & 1) << 2 | (x ^ y) & 2 | (y & 2) >> 1;
+        ONE / 2 + (2 * rank - 15) * self.dither
+    }
+
+    #[inline(always)]
+    pub fn banded(&self, weight: i32, threshold: i32) -> i32 {
+        ((((weight * self.bands + threshold) >> 12) * self.step) >> 4).min(ONE)
+    }
+}
+
+/// The first slot in which a colour may lie. It is there or in a later one, before any empty one.
+#[inline(always)]
+pub(crate) fn ramp_slot(color: u32) -> u32 {
+    color.wrapping_mul(FIRST_HASH) >> (32 - RAMP_SLOT_BITS)
+}
+
+impl Lit {
+    /// Whether it needs more of a shader than round lamps with hard shadows on flat ground.
+    pub fn is_rich(&self) -> bool {
+        let Field { lamps, sun, ramps, .. } = &*self.field;
+        let is_rich = |lamp: &Lamp| lamp.flags & (SOFT | CONE | STENCILLED) != 0;
+        self.relief.is_some() || sun.is_some() || ramps.is_some() || lamps.iter().any(is_rich)
+    }
+
+    /// The Q12 light on a view pixel, from every lamp in turn. Its shapes must have their texels.
+    pub fn light_on(&self, pixel: IVec2, relief: u32) -> IVec3 {
+        let field = &*self.field;
+        let receiver = receiver_at(pixel, relief, field.banding.threshold_at(pixel));
+        let lamps = field.lamps.iter().map(|lamp| self.lamplight(lamp, &receiver));
+        let sum = field.ambient + field.sunlight(&receiver) + lamps.sum::<IVec3>();
+        sum.clamp(IVec3::ZERO, IVec3::splat(field.brightest))
+    }
+
+    fn lamplight(&self, lamp: &Lamp, receiver: &Receiver) -> IVec3 {
+        let field = &*self.field;
+        let mut weights = IVec3::splat(lamp.weight_at(receiver, field.words.words()));
+        if weights.x == 0 {
+            return IVec3::ZERO;
+        }
+        if lamp.flags & STENCILLED != 0 {
+            let index = lamp.stencil as usize;
+            let texel = field.stencils[index].stencil_texel(&self.shapes[index], receiver.ground);
+            let own =
+                |channel: i32| weighted(weights.x, texel_weight(channel, (texel >> 24) as i32));
+            weights = channels_of(texel).map(own);
+        }
+        field.colored(lamp.color, weights, receiver)
+    }
+}
+
+impl Field {
+    fn colored(&self, color: IVec3, weights: IVec3, receiver: &Receiver) -> IVec3 {
+        let weights = weights.map(|weight| self.banding.banded(weight, receiver.threshold));
+        (color * weights + ONE / 2) >> 12
+    }
+
+    fn sunlight(&self, receiver: &Receiver) -> IVec3 {
+        let Some(sun) = &self.sun else { return IVec3::ZERO };
+        let cell = sun.cells.cell_index(receiver.ground) as usize;
+        let shade = self.words.words()[sun.shade as usize + cell / 4] >> (cell % 4 * 8) & 255;
+        if shade as i32 > receiver.height.min(253) + i32::from(receiver.stands) {
+            return IVec3::ZERO;
+        }
+        let facing = receiver.normal.map_or(ONE, |normal| (normal.dot(sun.way) >> 8).clamp(0, ONE));
+        self.colored(sun.color, IVec3::splat(facing), receiver)
+    }
+
+    /// A premultiplied pixel in this much light, given its colour in darkness.
+    pub fn lit_color(&self, color: u32, dark: u32, light: IVec3, threshold: i32) -> u32 {
+        if let Some(ramped) = self.ramped(color, dark, light, threshold) {
+            return ramped;
+        }
+        let (bright, dark) = (channels_of(color), channels_of(dark));
+        let mixed: IVec3 = dark + (((bright - dark) * light + ONE / 2) >> 12);
+        let lit =
+            mixed.clamp(IVec3::ZERO, bright.max(IVec3::splat((color >> 24) as i32))).as_uvec3();
+        color & ALPHA | lit.z << 16 | lit.y << 8 | lit.x
+    }
+
+    /// The colour's step along its ramp, if it is on one and nothing unlit shows in it.
+    #[inline(always)]
+    pub fn ramped(&self, color: u32, dark: u32, light: IVec3, threshold: i32) -> Option<u32> {
+        let start = self.ramps.filter(|_| color >= ALPHA && dark & !ALPHA == 0)?;
+        let (table, colors) = self.words.words()[start as usize..].split_at(2 << RAMP_SLOT_BITS);
+        let mut slot = ramp_slot(color) as usize;
+        while table[2 * slot] != color {
+            if table[2 * slot] == 0 {
+                return None;
+            }
+            slot = (slot + 1) % (1 << RAMP_SLOT_BITS);
+        }
+        let (place, brightness) = (table[2 * slot + 1], light.dot(IVec3::new(77, 150, 29)) >> 8);
+        let step = ((place >> 12 & 1023) as i32 * brightness + threshold) as u32 >> 12;
+        Some(colors[((place & 4095) + step.min(place >> 22)) as usize])
+    }
+}
+
+#[inline(always)]
+fn channels_of(color: u32) -> IVec3 {
+    let [red, green, blue, _] = color.to_le_bytes().map(i32::from);
+    IVec3::new(red, green, blue)
+}

@@ -1,0 +1,141 @@
+//! Lighting, as every renderer does it. `docs/architecture.md` has the plan.
+//!
+//! A lit page is drawn as usual. Its [twins](Twin) are then drawn from the same runs, if it needs
+//! any, and each pixel is mixed between its colour in darkness and its usual one by the light that
+//! falls on it. So the sprites' shaders know nothing of lights.
+
+pub(crate) mod field;
+pub(crate) mod lamp;
+pub(crate) mod maps;
+pub(crate) mod receiver;
+
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use super::blend::ALPHA;
+use super::page::Page;
+use super::pass::{Pass, Run, Setting};
+use super::place::{Ink, Placed};
+use super::records::{ERASING, MULTIPLY, SHEER, SOLID, UNLIT, shared_constants};
+use super::tables::Entry;
+use super::zoom::Zoom;
+use crate::Rect;
+use field::Field;
+
+// What a twin does to the sprites of a run.
+shared_constants! { CONSTANTS:
+    /// Those that take light are drawn black.
+    BLACKEN_LIT = 1 << 2;
+    /// All are drawn black.
+    BLACKEN_ALL = 1 << 3;
+    /// Only opaque texels are drawn.
+    SOLID_ONLY = 1 << 4;
+}
+
+/// The lighting of one pass. Its coordinates are *view pixels*: the world's, less the camera.
+#[derive(Clone)]
+pub(crate) struct Lit {
+    pub field: Arc<Field>,
+    /// The frames of the field's shaped lamps.
+    pub shapes: Vec<Entry>,
+    /// How a layer with a camera factor of 1 is shown.
+    pub world: Setting,
+    /// The view pixel at the corner of the pass.
+    pub corner: IVec2,
+    /// The pass with other sprites in place of some, one for one: those that glow, and those that
+    /// stand or have normals. Each is `None` if there are no such sprites.
+    pub glowing: Option<Arc<Pass>>,
+    pub relief: Option<Arc<Pass>>,
+}
+
+/// A further picture of a page's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Twin {
+    /// The page in darkness: only what is unlit or glows has any colour.
+    Dark,
+    /// For each pixel, what [`receiver::receiver_at`] reads of its topmost opaque texel.
+    Relief,
+}
+
+/// Pixels of a page, and what turns them into view pixels after any zoom.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Region {
+    pub area: Rect,
+    pub shift: IVec2,
+}
+
+impl<'a> Page<'a> {
+    /// Its lighting, if it has any. A page of shade only says how much light gets through.
+    pub fn lit(&self) -> Option<&'a Lit> {
+        self.pass.lit.as_ref().filter(|_| self.twin.is_none() && self.ink != Ink::Shade)
+    }
+
+    /// The parts of it that are lit, and the zoom that they share.
+    pub fn lit_regions(&self, lit: &Lit) -> (impl Iterator<Item = Region> + use<'a>, Zoom) {
+        let (area, corner) = (self.area, lit.corner);
+        let whole = self.regions.is_empty().then_some(Region { area, shift: IVec2::ZERO });
+        let regions = whole.into_iter().chain(self.regions.iter().copied());
+        let cut =
+            move |it: Region| Region { area: it.area.intersection(area), shift: it.shift + corner };
+        let zoom = if whole.is_some() { self.pass.zoom } else { Zoom::default() };
+        (regions.map(cut).filter(|region| !region.area.is_empty()), zoom)
+    }
+
+    /// Its [`Twin::Dark`], unless that would be black.
+    pub fn dark(&self, lit: &'a Lit) -> Option<Self> {
+        let page = self.whole_dark(lit);
+        let shows = |run: &Run| {
+            let setting = page.setting(run);
+            !setting.lit || page.pass.needs_of_source(setting.source) & UNLIT != 0
+        };
+        let first = page.runs.iter().position(shows);
+        if page.background == ALPHA && page.pass.needs & ERASING == 0 {
+            // The runs before the first would only draw black on black.
+            return Some(Self { runs: &page.runs[first?..], ..page });
+        }
+        (first.is_some() || page.background & !ALPHA != 0).then_some(page)
+    }
+
+    /// The same with every run, for a page that is drawn on an earlier picture.
+    pub fn whole_dark(&self, lit: &'a Lit) -> Self {
+        let pass = lit.glowing.as_deref().unwrap_or(self.pass);
+        let background = self.background & if self.lit_background { ALPHA } else { u32::MAX };
+        Self { pass, background, twin: Some(Twin::Dark), ..*self }
+    }
+
+    /// Its [`Twin::Relief`], unless all of it is flat ground.
+    pub fn relief(&self, lit: &'a Lit) -> Option<Self> {
+        let (pass, twin) = (lit.relief.as_deref()?, Some(Twin::Relief));
+        Some(Self { pass, background: 0, ink: Ink::Color, twin, ..*self })
+    }
+
+    /// Any of [`BLACKEN_LIT`], [`BLACKEN_ALL`] and [`SOLID_ONLY`], for the sprites of a setting.
+    #[inline(always)]
+    pub fn treatment(&self, setting: &Setting) -> u32 {
+        match self.twin {
+            Some(Twin::Dark) if setting.lit => BLACKEN_LIT,
+            Some(Twin::Relief) if setting.source == 0 => SOLID_ONLY,
+            Some(Twin::Relief) => SOLID_ONLY | BLACKEN_ALL,
+            _ => 0,
+        }
+    }
+}
+
+impl Placed {
+    /// `shaders/place.wgsl` does the same.
+    #[inline(always)]
+    pub fn treat(&mut self, treatment: u32) {
+        // A sprite that multiplies has no light of its own to lose.
+        let takes_light = self.flags & (UNLIT | MULTIPLY) == 0;
+        if treatment & BLACKEN_ALL != 0 || treatment & BLACKEN_LIT != 0 && takes_light {
+            self.tint &= ALPHA;
+        }
+        if treatment & SOLID_ONLY != 0 {
+            self.flags &= !SHEER;
+            if self.flags & SOLID == 0 {
+                self.bounds = Rect::default();
+            }
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Turns sprites that cast into what blocks light: the outlines of their pixels or, if they stand,
+//! their silhouettes.
+
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::light::Beam;
+use super::memo::Memo;
+use super::walls::{Edge, EdgeKind};
+use crate::Rect;
+use crate::draw::blend::ALPHA;
+use crate::draw::place::{Ink, Placed, place};
+use crate::draw::records::*;
+use crate::draw::sample::{texel, texel_shown};
+use crate::draw::tables::{ArtTable, Details, Tables};
+use crate::math::fixed::SCALE_ONE;
+use crate::scene::fill_art;
+
+/// Cells along the side of a piece that is outlined by itself, so that a large caster costs only
+/// what lies near a light.
+const PIECE: u32 = 64;
+/// Pixels. A larger caster that is scaled up is outlined by whole texels.
+const LARGE: u64 = 4096 * 4096;
+/// The most cells along the side of a silhouette.
+const SILHOUETTE_SIDE: u32 = 512;
+/// Casters that are culled together.
+const GROUP: usize = 64;
+
+/// A sprite that casts, with the row that it stands on if it does.
+#[derive(Clone, Copy)]
+pub(crate) struct Caster {
+    pub pose: Pose,
+    pub foot: Option<i32>,
+}
+
+/// The casters of a batch or a pool, in world pixels.
+pub(crate) struct Crowd {
+    art: Arc<ArtTable>,
+    details: Arc<Vec<Row>>,
+    members: Vec<Caster>,
+    /// For each [`GROUP`], the box round its sprites and feet, and the height of the tallest.
+    groups: Vec<(Rect, i32)>,
+}
+
+impl Crowd {
+    /// Every member has a foot, which counts only where the crowd is drawn standing.
+    pub fn new(art: &Arc<ArtTable>, details: &Arc<Vec<Row>>, members: Vec<Caster>) -> Self {
+        let tables = art.tables(details);
+        let measure = |group: &[Caster]| {
+            let boxes = group.iter().map(|caster| caster.reach(&tables));
+            boxes.fold((Rect::default(), 0), |all, it| {
+                (all.0.union(it), all.1.max(it.size().y as i32))
+            })
+        };
+        let groups = members.chunks(GROUP).map(measure).collect();
+        Self { art: art.clone(), details: details.clone(), members, groups }
+    }
+
+    pub fn has_art(&self, art: &Arc<ArtTable>) -> bool {
+        Arc::ptr_eq(&self.art, art)
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        self.art.tables(&self.details)
+    }
+
+    /// Those that may matter, in view pixels.
+    pub(super) fn near(
+        &self,
+        (camera, stands): (IVec2, bool),
+        wanted: Wanted,
+    ) -> impl Iterator<Item = Caster> {
+        let groups = self.members.chunks(GROUP).zip(&self.groups);
+        let near = groups
+            .filter(move |(_, (bounds, height))| wanted.touches(bounds.shifted(-camera), *height));
+        near.flat_map(|(members, _)| members).map(move |&Caster { pose, foot }| Caster {
+            pose: Pose { position: pose.position - camera, ..pose },
+            foot: foot.filter(|_| stands).map(|foot| foot - camera.y),
+        })
+    }
+}
+
+impl Caster {
+    /// A box round its pixels and its foot.
+    pub fn reach(&self, tables: &Tables<'_>) -> Rect {
+        let at = self.pose.position;
+        let sprite = Rect { min: at, max: at }.grown(tables.reach_of(&self.pose) as i32);
+        sprite.union(Rect::new(at.x, self.foot.unwrap_or(at.y), 1, 1))
+    }
+}
+
+/// Where anything that blocks light can make a difference.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    /// For walls and outlines.
+    pub region: Rect,
+    /// The pixels that the sun lights, and how long its shadows are for each pixel of height.
+    pub sunlit: Option<(Rect, f64)>,
+}
+
+impl Wanted {
+    pub fn touches(&self, bounds: Rect, height: i32) -> bool {
+        let shades = |(area, length): (Rect, f64)| {
+            let reach = (f64::from(height) * (length + 1.0)) as i32;
+            !bounds.grown(reach).intersection(area).is_empty()
+        };
+        !bounds.intersection(self.region).is_empty() || self.sunlit.is_some_and(shades)
+    }
+}
+
+/// Which cells of a sprite are opaque. It counts from the sprite's position.
+pub(super) struct Silhouette {
+    pub bounds: Rect,
+    /// Pixels along the side of a cell.
+    step: i32,
+    columns: i32,
+    cells: Vec<bool>,
+    /// The middle of its lowest quarter, and half the average width of that.
+    pub middle: f64,
+    pub radius: f64,
+}
+
+/// A caster that stands, in view pixels.
+pub(super) struct Post {
+    pub position: IVec2,
+    pub foot: i32,
+    pub silhouette: Arc<Silhouette>,
+}
+
+impl Post {
+    /// A box round the circle that it blocks.
+    pub fn footprint(&self) -> Rect {
+        let (Silhouette { middle, radius, .. }, x) = (&*self.silhouette, self.position.x);
+        Rect::new(x + *middle as i32, self.foot, 1, 1).grown(*radius as i32 + 2)
+    }
+}
+
+impl Silhouette {
+    /// The cells of `area`, whose size is a whole number of them.
+    fn of(sprite: &Placed, tables: &Tables<'_>, area: Rect, step: i32) -> Self {
+        fill_art(tables, sprite.entry);
+        let count = area.size() / step as u32;
+        let is_opaque = |cell: IVec2| {
+            let pixel = area.min + cell * step + step / 2;
+            let shown = sprite.bounds.contains(pixel).then(|| texel_shown(sprite, tables, pixel));
+            shown.flatten().is_some_and(|at| texel(sprite, tables, at) >= ALPHA)
+        };
+        let cells = Rect::new(0, 0, count.x, count.y).pixels().map(is_opaque).collect();
+        Self { bounds: area, step, columns: count.x as i32, cells, middle: 0.0, radius: 0.0 }
+    }
+
+    fn with_footprint(self) -> Self {
+        let rows = self.cells.chunks(self.columns.max(1) as usize).rev();
+        let rows = rows.filter(|row| row.contains(&true));
+        let lowest = rows.clone().count().div_ceil(4);
+        let columns = rows.take(lowest).flat_map(|row| (0..).zip(row).filter(|(_, it)| **it));
+        let (count, sum) =
+            columns.fold((0.0, 0.0), |(count, sum), (x, _)| (count + 1.0, sum + f64::from(x)));
+        let step = f64::from(self.step);
+        let middle = f64::from(self.bounds.min.x) + (sum / f64::max(count, 1.0) + 0.5) * step;
+        Self { middle, radius: count * step / (2 * lowest.max(1)) as f64, ..self }
+    }
+
+    pub fn covers(&self, point: DVec2) -> bool {
+        let pixel = point.floor().as_ivec2();
+        let cell = (pixel - self.bounds.min) / self.step;
+        self.bounds.contains(pixel) && self.cells[(cell.y * self.columns + cell.x) as usize]
+    }
+
+    /// The sides between opaque cells and others, joined where they run on. The outermost cells are
+    /// only looked at: they belong to other pieces.
+    fn outline(&self) -> Vec<Edge> {
+        let count = self.bounds.size().as_ivec2() / self.step;
+        let is_opaque = |cell: IVec2| self.cells[(cell.y * self.columns + cell.x) as usize];
+        let mut edges = Vec::new();
+        for outward in [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X] {
+            let (inner, along) = (Rect { min: IVec2::ONE, max: count - 1 }, outward.perp());
+            let has_side =
+                |cell: IVec2| inner.contains(cell) && is_opaque(cell) && !is_opaque(cell + outward);
+            // Twice the way from a cell's middle to the corner at which its side starts.
+            let start = outward - along;
+            let corner = |cell: IVec2| {
+                (self.bounds.min + (2 * cell + 1 + start) / 2 * self.step) * Beam::STEPS
+            };
+            for first in inner.pixels().filter(|&cell| has_side(cell) && !has_side(cell - along)) {
+                let length = (1..).find(|&step| !has_side(first + along * step)).unwrap_or(1);
+                let (from, to) = (corner(first), corner(first + along * length));
+                edges.push(Edge { from, to, kind: EdgeKind::Pixels });
+            }
+        }
+        edges
+    }
+}
+
+/// All that blocks light near one view.
+#[derive(Default)]
+pub(super) struct Obstacles {
+    pub edges: Vec<Edge>,
+    pub posts: Vec<Post>,
+}
+
+/// Keeps what sprites block, by how they look.
+#[derive(Default)]
+pub(super) struct Tracer {
+    outlines: Memo<Arc<[Edge]>>,
+    silhouettes: Memo<Arc<Silhouette>>,
+}
+
+impl Tracer {
+    pub fn age(&mut self) {
+        self.outlines.age();
+        self.silhouettes.age();
+    }
+
+    pub fn add(
+        &mut self,
+        caster: Caster,
+        tables: &Tables<'_>,
+        region: Rect,
+        found: &mut Obstacles,
+    ) {
+        let (position, pose) =
+            (caster.pose.position, Pose { position: IVec2::ZERO, ..caster.pose });
+        let (sprite, Details { shape, style, entry }) =
+            (place(&pose, tables, Ink::Color), tables.details_of(&pose));
+        if entry.frame.size == 0 || sprite.bounds.is_empty() {
+            return;
+        }
+        let identify = |key: &mut Vec<u64>, piece: IVec2| {
+            let (FrameEntry { trim, full_size, .. }, flags) =
+                (entry.frame, pose.flags & (FLIP_X | FLIP_Y | CLIP | CLEAN));
+            let (pivot, piece) =
+                (signed_pair(entry.frame.pivot_of(&shape)), piece.as_uvec2().to_array());
+            let outlined = u32::from(style.outline != 0);
+            let words =
+                [[trim, full_size], [pivot, pose.angle], [flags, outlined], shape.scale, piece];
+            key.extend(words.map(bytemuck::cast::<_, u64>));
+            tables.identity(shape.entry(), style.palette, key);
+        };
+        let whole_cells = |area: Rect, step: u32| {
+            let size = area.size().map(|side| side.next_multiple_of(step));
+            Rect::new(area.min.x, area.min.y, size.x, size.y)
+        };
+        if let Some(foot) = caster.foot {
+            let make = || {
+                let step = sprite.bounds.size().max_element().div_ceil(SILHOUETTE_SIDE);
+                let made =
+                    Silhouette::of(&sprite, tables, whole_cells(sprite.bounds, step), step as i32);
+                let words = made.cells.len() / 4;
+                (Arc::new(made.with_footprint()), words)
+            };
+            let silhouette = self.silhouettes.get(|key| identify(key, IVec2::ZERO), make);
+            return found.posts.push(Post { position, foot, silhouette });
+        }
+        let texel = (shape.scale[0].min(shape.scale[1]) / SCALE_ONE).max(1);
+        let step = if sprite.bounds.area() > LARGE { texel } else { 1 };
+        let (bounds, side) = (whole_cells(sprite.bounds, step), (PIECE * step) as i32);
+        let near = bounds.intersection(region.shifted(-position));
+        let pieces = Rect { min: bounds.min + (near.min - bounds.min) / side * side, ..near };
+        for piece in pieces.pieces(UVec2::splat(side as u32)).filter(|_| !near.is_empty()) {
+            let make = || {
+                let area =
+                    Rect { max: piece.min + side, ..piece }.intersection(bounds).grown(step as i32);
+                let edges = Silhouette::of(&sprite, tables, area, step as i32).outline();
+                let words = 5 * edges.len();
+                (edges.into(), words)
+            };
+            let edges = self.outlines.get(|key| identify(key, piece.min), make);
+            found.edges.extend(edges.iter().map(|edge| edge.shifted(position)));
+        }
+    }
+}

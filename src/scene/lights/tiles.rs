@@ -1,0 +1,109 @@
+//! Lists for each tile of the view the lamps that reach it, so that a pixel pays only for those.
+
+use glam::IVec2;
+
+use crate::Rect;
+use crate::draw::light::field::{Cells, UNOBSTRUCTED};
+use crate::draw::light::lamp::{DEPTH_BITS, Lamp, RAY_BITS, SHADOWED, bin_of};
+
+/// The log2 of the side of a tile, in canvas pixels.
+const TILE_BITS: u32 = 4;
+/// Past this many entries in all the lists, tiles are made larger.
+const ROOM: u64 = 1 << 22;
+
+/// The tiles for lamps with these bounds. `cell_bits` is the log2 of the view pixels along a canvas pixel.
+pub(super) fn tiles_for(
+    area: Rect,
+    cell_bits: u32,
+    bounds: impl Iterator<Item = Rect> + Clone,
+) -> Cells {
+    let mut tiles = Cells::covering(area, IVec2::ZERO, TILE_BITS + cell_bits);
+    let entries = |tiles: &Cells| {
+        bounds.clone().map(|it| tiles.under(it).area().saturating_sub(4)).sum::<u64>()
+    };
+    while entries(&tiles) + tiles.len() as u64 > ROOM {
+        tiles = Cells::covering(area, IVec2::ZERO, tiles.bits + 1);
+    }
+    tiles
+}
+
+/// Appends each tile that a lamp may light, with the lamp's entry there. `maps` are its shadow maps.
+#[inline]
+pub(super) fn list(
+    tiles: &Cells,
+    (lamp, index): (&Lamp, u32),
+    bounds: Rect,
+    maps: &[u32],
+    listings: &mut Vec<[u32; 2]>,
+) {
+    let under = tiles.under(bounds);
+    for row in under.min.y..under.max.y {
+        for column in under.min.x..under.max.x {
+            let pixels = tiles.pixels(Rect::new(column, row, 1, 1)).intersection(bounds);
+            let nearest = lamp.center.clamp(pixels.min, pixels.max - 1);
+            let offset = (2 * (nearest - lamp.center) + 1).as_i64vec2();
+            if offset.length_squared() >= lamp.reach.into() && lamp.reach != i32::MAX {
+                continue;
+            }
+            let mark = if lamp.flags & SHADOWED == 0 {
+                Some(0)
+            } else {
+                mark_for(lamp, maps, pixels, nearest)
+            };
+            listings.extend(mark.map(|mark| [(row * tiles.count.x + column) as u32, index | mark]));
+        }
+    }
+}
+
+/// `None` if all of `pixels` are in shadow, and [`UNOBSTRUCTED`] if none is in any.
+fn mark_for(lamp: &Lamp, maps: &[u32], pixels: Rect, nearest: IVec2) -> Option<u32> {
+    if pixels.grown(2).contains(lamp.center) {
+        return Some(0);
+    }
+    let (first, last, count) = (pixels.min, pixels.max - 1, 8 * lamp.half_side);
+    let corners = [first, last, first.with_x(last.x), first.with_y(last.y)];
+    let corners = corners.map(|corner| bin_of(lamp.ray_to(corner), lamp.half_side));
+    // Bins are counted from the first corner's, the short way round.
+    let turns = corners.map(|(bin, _)| match bin - corners[0].0 {
+        turn if 2 * turn > count => turn - count,
+        turn if 2 * turn < -count => turn + count,
+        turn => turn,
+    });
+    let (low, high) =
+        turns.into_iter().fold((0, 0), |(low, high), turn| (low.min(turn), high.max(turn)));
+    let start = (corners[0].0 + low + if corners[0].0 + low < 0 { count } else { 0 }) as usize;
+    let (end, count) = (start + (high - low + 1) as usize, count as usize);
+    let (mut least, mut most, mut any) = (i32::MAX, 0, 0);
+    for map in maps.chunks(count) {
+        for &word in map[start..end.min(count)].iter().chain(&map[..end.saturating_sub(count)]) {
+            let depth = (word & 0xffff) as i32;
+            (least, most, any) = (least.min(depth), most.max(depth), any | word);
+        }
+    }
+    let depth = |ray: i32| ray >> (RAY_BITS - DEPTH_BITS);
+    let farthest = corners.into_iter().fold(0, |farthest, (_, ray)| farthest.max(depth(ray)));
+    // A pixel beside the nearest one may be nearer still to where the rays start.
+    let nearest = depth(lamp.ray_to(nearest).abs().max_element() - (1 << RAY_BITS));
+    (nearest < most).then_some(if farthest < least && any >> 26 == 0 { UNOBSTRUCTED } else { 0 })
+}
+
+/// Appends the lists, as [`Field::lists`](crate::draw::light::field::Field::lists) describes them,
+/// and gives the length of the longest. `words` start `skipped` words before the field's do.
+pub(super) fn append<'a>(
+    tiles: &Cells,
+    listings: impl Iterator<Item = &'a [u32; 2]> + Clone,
+    (words, skipped): (&mut Vec<u32>, usize),
+) -> u32 {
+    let mut next = vec![0_u32; tiles.len() + 1];
+    listings.clone().for_each(|&[tile, _]| next[tile as usize] += 1);
+    let deepest = next.iter().copied().max().unwrap_or(0);
+    let first = (words.len() - skipped + next.len()) as u32;
+    let end = next.iter_mut().fold(first, |start, count| start + std::mem::replace(count, start));
+    words.extend(&next);
+    words.resize(skipped + end as usize, 0);
+    listings.for_each(|&[tile, entry]| {
+        words[skipped + next[tile as usize] as usize] = entry;
+        next[tile as usize] += 1;
+    });
+    deepest
+}
