@@ -172,9 +172,9 @@ fn lamplight(lamp: Lamp, receiver: Receiver) -> vec3<i32> {
 }
 
 fn sunlight(receiver: Receiver) -> vec3<i32> {
-    let sun = row_at(lighting.sun);
-    let grid = vec4<i32>(row_at(lighting.sun + 1u));
-    let more = row_at(lighting.sun + 2u);
+    let sun = row_at(lighting.lamps);
+    let grid = vec4<i32>(row_at(lighting.lamps + 1u));
+    let more = row_at(lighting.lamps + 2u);
     let cell = cell_index(Cells(grid.xy, grid.zw, more.x), receiver.ground);
     let shade = i32(field(field_word(more.y + shr(cell, 2u)), 8u * (cell & 3u), 8u));
     let slanting = min(max(sar(dot3(receiver.normal, triple(sun.zw)), 8u), 0), ONE);
@@ -191,7 +191,8 @@ fn light_on(pixel: vec2<i32>, relief: u32) -> vec3<i32> {
             sum += sunlight(receiver);
         }
     }
-    let tile = lighting.lists + cell_index(Cells(lighting.tiles_corner, lighting.tile_count, lighting.tile_bits), receiver.ground);
+    let tiles = Cells(lighting.tiles_corner, vec2<i32>(unpair(lighting.tile_count)), lighting.tile_bits);
+    let tile = lighting.lists + cell_index(tiles, receiver.ground);
     // The bound ends the loop even on a driver that reads the list wrongly.
     let first = field_word(tile);
     let count = min(field_word(tile + 1u) - first, lighting.deepest);

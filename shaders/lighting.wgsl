@@ -11,8 +11,8 @@ struct Lighting {
     size: vec2<u32>,
     backward: vec2<u32>,
     tiles_corner: vec2<i32>,
-    tile_count: vec2<i32>,
     ambient: vec2<u32>,
+    tile_count: u32,
     brightest: i32,
     tile_bits: u32,
     lists: u32,
@@ -22,7 +22,6 @@ struct Lighting {
     line_bits: u32,
     regions: u32,
     lamps: u32,
-    sun: u32,
     flags: u32,
     bands: i32,
     step: i32,
@@ -70,7 +69,7 @@ fn field_word(index: u32) -> u32 {
 }
 
 fn lamp_at(index: u32) -> Lamp {
-    let row = lighting.lamps + index * pick(RICH, 3u, 2u);
+    let row = lighting.lamps + SUN_ROWS + index * pick(RICH, 3u, 2u);
     let a = row_at(row);
     let b = row_at(row + 1u);
     var c = vec4(0u);

@@ -10,8 +10,11 @@ use quarrel::{Canvas, Mode, Renderer, Result};
 
 pub fn run() -> Result {
     let yardstick = crate::reference_on_light_ms()?;
-    for mode in [Mode::Cpu, Mode::Gpu] {
+    for (mode, light) in
+        [Mode::Cpu, Mode::Gpu].into_iter().flat_map(|mode| [(mode, "unlit"), (mode, "at dusk")])
+    {
         let (mut game, mut scene) = siege::Siege::new([640, 360])?;
+        game.dusk.take_if(|_| light == "unlit");
         game.flood()?;
         let (mut renderer, mut canvas, mut frames) =
             (Renderer::new(mode)?, Canvas::new(), (0..60).cycle());
@@ -29,7 +32,7 @@ pub fn run() -> Result {
         })?;
         let drawer = renderer.stats().renderer;
         println!(
-            "{mode} ({drawer}): {ms:.2} ms, {:.2} of the {yardstick:.1} ms that the reference takes on light",
+            "{mode} ({drawer}), {light}: {ms:.2} ms, {:.2} of the {yardstick:.1} ms that the reference takes on light",
             ms / yardstick
         );
     }

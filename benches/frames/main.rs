@@ -10,6 +10,7 @@ mod float_quads;
 mod frames;
 mod game;
 mod hitches;
+mod lights;
 mod maps;
 mod passes;
 mod projectiles;
@@ -35,6 +36,7 @@ const SECTIONS: &[Section] = &[
     ("resident", passes::run_resident),
     ("gliding", passes::run_gliding),
     ("effects", effects::run),
+    ("lights", lights::run),
     ("game", game::run),
     ("hitches", hitches::run),
 ];

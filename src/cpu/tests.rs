@@ -6,6 +6,8 @@ use crate::draw::page::Page;
 
 #[path = "../../tests/support/random.rs"]
 mod random;
+#[path = "../../tests/support/random_lights.rs"]
+mod random_lights;
 
 /// Every level that this machine can run.
 fn levels() -> Vec<Level> {
@@ -38,8 +40,9 @@ fn every_simd_level_and_thread_count_gives_the_reference() {
         })
     };
     let mut renderers: Vec<Cpu> = levels().into_iter().flat_map(with_rooms).collect();
-    for seed in 100..120 {
-        let pass = random::scene(seed, seed % 4 < 2).unwrap().pass();
+    for seed in 100..128 {
+        let scene = if seed < 120 { random::scene } else { random_lights::scene };
+        let pass = scene(seed, seed % 4 < 2).unwrap().pass();
         let pass = reference::with_blocks_made(&pass);
         let (page, stride) = (Page::flat(&pass), stride(pass.size));
         let mut want = vec![0; stride * pass.size.y as usize];

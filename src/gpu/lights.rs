@@ -25,6 +25,7 @@ shared_constants! { CONSTANTS:
     HAS_RELIEF = 1 << 1;
     HAS_SUN = 1 << 2;
     HAS_RAMPS = 1 << 3;
+    SUN_ROWS = 3;
 }
 
 /// Lamps in one tile's list. Mesa's software drivers end all loops after 65,535 turns.
@@ -40,8 +41,9 @@ pub(crate) struct Lighting {
     pub size: [u32; 2],
     pub backward: Ratio,
     pub tiles_corner: [i32; 2],
-    pub tile_count: [i32; 2],
     pub ambient: [u32; 2],
+    /// A pair.
+    pub tile_count: u32,
     pub brightest: i32,
     pub tile_bits: u32,
     pub lists: u32,
@@ -50,10 +52,9 @@ pub(crate) struct Lighting {
     /// The address of the field's words, and the table's [`line_bits`](super::table::Table::line_bits).
     pub words: u32,
     pub line_bits: u32,
-    /// The first rows of each.
+    /// The first rows of each. The sun comes before the lamps.
     pub regions: u32,
     pub lamps: u32,
-    pub sun: u32,
     pub flags: u32,
     pub bands: i32,
     pub step: i32,
@@ -91,20 +92,18 @@ pub(super) fn prepare(
     }
     let lamp_rows = if is_rich { 3 } else { 2 };
     let regions = targets.iter().map(|target| target.page.lit_regions(lit).0.count());
-    let sun = lamp_rows * field.lamps.len();
-    let stencils = sun + 3;
+    let stencils = SUN_ROWS as usize + lamp_rows * field.lamps.len();
     let len = stencils + STENCIL_ROWS as usize * field.stencils.len() + regions.sum::<usize>();
     let key = own_key(&pass.family, Kind::Lights);
     let (base, mut rows) = (resident.claim_rows(key, len)?, Vec::with_capacity(len));
+    rows.extend(sun_rows(field));
     for lamp in &field.lamps {
         rows.extend(&rows_of(lamp, base + stencils as u32)[..lamp_rows]);
     }
-    rows.extend(sun_rows(field));
     stencil_rows(lit, &mut rows, resident, upload)?;
     let shared = Lighting {
         words: resident.address_of(upload, &field.words)?,
         lamps: base,
-        sun: base + sun as u32,
         ..uniform_of(field)
     };
 
@@ -171,7 +170,7 @@ fn uniform_of(field: &Field) -> Lighting {
     let Banding { bands, step, dither, phase } = field.banding;
     Lighting {
         tiles_corner: field.tiles.corner.into(),
-        tile_count: field.tiles.count.into(),
+        tile_count: pair(field.tiles.count.as_uvec2()),
         tile_bits: field.tiles.bits,
         ambient: triple(field.ambient, 0),
         brightest: field.brightest,
@@ -212,7 +211,7 @@ fn corners(first: IVec2, second: IVec2) -> Row {
     bytemuck::cast([first.to_array(), second.to_array()])
 }
 
-fn sun_rows(field: &Field) -> [Row; 3] {
+fn sun_rows(field: &Field) -> [Row; SUN_ROWS as usize] {
     let sun = field.sun.unwrap_or_default();
     let Cells { corner, bits, count } = sun.cells;
     let first = bytemuck::cast([triple(sun.color, 0), triple(sun.way, 0)]);

@@ -56,7 +56,7 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
     }
     assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
-    assert_layouts! { &parse(Shader::Lists); Lighting { corner, size, backward, tiles_corner, tile_count, ambient, brightest, tile_bits, lists, deepest, ramps, words, line_bits, regions, lamps, sun, flags, bands, step, dither } }
+    assert_layouts! { &parse(Shader::Lists); Lighting { corner, size, backward, tiles_corner, ambient, tile_count, brightest, tile_bits, lists, deepest, ramps, words, line_bits, regions, lamps, flags, bands, step, dither } }
     assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 64));
 }
 

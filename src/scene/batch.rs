@@ -118,13 +118,15 @@ impl Batch {
     fn add_lowered(&mut self, sprite: &Sprite, parts: Option<&[Part]>) -> Result {
         let spot = sprite.spot()?;
         let count = self.poses.len();
-        check_room(count, self.details.len() + Appearance::MOST_ROWS)?;
+        check_room(count.max(self.casters.len()), self.details.len() + Appearance::MOST_ROWS)?;
         let appearance =
             self.art.add(|gallery| gallery.lower_ready(sprite, parts, None, spot.is_turned()))?;
         if let Some(appearance) = appearance {
-            self.names.extend(sprite.id.map(|id| (count as u32, Pick::Sprite(id))));
             let pose = spot.pose(&appearance, sprite.tint, &mut self.details);
-            self.poses.push((pose, spot.sort_key));
+            if !sprite.only_casts() {
+                self.names.extend(sprite.id.map(|id| (count as u32, Pick::Sprite(id))));
+                self.poses.push((pose, spot.sort_key));
+            }
             self.casters
                 .extend(sprite.casts.then_some(Caster { pose, foot: Some(spot.sort_key >> 6) }));
             let orders = self.orders.get_mut().unwrap_or_else(PoisonError::into_inner);

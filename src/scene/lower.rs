@@ -55,7 +55,11 @@ impl Scene {
         if sprite.casts && self.lighting.is_some() {
             return self.or_undo(|scene| {
                 scene.add_caster(sprite, parts)?;
-                scene.lower(&sprite.casts(false), parts, flat)
+                if sprite.only_casts() {
+                    Ok(())
+                } else {
+                    scene.lower(&sprite.casts(false), parts, flat)
+                }
             });
         }
         match self.effect.clone() {

@@ -286,6 +286,11 @@ impl Sprite {
         Self { flags: self.flags & !flags | if on { flags } else { 0 }, ..self }
     }
 
+    /// Whether it casts, and is invisible.
+    pub(super) fn only_casts(&self) -> bool {
+        self.casts && self.tint.a == 0
+    }
+
     /// Whether an instance alone can hold it.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {

@@ -45,7 +45,9 @@ impl Scene {
             layers: vec![Kind::default()],
             ..File::default()
         };
-        let (size, clear) = (json!(self.size().to_array()), json!(self.background().to_string()));
+        // An effect on the lowest layers has taken the background into its picture.
+        let clear = if pass.background == 0 { Color::TRANSPARENT } else { self.background() };
+        let (size, clear) = (json!(self.size().to_array()), json!(clear.to_string()));
         write!(
             file.text,
             "{{\"version\": {VERSION}, \"size\": {size}, \"clear\": {clear},\n\"draws\": ["

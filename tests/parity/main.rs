@@ -4,6 +4,7 @@ mod characters;
 mod devices;
 mod effects;
 mod extremes;
+mod lights;
 mod passes;
 mod pools;
 mod presenting;
@@ -12,6 +13,8 @@ mod projectiles;
 mod random;
 #[path = "../support/random_effects.rs"]
 mod random_effects;
+#[path = "../support/random_lights.rs"]
+mod random_lights;
 mod sequences;
 mod sprites;
 #[path = "../support/mod.rs"]
@@ -142,6 +145,7 @@ fn main() -> std::process::ExitCode {
         characters::CASES,
         world::CASES,
         effects::CASES,
+        lights::CASES,
     ]
     .into_iter()
     .flatten()
@@ -197,6 +201,7 @@ fn main() -> std::process::ExitCode {
     });
     devices::add(&mut suite);
     effects::add(&mut suite);
+    lights::add(&mut suite);
     pools::add(&mut suite);
     presenting::add(&mut suite);
     sequences::add(&mut suite);

@@ -1,10 +1,11 @@
-//! Draw lists, surfaces, effects, batches, source rectangles, blend modes and zoom, each held against a
+//! Draw lists, surfaces, effects, lights, batches, source rectangles, blend modes and zoom, each held against a
 //! plainer way to the same picture. No GPU is needed: `tests/parity` holds GPUs to these bytes.
 
 mod atlas;
 mod batches;
 mod effects;
 mod failures;
+mod lights;
 mod modes;
 mod recipes;
 mod shortcuts;

@@ -58,6 +58,11 @@ impl Fighter {
     /// `ahead` is the seconds since the last update.
     pub fn sprite(&self, time: f64, ahead: f64) -> Sprite {
         let flash = if time - self.hurt < FLASH { Color::WHITE } else { Color::TRANSPARENT };
-        self.character.sprite().at(self.at + self.velocity * ahead).layer(ACTORS).flash(flash)
+        self.character
+            .sprite()
+            .at(self.at + self.velocity * ahead)
+            .layer(ACTORS)
+            .flash(flash)
+            .casts(true)
     }
 }

@@ -1,11 +1,13 @@
 //! The rules. The same controls always give the same game, on any machine.
 
+mod dusk;
 mod fighter;
 mod picture;
 mod village;
 
 use std::path::{Path, PathBuf};
 
+use dusk::Dusk;
 use fighter::Fighter;
 use quarrel::*;
 use village::Village;
@@ -43,6 +45,8 @@ impl Controls {
 
 pub struct Siege {
     village: Village,
+    /// Without it, the village is unlit.
+    pub dusk: Option<Dusk>,
     streamer: Streamer,
     wardrobe: Wardrobe,
     hud: picture::Hud,
@@ -71,15 +75,16 @@ impl Siege {
         let village = Village::open(&atlas)?;
         let shots = atlas.add(&Art::open(asset("shots.png"))?.cut(Grid::new([16, 16]))?)?;
         let (mut bolts, mut orbs) = (Pool::new(&atlas, 100)?, Pool::new(&atlas, 50_000)?);
+        let mut orb = |frame: usize, color: u32| {
+            let halo = Light::new(12.0).color(Color::hex(color)).intensity(0.6).shadows(false);
+            orbs.add_look(Particle::new(shots.frame(frame)?).light(halo))
+        };
         let siege = Self {
+            dusk: Some(Dusk::new(&atlas, &village)?),
             hero: Fighter::new(wardrobe.outfit(HERO)?, village.start, HEARTS, 0.0),
             raiders: Vec::new(),
             bolt: bolts.add_look(Sprite::new(shots.frame(2)?).rotation(Rotation::Clean))?,
-            orb: [
-                orbs.add_look(shots.frame(8)?)?,
-                orbs.add_look(shots.frame(9)?)?,
-                orbs.add_look(shots.frame(10)?)?,
-            ],
+            orb: [orb(8, 0xf06aa8)?, orb(9, 0x4fa8d4)?, orb(10, 0xf9c440)?],
             hud: picture::Hud::new(&atlas)?,
             bodies: Targets::new(&atlas)?,
             view: UVec2::from(size).as_dvec2(),

@@ -29,6 +29,7 @@ impl Siege {
         scene.set_camera(self.camera(self.hero.at + self.hero.velocity * ahead))?;
         scene.set_background(INK);
 
+        self.dusk.iter().try_for_each(|dusk| dusk.draw(scene, self.wave))?;
         scene.draw_map(&self.village.map, [0.0, 0.0], time)?;
         for raider in &mut self.raiders {
             scene.draw_character(raider.sprite(time, ahead), &mut raider.character)?;

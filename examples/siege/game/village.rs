@@ -11,7 +11,7 @@ pub struct Village {
     /// A box for each prop. They never move, so their index is built once.
     pub cover: Targets,
     ground: usize,
-    props: usize,
+    pub props: usize,
 }
 
 impl Village {

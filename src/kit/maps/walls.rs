@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
+use crate::{Batch, Color, Sprite, Tile, TileKind, checked};
 use crate::{MapGrid, MapObject, ObjectShape, Orientation, Rect, Result, Stagger, Tilemap, Walls};
 
 /// Sides of the polygon that stands for an ellipse.
@@ -52,39 +53,67 @@ impl Tilemap {
     /// Like [`walls`](Self::walls), from the [collision shapes](crate::TileKind::shapes) of the
     /// layer's tiles and tile objects. A tile that has none lets light by.
     pub fn collision_walls(&self, layer: usize) -> Result<Walls> {
-        let (contents, grid, newer) =
-            (self.contents_of(layer)?, self.layer_grid(layer), self.newer_measures()?);
-        let (measures, mut outlines) =
-            (newer.as_deref().unwrap_or(&self.measures), Outlines::new(self.layer_origin(layer)));
-        let in_cells = contents
-            .cells
-            .words()
-            .filter_map(|(cell, _)| Some((self.get(layer, cell)?, cell, None)));
-        let as_objects = contents.objects.iter().filter_map(|object| match object.shape {
-            ObjectShape::Tile(tile) => Some((tile, IVec2::ZERO, Some(object))),
-            _ => None,
-        });
-        for (tile, cell, object) in in_cells.chain(as_objects) {
-            let kind = measures.kind(tile.id)?;
-            let sprite = match object {
-                _ if kind.description().shapes.is_empty() => continue,
-                Some(object) => kind.as_object(tile, 0.0, object).at(object.position),
-                None => kind
-                    .in_cell(tile, 0.0)
-                    .at(grid.corner(cell) + DVec2::Y * grid.cell_size().as_dvec2()),
-            };
+        let mut outlines = Outlines::new(self.layer_origin(layer));
+        self.each_tile_sprite(layer, |kind, sprite| {
+            if kind.shapes.is_empty() {
+                return Ok(());
+            }
             let pivot = self.atlas.pivot(sprite.settings().frame)?;
             let [corner, right, down] =
                 [DVec2::ZERO, DVec2::X, DVec2::Y].map(|it| sprite.to_world(it, pivot));
             let (corner, right, down, origin) = (corner?, right?, down?, outlines.origin);
             let placed =
                 |at: DVec2| origin + corner + (right - corner) * at.x + (down - corner) * at.y;
-            kind.description()
-                .shapes
-                .iter()
-                .try_for_each(|shape| outlines.add_object(shape, placed))?;
-        }
+            kind.shapes.iter().try_for_each(|shape| outlines.add_object(shape, placed))
+        })?;
         outlines.finish()
+    }
+
+    /// Makes the art of a layer's tiles and tile objects [cast](crate::Sprite::casts), for a map that
+    /// is drawn at a position. [Draw](crate::Scene::draw_batch) the batch on the layer that they are
+    /// drawn on: it shows nothing itself. It suits trees and props, where walls suit buildings.
+    pub fn casters(&self, layer: usize, at: impl Into<DVec2>) -> Result<Batch> {
+        let origin = checked::pixel("the map's position", at)?
+            + checked::pixel("a map layer's offset", self.layer_origin(layer))?;
+        let (mut batch, raised) =
+            (Batch::new(&self.atlas), self.lineage(layer).map(|it| it.sort_offset).sum::<f64>());
+        self.each_tile_sprite(layer, |_, sprite| {
+            let own = sprite.settings();
+            let sprite =
+                sprite.at(own.at + origin.as_dvec2()).sort_offset(own.sort_offset + raised);
+            batch.add(sprite.tint(Color::TRANSPARENT).casts(true))
+        })?;
+        Ok(batch)
+    }
+
+    /// Gives `visit` each of a layer's tiles and tile objects, from the layer's origin.
+    fn each_tile_sprite(
+        &self,
+        layer: usize,
+        mut visit: impl FnMut(&TileKind, Sprite) -> Result,
+    ) -> Result {
+        let (contents, grid, newer) =
+            (self.contents_of(layer)?, self.layer_grid(layer), self.newer_measures()?);
+        let measures = newer.as_deref().unwrap_or(&self.measures);
+        for (cell, tile) in
+            contents.cells.words().filter_map(|(cell, word)| Some((cell, Tile::from_word(word)?)))
+        {
+            let (kind, foot) = (
+                measures.kind(tile.id)?,
+                grid.corner(cell) + DVec2::Y * grid.cell_size().as_dvec2(),
+            );
+            visit(
+                kind.description(),
+                kind.in_cell(tile, 0.0).at(foot).sort_offset(grid.sort_offset()),
+            )?;
+        }
+        for object in contents.objects.iter().filter(|object| object.is_shown()) {
+            if let ObjectShape::Tile(tile) = object.shape {
+                let kind = measures.kind(tile.id)?;
+                visit(kind.description(), kind.as_object(tile, 0.0, object).at(object.position))?;
+            }
+        }
+        Ok(())
     }
 
     fn outlines_of(

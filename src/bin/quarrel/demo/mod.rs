@@ -4,6 +4,7 @@ mod archery;
 mod comparison;
 mod creator;
 mod effects;
+mod night;
 mod shell;
 mod storm;
 mod town;
@@ -54,7 +55,7 @@ pub trait Stage {
 
 type Start = fn(&Setup<'_>) -> Result<Box<dyn Stage>>;
 
-const STAGES: [(&str, Start); 7] = [
+const STAGES: [(&str, Start); 8] = [
     ("archery", archery::new),
     ("storm", storm::new),
     ("turning", turning::new),
@@ -62,6 +63,7 @@ const STAGES: [(&str, Start); 7] = [
     ("town", town::new),
     ("variants", variants::new),
     ("effects", effects::new),
+    ("night", night::new),
 ];
 
 /// Steps that the demo plays by itself when there is no display and nothing else was asked for.

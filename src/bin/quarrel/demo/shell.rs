@@ -12,8 +12,16 @@ const BAR: u32 = 12;
 const BAR_COLOR: Color = Color::hex(0x1c1428);
 const INK: Color = Color::hex(0xf4ecd8);
 const DIM: Color = Color::hex(0xb0a0b8);
-const DIGITS: [Key; STAGES.len()] =
-    [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4, Key::Digit5, Key::Digit6, Key::Digit7];
+const DIGITS: [Key; STAGES.len()] = [
+    Key::Digit1,
+    Key::Digit2,
+    Key::Digit3,
+    Key::Digit4,
+    Key::Digit5,
+    Key::Digit6,
+    Key::Digit7,
+    Key::Digit8,
+];
 
 /// A stage with the atlas and the scene that are its alone.
 struct Running {

@@ -1,0 +1,140 @@
+//! Lighting: a named scene, random ones, and the limits.
+
+use quarrel::*;
+
+use crate::support::{Outcome, Suite};
+use crate::{Case, Paths, bytes, on_the_cpu, random_lights, reference, same};
+
+pub const CASES: &[Case] = &[("lights", courtyard)];
+
+const SEEDS: u64 = 14;
+
+pub fn add(suite: &mut Suite) {
+    fn each_scene(mut check: impl FnMut(&Scene, bool) -> Outcome) -> Outcome {
+        (0..2 * SEEDS).try_for_each(|seed| {
+            let checked = check(&random_lights::scene(seed, seed >= SEEDS)?, seed >= SEEDS);
+            checked.map_err(|error| {
+                format!("seed {seed}: {}", error.message().unwrap_or_default()).into()
+            })
+        })
+    }
+    suite.anywhere("random lights", || each_scene(|scene, _| on_the_cpu(scene)));
+    suite.on_each_adapter("random lights", |adapter| {
+        let mut on_quads = 0;
+        Paths::with(adapter, |paths| {
+            each_scene(|scene, _| paths.check(scene).map(|drew| on_quads += u32::from(drew)))
+        })?;
+        assert!(on_quads >= 5, "quads drew only {on_quads} scenes");
+        Ok(())
+    });
+    for (name, scene) in
+        [("the largest lights", largest as fn() -> _), ("thousands of lights", thousands)]
+    {
+        suite.anywhere(name, move || on_the_cpu(&scene()?));
+        suite.on_each_adapter(name, move |adapter| {
+            Paths::with(adapter, |paths| paths.check(&scene()?).map(|drew| assert!(drew)))
+        });
+    }
+    suite.on_each_adapter("65,536 lights on one spot", |adapter| {
+        let mut scene = Scene::new(&Atlas::new(), [4, 4])?;
+        scene.set_background(Color::WHITE);
+        scene.set_lighting(Lighting::new(Color::hex(0x408020)))?;
+        let light = Light::new(9.0).falloff(Falloff::None);
+        (0..1 << 16).try_for_each(|index| {
+            scene.draw_light(light.intensity(if index < 1 << 15 { 8 } else { -8 }))
+        })?;
+        let (device, queue) = crate::open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+        let mut renderer = Renderer::on_device(&device, &queue, Mode::Gpu);
+        renderer.set_self_check(false);
+        let got = bytes(&mut renderer, &scene)?;
+        assert_eq!(got.get([1, 1]), Some(Color::hex(0x408020)));
+        // A software driver would end the loop early, and leave the frame to the CPU.
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        assert_eq!(renderer.stats().renderer == Mode::Cpu, is_software);
+        same("gpu", &got, &reference(&scene)?)
+    });
+}
+
+/// A torch, a lantern's cone and a low sun on a walled yard, with things that stand in it.
+fn courtyard() -> Result<Scene> {
+    let atlas = Atlas::new();
+    let tiles = atlas
+        .add(&Art::decode(include_bytes!("../../assets/town.png"))?.cut(Grid::new([16, 16]))?)?;
+    let tall = atlas.add(
+        &Art::decode(include_bytes!("../../assets/town-tall.png"))?.cut(Grid::new([32, 48]))?,
+    )?;
+    let mut map = Tilemap::new(&atlas, [16, 16])?;
+    map.add_sheet(&tiles)?;
+    let [ground, walls] = ["ground", "walls"].map(|name| map.add_layer(MapLayer::new(name)));
+    for cell in Rect::new(0, 0, 15, 9).pixels() {
+        map.set(ground, cell, Tile::new(if cell.x < 8 { 14 } else { cell.y as u32 % 4 }))?;
+        let is_wall =
+            cell.x == 7 && cell.y != 4 || cell.y == 1 && cell.x < 7 || cell == IVec2::new(2, 6);
+        map.set(walls, cell, is_wall.then_some(Tile::new(28)))?;
+    }
+    let mut scene = Scene::new(&atlas, [240, 135])?;
+    scene.set_layer(1, Layer::Y_SORTED)?;
+    let sun = Sun::new(0.9, 0.8).color(Color::hex(0x283048));
+    scene.set_lighting(
+        Lighting::new(Color::hex(0x202040))
+            .sun(sun)
+            .top_down(true)
+            .bevel(1, 3)
+            .bands(10)
+            .dither(0.5),
+    )?;
+    scene.draw_map(&map, [0.0, 0.0], 0.0)?;
+    scene.draw_walls(&map.walls(walls)?, [0.0, 0.0])?;
+    for (frame, at) in [(0, [172.0, 74.0]), (1, [206.0, 104.0]), (2, [36.0, 66.0])] {
+        scene.draw(
+            Sprite::new(tall.frame(frame)?).pivot([16.0, 48.0]).at(at).layer(1).casts(true),
+        )?;
+    }
+    scene.draw_light(
+        Light::new(130.0).at([76.0, 82.0]).color(Color::hex(0xffb060)).intensity(1.3).softness(4.0),
+    )?;
+    scene.draw_light(
+        Light::new(120.0).at([150.0, 128.0]).color(Color::hex(0x90c0ff)).cone(-0.8, 1.2),
+    )?;
+    Ok(scene)
+}
+
+/// Each of a light's numbers at its limit, seen at the rim, with a wall from one end of the world to the other.
+fn largest() -> Result<Scene> {
+    let (atlas, most) = (Atlas::new(), limits::LIGHT_RADIUS);
+    let ball = Image::from_fn([9, 9], |_| Color::hex(0x040810))?;
+    let ball = Sprite::new(atlas.add_frame(&ball.into(), 0.0)?).scale([3.0, 3.0]);
+    let (mut scene, mut walls) = (Scene::new(&atlas, [64, 48])?, Walls::new());
+    scene.set_background(Color::hex(0x102030));
+    scene.set_camera(Camera::at([limits::WORLD - 3000.0; 2]))?;
+    scene.set_lighting(Lighting::new(Color::WHITE).bevel(0, 4).bands(limits::BANDS))?;
+    let middle = scene.camera().position + 24.0;
+    walls.add_line([[-limits::WORLD; 2], [limits::WORLD; 2]])?;
+    walls.add_line([middle - DVec2::new(900.0, 3.0), middle - DVec2::new(900.0, -3.0)])?;
+    scene.draw_walls(&walls, [0.0, 0.0])?;
+    scene.draw(ball.at(middle))?;
+    for step in 0..12 {
+        let angle = f64::from(step) * 0.5236;
+        let way = DVec2::new(libm::cos(angle), libm::sin(angle));
+        let light = Light::new(most)
+            .at(middle + way * (most - 10.0))
+            .height(most)
+            .intensity(limits::INTENSITY);
+        let light = light.falloff([Falloff::None, Falloff::Linear][step as usize % 2]);
+        scene.draw_light(
+            light.cone(angle + 3.14, 0.02).softness([0.0, 9.0, most][step as usize % 3]),
+        )?;
+    }
+    Ok(scene)
+}
+
+fn thousands() -> Result<Scene> {
+    let (mut scene, mut rng) = (Scene::new(&Atlas::new(), [70, 50])?, fastrand::Rng::with_seed(5));
+    scene.set_background(Color::WHITE);
+    scene.set_lighting(Lighting::new(Color::BLACK))?;
+    for _ in 0..3000 {
+        let light = Light::new(rng.f64() * 6.0).at([rng.f64() * 70.0, rng.f64() * 50.0]);
+        scene.draw_light(light.color(Color::hex(rng.u32(..1 << 24))).intensity(0.1))?;
+    }
+    Ok(scene)
+}
