@@ -86,6 +86,8 @@ pub const LIGHTS: usize = 1 << 20;
 pub const INTENSITY: f64 = 8.0;
 /// The sizes of the intensities of one scene's lights together: 65,536 at the greatest.
 pub const TOTAL_INTENSITY: f64 = 524_272.0;
+/// The radii of one scene's lights with shadows together, which bounds the memory of their maps.
+pub const TOTAL_RADIUS: f64 = 16_777_216.0;
 /// Pixels in a light's radius, height and softness, and in the height of walls.
 pub const LIGHT_RADIUS: f64 = 2048.0;
 /// The light on one pixel, where 1 leaves it as it is.

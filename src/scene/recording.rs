@@ -69,6 +69,8 @@ pub(super) struct Totals {
     pub followed_fraction: Option<DVec2>,
     /// The sizes of the lights' intensities, added up.
     pub intensity: f64,
+    /// The radii of those with shadows, likewise.
+    pub radius: f64,
 }
 
 /// A recording's state, to go back to.

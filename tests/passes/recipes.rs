@@ -79,11 +79,14 @@ fn the_recipes_draw_what_they_say() -> Result {
 
 #[test]
 fn the_page_has_no_other_recipe() {
+    assert_all_run(include_str!("../../docs/surfaces.md"), include_str!("recipes.rs"));
+}
+
+/// Fails unless each block of Rust on a page is among some tests.
+pub fn assert_all_run(page: &str, tests: &str) {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let (page, here) =
-        (include_str!("../../docs/surfaces.md"), squeezed(include_str!("recipes.rs")));
     for block in page.split("```rust").skip(1) {
         let recipe = block.split("```").next().unwrap();
-        assert!(here.contains(&squeezed(recipe)), "{recipe}");
+        assert!(squeezed(tests).contains(&squeezed(recipe)), "{recipe}");
     }
 }

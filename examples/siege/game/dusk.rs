@@ -21,7 +21,7 @@ impl Dusk {
         let tall = (TALL..).map_while(|id| map.kind(id)).flat_map(|kind| kind.animation.frames());
         atlas.set_glow(&tall.collect::<Vec<_>>(), glow.frames())?;
 
-        let lamp = Light::new(70.0).color(Color::hex(0xffb060)).intensity(0.8).softness(3.0);
+        let lamp = Light::new(70.0).color(Color::hex(0xffb060)).intensity(0.7).softness(3.0);
         let posts =
             map.bounds().pixels().filter(|&cell| map.get(*props, cell) == Some(Tile::new(LAMP)));
         let lamps = posts.map(|cell| lamp.at(map.grid().center(cell) + DVec2::Y * 8.0)).collect();
@@ -32,8 +32,8 @@ impl Dusk {
     pub fn draw(&self, scene: &mut Scene, wave: u32) -> Result {
         let late = f64::from(wave) / f64::from(WAVES);
         let sun =
-            Sun::new(0.55, 0.9 + late).color(Color::hex(0xc07838)).intensity(1.0 - 0.7 * late);
-        let lighting = Lighting::new(Color::hex(0x5c5490)).sun(sun).top_down(true).unlit(SHOTS);
+            Sun::new(0.55, 0.9 + late).color(Color::hex(0xb07040)).intensity(0.75 - 0.6 * late);
+        let lighting = Lighting::new(Color::hex(0x484884)).sun(sun).top_down(true).unlit(SHOTS);
         scene.set_lighting(lighting.bands(12).dither(0.5))?;
         scene.draw_batch(&self.casters, ACTORS)?;
         self.lamps.iter().try_for_each(|&lamp| scene.draw_light(lamp))

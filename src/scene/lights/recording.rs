@@ -9,7 +9,7 @@ use super::light::{strength, up_to};
 use super::{Beam, Caster, Crowd, Glimmer};
 use crate::draw::light::lamp::ONE;
 use crate::draw::place::{Ink, place};
-use crate::draw::records::{CLEAN, Pose, Row, UNGROWN};
+use crate::draw::records::{CLEAN, CLIP, Pose, Row, UNGROWN};
 use crate::draw::tables::{ArtTable, Details};
 use crate::math::fixed::QUARTER_TURN;
 use crate::math::quantize;
@@ -100,8 +100,10 @@ impl Scene {
         let own = strength(Color::WHITE, source.beam.intensity.abs()).x;
         let intensity = totals.intensity + f64::from(own) / f64::from(ONE);
         up_to("the number of lights", count as f64, limits::LIGHTS as f64)?;
-        totals.intensity =
-            up_to("the sum of the lights' intensities", intensity, limits::TOTAL_INTENSITY)?;
+        up_to("the sum of the lights' intensities", intensity, limits::TOTAL_INTENSITY)?;
+        let radius = totals.radius + if source.beam.shadows { source.beam.radius } else { 0.0 };
+        up_to("the sum of the radii of the lights with shadows", radius, limits::TOTAL_RADIUS)?;
+        (totals.intensity, totals.radius) = (intensity, radius);
         self.recording.lights.sources.push(source);
         self.begun = true;
         Ok(())
@@ -124,8 +126,11 @@ impl Scene {
         };
         let plain = Appearance { style: Default::default(), ..appearance }.of_plain_frame(index);
         let details = &mut self.recording.lights.details;
-        let pose =
-            spot.pose(&Appearance { flags: plain.flags & !CLEAN, ..plain }, Color::WHITE, details);
+        let pose = spot.pose(
+            &Appearance { flags: plain.flags & !(CLEAN | CLIP), ..plain },
+            Color::WHITE,
+            details,
+        );
         check_room(0, details.len())?;
         let tables = self.gallery.table.tables(details);
         let Rect { min, max } = place(&pose, &tables, Ink::Color).bounds;

@@ -14,7 +14,7 @@ use crate::draw::light::receiver::{FOOT_PERIOD, TALLEST, standing};
 use crate::draw::pass::{Pass, Sprites, Stance};
 use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
-use crate::draw::tables::{Details, Entry, Tables};
+use crate::draw::tables::{ArtTable, Details, Entry, Tables};
 use crate::scene::sprite::Appearance;
 
 /// Normals turn with their sprite in steps of 2 to this power: a 64th of a turn.
@@ -22,78 +22,101 @@ const ANGLE_STEP_BITS: u32 = 14;
 /// The byte of relief that a tint gives.
 const TINTED: u32 = 0x00ff_0000;
 
-/// A copy of a pass, whose sprites are changed one by one.
-struct Copy<'a> {
-    pass: Pass,
-    tables: Tables<'a>,
-    memo: &'a mut Memo<Arc<Block>>,
-    /// The entries that it has gained, by the entry and the palette that they stand for.
-    added: HashMap<(u32, u32, Baked), u32>,
+/// One of a pass's own sprites.
+struct Item<'a> {
+    pose: Pose,
+    appearance: Appearance,
+    entry: &'a Entry,
+    stance: Stance,
+    /// Whether it takes light, and has any colour of its own to take it with.
+    is_lit: bool,
 }
 
-impl<'a> Copy<'a> {
-    fn of(pass: &'a Pass, memo: &'a mut Memo<Arc<Block>>) -> Self {
-        let Sprites { instances, details, .. } = &pass.sprites;
-        let (instances, details) = (instances.clone(), details.clone());
-        let copy = Pass {
-            family: pass.family.clone(),
-            size: pass.size,
-            zoom: pass.zoom,
-            sprites: Sprites { stamp: fresh_stamp(), instances, details, ..Sprites::default() },
-            art: pass.art.clone(),
-            residents: pass.residents.clone(),
-            settings: pass.settings.clone(),
-            runs: pass.runs.clone(),
-            needs: pass.needs,
-            touched: pass.touched,
-            ..Pass::default()
-        };
-        Self { pass: copy, tables: pass.source(0).tables, memo, added: HashMap::default() }
-    }
-
-    /// The same appearance with baked texels.
-    fn baked(&mut self, appearance: &Appearance, what: Baked) -> Appearance {
-        let (Self { pass, tables, memo, added }, index) = (self, appearance.shape.entry());
-        let palette = appearance.style.palette;
-        let index = *added.entry((index, palette, what)).or_insert_with(|| {
-            let Entry { frame, hints, .. } = &tables.entries[index as usize];
-            let flags = (frame.flags | appearance.flags) & (SOLID | SHEER);
-            let frame = FrameEntry { flags, ..frame.with_visible(frame.visible()) };
-            let texels = bake(tables, (index, palette), what, memo);
-            let hints = hints.clone();
-            pass.art.entries.push(Entry { hints, ..Entry::new(frame, Some(texels)) });
-            pass.art.entries.len() as u32 - 1
-        });
-        appearance.of_plain_frame(index)
-    }
-
-    fn replace(&mut self, item: usize, pose: Pose, appearance: Appearance) {
-        let index = appearance.write(&mut self.pass.sprites.details);
-        self.pass.sprites.instances[item] =
-            Instance::new(Pose { flags: appearance.flags, index, ..pose });
-        self.pass.needs |= appearance.flags & (STYLED | UNLIT);
+impl Item<'_> {
+    fn has(&self, map: fn(&Mapped) -> bool) -> bool {
+        self.is_lit && has(self.entry, map)
     }
 }
 
-fn appearance_of<'a>(pose: &Pose, tables: &Tables<'a>) -> (Appearance, &'a Entry) {
-    let Details { shape, style, entry } = tables.details_of(pose);
-    (Appearance { flags: pose.flags, shape, style: Style { frame: shape.entry(), ..style } }, entry)
-}
-
-/// Whether it has such a map.
 fn has(entry: &Entry, map: fn(&Mapped) -> bool) -> bool {
     entry.all_maps().is_some_and(|maps| maps.iter().any(map))
 }
 
-/// The items of the pass's own sprites that are lit.
-fn lit_items(pass: &Pass) -> impl Iterator<Item = usize> {
-    let settings = pass.runs.iter().map(|run| (run, &pass.settings[run.setting as usize]));
-    let runs = settings.filter(|(_, setting)| setting.source == 0 && setting.lit);
-    runs.flat_map(|(run, _)| run.items.start as usize..run.items.end as usize)
+/// The art of a twin: the pass's, and what has been baked from that.
+struct TwinArt<'a> {
+    table: ArtTable,
+    tables: Tables<'a>,
+    memo: &'a mut Memo<Arc<Block>>,
+    /// The baked entries, by the entry and the palette that they stand for.
+    added: HashMap<(u32, u32, Baked), u32>,
+}
+
+impl TwinArt<'_> {
+    /// Gives an item baked texels.
+    fn bake(&mut self, Item { appearance, entry, .. }: &mut Item<'_>, what: Baked) {
+        let Self { table, tables, memo, added } = self;
+        let (index, palette) = (appearance.shape.entry(), appearance.style.palette);
+        let index = *added.entry((index, palette, what)).or_insert_with(|| {
+            let flags = entry.frame.flags & (SOLID | SHEER);
+            let frame = FrameEntry { flags, ..entry.frame.with_visible(entry.frame.visible()) };
+            let texels = Some(bake(tables, (index, palette), what, memo));
+            table.entries.push(Entry { hints: entry.hints.clone(), ..Entry::new(frame, texels) });
+            table.entries.len() as u32 - 1
+        });
+        *appearance = appearance.of_plain_frame(index);
+    }
+}
+
+/// A pass whose own sprites are those of `pass` after `change`, if that says that any matters.
+fn twin_of(
+    pass: &Pass,
+    memo: &mut Memo<Arc<Block>>,
+    mut change: impl FnMut(&mut Item<'_>, &mut TwinArt<'_>) -> bool,
+) -> Option<Pass> {
+    let (own, tables) = (&pass.sprites, pass.source(0).tables);
+    let mut art = TwinArt { table: pass.art.clone(), tables, memo, added: HashMap::default() };
+    let instances = Vec::with_capacity(own.instances.len());
+    let (mut sprites, mut needs) =
+        (Sprites { stamp: fresh_stamp(), instances, ..Sprites::default() }, None);
+    let runs = pass.runs.iter().map(|run| (run, &pass.settings[run.setting as usize]));
+    // Its runs hold each of its own sprites once, in order.
+    for (run, setting) in runs.filter(|(_, setting)| setting.source == 0) {
+        for index in run.items.start as usize..run.items.end as usize {
+            let pose = own.instances[index].pose_of(IVec2::ZERO);
+            let Details { shape, style, entry } = tables.details_of(&pose);
+            let appearance = Appearance {
+                flags: pose.flags,
+                shape,
+                style: Style { frame: shape.entry(), ..style },
+            };
+            let stance = own.stances.get(index).copied().unwrap_or_default();
+            let is_lit = setting.lit && pose.flags & (UNLIT | MULTIPLY) == 0;
+            let mut item = Item { pose, appearance, entry, stance, is_lit };
+            if change(&mut item, &mut art) {
+                *needs.get_or_insert(pass.needs) |= item.appearance.flags & (STYLED | UNLIT);
+            }
+            let (flags, index) =
+                (item.appearance.flags, item.appearance.write(&mut sprites.details));
+            sprites.instances.push(Instance::new(Pose { flags, index, ..item.pose }));
+        }
+    }
+    needs.map(|needs| Pass {
+        family: pass.family.clone(),
+        size: pass.size,
+        zoom: pass.zoom,
+        sprites,
+        art: art.table,
+        residents: pass.residents.clone(),
+        settings: pass.settings.clone(),
+        runs: pass.runs.clone(),
+        needs,
+        touched: pass.touched,
+        ..Pass::default()
+    })
 }
 
 /// Makes those twins of the pass that it needs.
-pub(in crate::scene) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
+pub(super) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
     if pass.lit.is_none() {
         return;
     }
@@ -107,58 +130,57 @@ pub(in crate::scene) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
 
 /// In the dark, a sprite that glows is an unlit one whose other texels are black.
 fn glowing(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    let glows = |entry: &Entry| has(entry, |it| it.glow.is_some());
-    let mut copy = pass.art.entries.iter().any(glows).then(|| Copy::of(pass, memo))?;
-    for item in lit_items(pass) {
-        let pose = pass.sprites.instances[item].pose_of(IVec2::ZERO);
-        let (appearance, entry) = appearance_of(&pose, &copy.tables);
-        if glows(entry) && pose.flags & (UNLIT | MULTIPLY) == 0 {
-            let Appearance { flags, shape, style } = copy.baked(&appearance, Baked::Glow);
-            let style =
-                Style { flash: style.flash & ALPHA, outline: style.outline & ALPHA, ..style };
-            copy.replace(item, pose, Appearance { flags: flags | UNLIT, shape, style });
+    let glows = |it: &Mapped| it.glow.is_some();
+    pass.art.entries.iter().find(|entry| has(entry, glows))?;
+    twin_of(pass, memo, |item, art| {
+        let matters = item.has(glows);
+        if matters {
+            art.bake(item, Baked::Glow);
+            let Appearance { flags, style, .. } = &mut item.appearance;
+            (*flags, style.flash, style.outline) =
+                (*flags | UNLIT, style.flash & ALPHA, style.outline & ALPHA);
         }
-    }
-    (!copy.added.is_empty()).then_some(copy.pass)
+        matters
+    })
 }
 
 fn relief(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    let slopes = |entry: &Entry| has(entry, |it| it.normals.is_some());
-    let is_wanted = !pass.sprites.stances.is_empty() || pass.art.entries.iter().any(slopes);
-    let mut copy = is_wanted.then(|| Copy::of(pass, memo))?;
-    copy.pass.sprites.instances.iter_mut().for_each(|instance| instance.tint &= ALPHA);
-    let mut first = None;
-    for item in lit_items(pass) {
-        let pose = pass.sprites.instances[item].pose_of(IVec2::ZERO);
-        let Stance { foot, bevel } = pass.sprites.stances.get(item).copied().unwrap_or_default();
-        let (mut appearance, entry) = appearance_of(&pose, &copy.tables);
-        let has_normals = bevel != 0 || slopes(entry);
-        let is_opaque = pose.flags & (UNLIT | ADD | MULTIPLY | MODAL) == 0 && pose.tint >= ALPHA;
-        if !is_opaque || !has_normals && foot.is_none() {
-            continue;
+    let slopes = |it: &Mapped| it.normals.is_some();
+    if pass.sprites.stances.is_empty() && !pass.art.entries.iter().any(|entry| has(entry, slopes)) {
+        return None;
+    }
+    let mut has_begun = false;
+    let twin = twin_of(pass, memo, |item, art| {
+        let Item { pose, stance: Stance { foot, bevel }, is_lit, .. } = *item;
+        let has_normals = bevel != 0 || item.has(slopes);
+        let is_opaque = pose.flags & (ADD | MODAL) == 0 && pose.tint >= ALPHA;
+        if !(is_lit && is_opaque && (has_normals || foot.is_some())) {
+            // Before the first sprite with any relief, it would only draw black on black.
+            item.pose.tint &= if has_begun { ALPHA } else { 0 };
+            return false;
         }
         let word =
-            foot.and_then(|foot| held_foot(&pose, &copy.tables, foot)).map_or(ALPHA, standing);
-        let mut tint = WHITE;
+            foot.and_then(|foot| held_foot(&pose, &art.tables, foot)).map_or(ALPHA, standing);
+        let plain = if has_normals { word | TINTED } else { word };
         if has_normals {
             let angle =
                 (pose.angle + (1 << ANGLE_STEP_BITS >> 1)) >> ANGLE_STEP_BITS << ANGLE_STEP_BITS;
-            let (flips, base) = (pose.flags & (FLIP_X | FLIP_Y), word | TINTED);
-            appearance = copy.baked(&appearance, Baked::Relief { angle, flips, bevel, base });
-            (appearance.style.flash, tint) = (0, word | !TINTED);
+            art.bake(
+                item,
+                Baked::Relief { angle, flips: pose.flags & (FLIP_X | FLIP_Y), bevel, base: plain },
+            );
+            (item.appearance.style.flash, item.pose.tint) = (0, word | !TINTED);
         } else {
-            (appearance.style.flash, appearance.flags) = (word, appearance.flags | STYLED);
+            (item.appearance.style.flash, item.pose.tint) = (word, WHITE);
+            item.appearance.flags |= STYLED;
         }
-        if appearance.style.outline >= ALPHA {
-            appearance.style.outline = if has_normals { word | TINTED } else { word };
+        if item.appearance.style.outline >= ALPHA {
+            item.appearance.style.outline = plain;
         }
-        copy.replace(item, Pose { tint, ..pose }, appearance);
-        first.get_or_insert(item);
-    }
-    // What comes before the first sprite with any relief would only draw black on black.
-    copy.pass.sprites.instances[..first?].iter_mut().for_each(|instance| instance.tint = 0);
-    copy.pass.needs &= !(SHEER | ADD);
-    Some(copy.pass)
+        has_begun = true;
+        true
+    });
+    twin.map(|twin| Pass { needs: twin.needs & !(SHEER | ADD), ..twin })
 }
 
 /// The foot, within what relief can hold: a sprite that is too tall stands higher up, and one that

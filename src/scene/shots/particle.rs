@@ -108,7 +108,8 @@ impl Particle {
         Self { effect: Some(effect.clone()), ..self }
     }
 
-    /// A light that each shot carries, and that turns, grows and is tinted as the shot is.
+    /// A light that each shot carries, and that turns, grows and is tinted as the shot is. Its
+    /// own position is not used.
     ///
     /// Renderers fly one without [shadows](Light::shadows), so any number of those cost the host
     /// nothing. They are [diffuse](Light::diffuse), and together at most twice as bright as white.

@@ -10,7 +10,7 @@ use super::glade::EXTENT;
 use super::{AIR, BONFIRE, STANDING};
 
 /// A flame's colours, from its heart to its smoke.
-const FLAME: [u32; 6] = [0xfff4d6, 0xf9c440, 0xf9c440, 0xf58f34, 0xe55a3a, 0xb0343c];
+const FLAME: [u32; 6] = [0xfff4d6, 0xf9c440, 0xf58f34, 0xf58f34, 0xe55a3a, 0xb0343c];
 
 pub struct Fires {
     pool: Pool,
@@ -41,10 +41,10 @@ impl Fires {
         let halo =
             |radius: f64, color: u32| Light::new(radius).color(Color::hex(color)).shadows(false);
         let cooling = || Curve::steps(FLAME.map(Color::hex));
-        let flame = Particle::new(blob.lit(false)).tint(cooling()).scale([0.9, 1.1, 0.7, 0.15]);
+        let flame = Particle::new(blob.lit(false)).tint(cooling()).scale([0.6, 1.0, 0.6, 0.15]);
         let firefly =
             Particle::new(dot.tint(Color::hex(0xe8ff90))).opacity([0.0, 1.0, 0.5, 1.0, 0.0]);
-        let firefly = firefly.light(halo(12.0, 0xffffff).falloff(Falloff::Sharp).intensity(1.2));
+        let firefly = firefly.light(halo(12.0, 0xffffff).falloff(Falloff::Sharp).intensity(0.9));
         let arrow = Particle::new(Sprite::new(shots.frame(3)?).lit(false)).animation(&burning);
         let mut pool = Pool::new(atlas, 20_000)?;
         Ok(Self {
@@ -99,8 +99,8 @@ impl Fires {
         let wave = |speed: f64| libm::sin(time * speed);
         let (sway, flicker) =
             (DVec2::new(wave(5.3), wave(7.1)) * 0.8, wave(11.0) * 0.05 + wave(17.3) * 0.04);
-        let fire = Light::new(190.0).at(BONFIRE + sway).color(Color::hex(0xff9048)).height(46.0);
-        scene.draw_light(fire.intensity(1.9 + flicker).softness(2.0))?;
+        let fire = Light::new(185.0).at(BONFIRE + sway).color(Color::hex(0xffa058)).height(54.0);
+        scene.draw_light(fire.intensity(1.45 + flicker).softness(2.0))?;
         scene.draw_pool(&self.pool, time, AIR)
     }
 }

@@ -17,7 +17,7 @@ const STANDING: i32 = 1;
 const AIR: i32 = 2;
 
 const BONFIRE: DVec2 = DVec2::new(248.0, 168.0);
-const RUIN: DVec2 = DVec2::new(448.0, 112.0);
+const RUIN: DVec2 = DVec2::new(456.0, 116.0);
 const DANCERS: u32 = 9;
 /// Each style's name, bands and dither.
 const STYLES: [(&str, u32, f64); 3] =
@@ -106,8 +106,8 @@ impl Stage for Night {
     fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result {
         let (time, (_, bands, dither)) = (host.time(), STYLES[self.style]);
         clothes::stream(&self.streamer, self.unattended)?;
-        let moon = Sun::new(0.75, 0.55).color(Color::hex(0x182444));
-        let night = Lighting::new(Color::hex(0x1e1e48)).sun(moon).top_down(true).bevel(STANDING, 3);
+        let moon = Sun::new(0.75, 0.55).color(Color::hex(0x1c2848));
+        let night = Lighting::new(Color::hex(0x20204c)).sun(moon).top_down(true).bevel(STANDING, 3);
         // With nothing brighter or darker than white, the art shows as it was drawn.
         let day = Lighting::new(Color::WHITE).brightest(1.0);
         scene.set_lighting(if self.is_lit { night.bands(bands).dither(dither) } else { day })?;
@@ -124,19 +124,25 @@ impl Stage for Night {
             scene.draw_character(dancer.sprite().at(at).layer(STANDING).casts(true), dancer)?;
         }
 
-        let wisp = RUIN + DVec2::new(libm::sin(time * 0.6) * 26.0, libm::sin(time * 0.9) * 20.0);
+        let wisp = RUIN + DVec2::new(libm::sin(time * 0.6) * 6.0, libm::sin(time * 0.9) * 12.0);
         scene.draw(self.wisp.at(wisp - DVec2::Y * 6.0))?;
         scene.draw_light(
-            Light::new(150.0).at(wisp).color(Color::hex(0x40d8e0)).intensity(1.5).softness(2.0),
+            Light::new(170.0)
+                .at(wisp)
+                .color(Color::hex(0x38b8ff))
+                .falloff(Falloff::Sharp)
+                .intensity(2.6)
+                .softness(2.0),
         )?;
 
         let hero = self.hero.sprite().at(self.at).layer(STANDING).followed(true).casts(true);
         scene.draw_character(hero, &mut self.hero)?;
-        let lantern = Light::new(150.0).at(self.at).color(Color::hex(0xfff0c0)).height(50.0);
+        let lantern =
+            Light::new(140.0).at(self.at + self.aim * 5.0).color(Color::hex(0xffd8a8)).height(50.0);
         scene.draw_light(
-            lantern.cone(libm::atan2(self.aim.y, self.aim.x), 0.9).intensity(1.5).softness(2.0),
+            lantern.cone(libm::atan2(self.aim.y, self.aim.x), 0.9).intensity(1.2).softness(2.0),
         )?;
-        scene.draw_light(Light::new(26.0).at(self.at).color(Color::hex(0xfff0c0)).intensity(0.6))
+        scene.draw_light(Light::new(26.0).at(self.at).color(Color::hex(0xfff0c0)).intensity(0.3))
     }
 
     fn help(&self) -> &'static str {
