@@ -92,7 +92,8 @@ fn fly(shot: Flight) -> Pose {
     let words = row_at(setting.details + row);
     let kind = Kind(words.x, words.y, words.z, words.w);
     let alive = near & (age < shot.life) & (waits | (eras == 0u));
-    var pose = Pose(position, (shot.angle_kind + turn) & ANGLE_MASK, kind.flags, row + 1u, shot.tint, UNGROWN, alive);
+    let angle = (shot.angle_kind + turn) & pick(has(kind.flags, UNTURNED), 0u, ANGLE_MASK);
+    var pose = Pose(position, angle, kind.flags & ~UNTURNED, row + 1u, shot.tint, UNGROWN, alive);
     if PARTICLES {
         if kind.steps > 1u {
             pose.index = step_row(shot, age, kind, row);

@@ -119,6 +119,13 @@ impl Cpu {
 
     /// `threads` is one, or all of rayon's current pool.
     fn draw_on(&mut self, threads: usize, page: &Page<'_>, pixels: &mut [u32], below: Below) {
+        if page.pass.is_sum {
+            let runs = &lights::glimmers::add_up((self.level, threads), page, pixels);
+            if !runs.is_empty() {
+                self.draw_sprites(threads, &Page { runs, ..*page }, pixels, Below::Pixels);
+            }
+            return;
+        }
         let Some(lit) = page.lit() else { return self.draw_sprites(threads, page, pixels, below) };
         let mut twins = std::mem::take(&mut self.twins);
         // What was there before has had its light.

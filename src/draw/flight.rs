@@ -20,6 +20,8 @@ shared_constants! { CONSTANTS:
     REDIRECTED = 1 << 30;
     /// [`Extra::played_scale`] of a shot at scale 1 on its first arc.
     UNSCALED = 256 << 16;
+    /// Marks [`Kind::flags`] when the look is drawn unturned, whatever the shot's angle.
+    UNTURNED = 1 << 31;
 }
 
 /// A shot as the GPU holds it: three rows, and a fourth if any shot of its pool needs one.
@@ -248,7 +250,8 @@ pub(crate) fn fly(shot: &Flight, details: &[Row], now: i64, camera: IVec2) -> Op
         (tint, growth) = aged(shot, age, details);
     }
     let index = if kind.steps == 1 { row + 1 } else { step_row(shot, age, details) };
-    let (angle, flags) = (shot.angle_at(age), kind.flags);
+    let angle = if kind.flags & UNTURNED == 0 { shot.angle_at(age) } else { 0 };
+    let flags = kind.flags & !UNTURNED;
     (growth >= kind.least_growth).then_some(Pose { position, angle, flags, index, tint, growth })
 }
 

@@ -210,6 +210,9 @@ pub(crate) struct Pass {
     /// Under a gliding camera, whether it is drawn as planes, once that has been worked out.
     pub has_planes: OnceLock<bool>,
     pub lit: Option<Lit>,
+    /// Whether it holds only the lights of shots: whole frames of void and opaque texels, with their
+    /// pivots on corners, which are added to an opaque background.
+    pub is_sum: bool,
 }
 
 /// What a draw asks of a renderer. `flags` includes the frame's. Here [`SHEER`] means that the draw

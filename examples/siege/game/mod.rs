@@ -76,7 +76,7 @@ impl Siege {
         let shots = atlas.add(&Art::open(asset("shots.png"))?.cut(Grid::new([16, 16]))?)?;
         let (mut bolts, mut orbs) = (Pool::new(&atlas, 100)?, Pool::new(&atlas, 50_000)?);
         let mut orb = |frame: usize, color: u32| {
-            let halo = Light::new(12.0).color(Color::hex(color)).intensity(0.6).shadows(false);
+            let halo = Light::new(11.0).color(Color::hex(color)).intensity(0.6).shadows(false);
             orbs.add_look(Particle::new(shots.frame(frame)?).light(halo))
         };
         let siege = Self {

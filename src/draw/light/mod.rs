@@ -107,7 +107,9 @@ impl<'a> Page<'a> {
     /// Its [`Twin::Relief`], unless all of it is flat ground.
     pub fn relief(&self, lit: &'a Lit) -> Option<Self> {
         let (pass, twin) = (lit.relief.as_deref()?, Some(Twin::Relief));
-        Some(Self { pass, background: 0, ink: Ink::Color, twin, ..*self })
+        // Where the last runs are unlit, the pixels that they hide take no light.
+        let runs = &self.runs[..=self.runs.iter().rposition(|run| self.setting(run).lit)?];
+        Some(Self { pass, runs, background: 0, ink: Ink::Color, twin, ..*self })
     }
 
     /// Any of [`BLACKEN_LIT`], [`BLACKEN_ALL`] and [`SOLID_ONLY`], for the sprites of a setting.

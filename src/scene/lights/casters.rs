@@ -130,7 +130,7 @@ pub(super) struct Post {
 
 impl Post {
     /// A box round the circle that it blocks.
-    pub fn footprint(&self) -> Rect {
+    fn footprint(&self) -> Rect {
         let (Silhouette { middle, radius, .. }, x) = (&*self.silhouette, self.position.x);
         Rect::new(x + *middle as i32, self.foot, 1, 1).grown(*radius as i32 + 2)
     }
@@ -163,9 +163,11 @@ impl Silhouette {
     }
 
     pub fn covers(&self, point: DVec2) -> bool {
-        let pixel = point.floor().as_ivec2();
-        let cell = (pixel - self.bounds.min) / self.step;
-        self.bounds.contains(pixel) && self.cells[(cell.y * self.columns + cell.x) as usize]
+        let within = point - self.bounds.min.as_dvec2();
+        let cell = (within / f64::from(self.step)).as_ivec2();
+        within.min_element() >= 0.0
+            && cell.x < self.columns
+            && self.cells.get((cell.y * self.columns + cell.x) as usize) == Some(&true)
     }
 
     /// The sides between opaque cells and others, joined where they run on. The outermost cells are
@@ -193,12 +195,16 @@ impl Silhouette {
     }
 }
 
-/// All that blocks light near one view.
-#[derive(Default)]
-pub(super) struct Obstacles {
-    pub edges: Vec<Edge>,
-    pub posts: Vec<Post>,
+/// Something that blocks light, in view pixels.
+pub(super) enum Obstacle {
+    Wall(Edge),
+    /// A piece of a sprite's outline, and the sprite's position.
+    Outline(Arc<[Edge]>, IVec2),
+    Post(Post),
 }
+
+/// Each with a box round all of it that blocks a lamp.
+pub(super) type Obstacles = Vec<(Rect, Obstacle)>;
 
 /// Keeps what sprites block, by how they look.
 #[derive(Default)]
@@ -251,7 +257,8 @@ impl Tracer {
                 (Arc::new(made.with_footprint()), words)
             };
             let silhouette = self.silhouettes.get(|key| identify(key, IVec2::ZERO), make);
-            return found.posts.push(Post { position, foot, silhouette });
+            let post = Post { position, foot, silhouette };
+            return found.push((post.footprint(), Obstacle::Post(post)));
         }
         let texel = (shape.scale[0].min(shape.scale[1]) / SCALE_ONE).max(1);
         let step = if sprite.bounds.area() > LARGE { texel } else { 1 };
@@ -259,15 +266,17 @@ impl Tracer {
         let near = bounds.intersection(region.shifted(-position));
         let pieces = Rect { min: bounds.min + (near.min - bounds.min) / side * side, ..near };
         for piece in pieces.pieces(UVec2::splat(side as u32)).filter(|_| !near.is_empty()) {
+            let area = Rect { max: piece.min + side, ..piece }.intersection(bounds);
             let make = || {
-                let area =
-                    Rect { max: piece.min + side, ..piece }.intersection(bounds).grown(step as i32);
-                let edges = Silhouette::of(&sprite, tables, area, step as i32).outline();
+                let edges =
+                    Silhouette::of(&sprite, tables, area.grown(step as i32), step as i32).outline();
                 let words = 5 * edges.len();
                 (edges.into(), words)
             };
             let edges = self.outlines.get(|key| identify(key, piece.min), make);
-            found.edges.extend(edges.iter().map(|edge| edge.shifted(position)));
+            if !edges.is_empty() {
+                found.push((area.grown(1).shifted(position), Obstacle::Outline(edges, position)));
+            }
         }
     }
 }

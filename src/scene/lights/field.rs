@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::casters::{Caster, Obstacles, Post, Wanted};
+use super::casters::{Caster, Obstacle, Obstacles, Wanted};
 use super::light::strength;
 use super::shadows::ShadowMapper;
-use super::walls::EdgeTree;
+use super::tree::BoxTree;
 use super::{Source, Workshop, sunshine, tiles};
 use crate::cpu::threads;
 use crate::draw::block::{Block, PADDING};
@@ -21,8 +21,9 @@ use crate::draw::place::{Ink, place};
 use crate::draw::tables::{Entry, Tables};
 use crate::{Color, Lighting, Rect, Scene};
 
-/// Shadowed lamps in one task.
-const TASK: usize = 8;
+/// The fewest shadowed lamps that are worth a task, and the most tasks.
+const TASK: usize = 4;
+const TASKS: usize = 64;
 
 /// A lamp that reaches the view.
 pub(super) struct Candidate {
@@ -57,15 +58,6 @@ struct Traced {
     listings: Vec<[u32; 2]>,
 }
 
-/// What blocks the lamps.
-struct Blocking<'a> {
-    edges: EdgeTree,
-    /// By the top rows of their footprints, of which `tallest` is the greatest height.
-    posts: Vec<(Rect, &'a Post)>,
-    tallest: i32,
-    wall_height: f64,
-}
-
 impl Scene {
     /// The lighting of some view pixels, without twins.
     pub(super) fn lit(&self, lighting: &Lighting, area: Rect, workshop: &mut Workshop) -> Lit {
@@ -77,7 +69,7 @@ impl Scene {
 
         let (wanted, mut obstacles) =
             (wanted(lighting, cells.area(), &lamps), Obstacles::default());
-        self.each_edge(wanted, |edge| obstacles.edges.push(edge));
+        self.each_edge(wanted, |edge| obstacles.push((edge.bounds(), Obstacle::Wall(edge))));
         self.each_caster(wanted, |caster, tables| {
             workshop.tracer.add(caster, tables, wanted.region, &mut obstacles);
         });
@@ -206,52 +198,39 @@ fn trace(
     obstacles: Obstacles,
     wall_height: f64,
 ) -> (usize, Vec<Traced>) {
-    let Obstacles { edges, posts } = obstacles;
     let shadowed = lamps.iter().filter(|it| it.shadows.is_some()).count();
-    if shadowed == 0 || edges.is_empty() && posts.is_empty() {
+    if shadowed == 0 || obstacles.is_empty() {
         return (usize::MAX, vec![trace_some(lamps, 0, tiles, None)]);
     }
-    let mut posts: Vec<_> = posts.iter().map(|post| (post.footprint(), post)).collect();
-    posts.sort_by_key(|(footprint, _)| footprint.min.y);
-    let tallest = posts.iter().map(|(footprint, _)| footprint.size().y as i32).max().unwrap_or(0);
-    let blocking = Blocking { edges: EdgeTree::new(edges), posts, tallest, wall_height };
-    let each = (lamps.len() * TASK).div_ceil(shadowed);
+    let (tree, each) = (
+        BoxTree::new(obstacles.into_iter()),
+        lamps.len().div_ceil((shadowed / TASK).clamp(1, TASKS)),
+    );
     let task = |(index, lamps): (usize, &mut [Candidate])| {
-        trace_some(lamps, index * each, tiles, Some(&blocking))
+        trace_some(lamps, index * each, tiles, Some((&tree, wall_height)))
     };
     let mut run = |threads: usize| match threads {
         1 => lamps.chunks_mut(each).enumerate().map(task).collect(),
         _ => lamps.par_chunks_mut(each).enumerate().map(task).collect(),
     };
-    (each, if shadowed <= 2 * TASK { run(1) } else { threads::share(run) })
+    (each, if shadowed < 2 * TASK { run(1) } else { threads::share(run) })
 }
 
-/// `first` is the index of the first of `lamps`.
+/// `first` is the index of the first of `lamps`. Any obstacles come with the height of walls.
 fn trace_some(
     lamps: &mut [Candidate],
     first: usize,
     tiles: &Cells,
-    blocking: Option<&Blocking<'_>>,
+    obstacles: Option<(&BoxTree<Obstacle>, f64)>,
 ) -> Traced {
     let (mut traced, mut mapper) = (Traced::default(), ShadowMapper::default());
     traced.listings.reserve(4 * lamps.len());
     for (Candidate { lamp, bounds, shadows }, index) in lamps.iter_mut().zip(first as u32..) {
         let start = traced.maps.len();
-        if let Some((softness, Blocking { edges, posts, tallest, wall_height })) =
-            shadows.zip(blocking)
-        {
-            let square = mapped_by(lamp);
+        if let Some((softness, (obstacles, wall_height))) = shadows.zip(obstacles) {
             mapper.begin(lamp);
-            edges.each_near(square, &mut |edge| mapper.add_edge(lamp, edge));
-            let row = |y: i32| posts.partition_point(|(footprint, _)| footprint.min.y < y);
-            let near = posts[row(square.min.y - tallest)..row(square.max.y)].iter();
-            let near = near.filter(|(footprint, _)| !footprint.intersection(square).is_empty());
-            lamp.flags |= mapper.finish(
-                (lamp, softness),
-                *wall_height,
-                near.map(|it| it.1),
-                &mut traced.maps,
-            );
+            obstacles.each_near(mapped_by(lamp), &mut |obstacle| mapper.add(lamp, obstacle));
+            lamp.flags |= mapper.finish(softness, wall_height, &mut traced.maps);
             lamp.shadows = start as u32;
         }
         tiles::list(tiles, (lamp, index), *bounds, &traced.maps[start..], &mut traced.listings);

@@ -43,6 +43,13 @@ impl Light {
         let beam = Beam { at: glam::DVec2::ZERO, ..self.beam };
         let fits = beam.radius <= LARGEST && (0.0..=BRIGHTEST).contains(&beam.intensity);
         let bounds = (fits && !beam.shadows && self.shape.is_none()).then(|| beam.bounds())?;
+        // The CPU adds eight texels at a time.
+        let bounds = Rect::new(
+            bounds.min.x,
+            bounds.min.y,
+            bounds.size().x.next_multiple_of(8),
+            bounds.size().y,
+        );
         let (lamp, mut words) = (beam.lamp(), padded(bounds.area() as usize));
         for (texel, pixel) in words[PADDING..].iter_mut().zip(bounds.pixels()) {
             let light = lamp.color * lamp.weight_at(&receiver_at(pixel, 0, 0), &[]);
@@ -93,6 +100,7 @@ impl Scene {
             background: ALPHA,
             zoom,
             needs,
+            is_sum: true,
             ..Pass::default()
         };
         for (Glimmer { resident, camera, now, slots }, setting) in glimmers.iter().zip(0..) {

@@ -13,6 +13,7 @@ pub(crate) mod saving;
 mod shadows;
 mod sunshine;
 mod tiles;
+mod tree;
 mod twins;
 mod walls;
 

@@ -7,7 +7,7 @@
 
 use glam::DVec2;
 
-use super::casters::Post;
+use super::casters::{Obstacle, Post};
 use super::walls::{Edge, EdgeKind};
 #[cfg(doc)]
 use crate::draw::light::lamp::bin_of;
@@ -90,6 +90,8 @@ pub(super) struct ShadowMapper {
     solid: Vec<f32>,
     /// The edges by which rays leave something solid.
     exits: Vec<(Seen, EdgeKind)>,
+    /// See [`across`].
+    posts: Vec<(Seen, Seen)>,
     /// The edges whose penumbras may still show: the last bin of each, and its share of light per bin.
     penumbras: Vec<(i32, f32)>,
     shown: Vec<f32>,
@@ -102,10 +104,20 @@ impl ShadowMapper {
             map.resize(8 * lamp.half_side as usize, 0.0);
         }
         self.exits.clear();
+        self.posts.clear();
     }
 
-    #[inline]
-    pub fn add_edge(&mut self, lamp: &Lamp, edge: &Edge) {
+    pub fn add(&mut self, lamp: &Lamp, obstacle: &Obstacle) {
+        match obstacle {
+            Obstacle::Wall(edge) => self.add_edge(lamp, edge),
+            Obstacle::Outline(edges, at) => {
+                edges.iter().for_each(|edge| self.add_edge(lamp, &edge.shifted(*at)))
+            }
+            Obstacle::Post(post) => self.posts.extend(across(lamp, post)),
+        }
+    }
+
+    fn add_edge(&mut self, lamp: &Lamp, edge: &Edge) {
         let origin = lamp.center.as_dvec2() * PIXEL + lamp.nudge.as_dvec2();
         let [from, to] = [edge.from, edge.to].map(|end| 2.0 * end.as_dvec2() - origin);
         match (Seen::new(from, to), edge.kind) {
@@ -117,16 +129,10 @@ impl ShadowMapper {
     }
 
     /// Appends the lamp's maps to `words`, and gives the flags that say what they are.
-    pub fn finish<'a>(
-        &mut self,
-        (lamp, softness): (&Lamp, f64),
-        wall_height: f64,
-        posts: impl Iterator<Item = &'a Post>,
-        words: &mut Vec<u32>,
-    ) -> u32 {
+    pub fn finish(&mut self, softness: f64, wall_height: f64, words: &mut Vec<u32>) -> u32 {
         self.leave_solids(wall_height);
         let mut flags = SHADOWED | if softness > 0.0 { SOFT } else { 0 };
-        for (near, far) in posts.filter_map(|post| across(lamp, post)) {
+        for (near, far) in &self.posts {
             if flags & TWO_MAPS == 0 {
                 self.upright.clone_from(&self.ground);
                 flags |= TWO_MAPS;

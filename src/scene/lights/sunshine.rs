@@ -4,7 +4,7 @@
 
 use glam::DVec2;
 
-use super::casters::{Obstacles, Post};
+use super::casters::{Obstacle, Obstacles, Post};
 use super::light::{Beam, strength, towards};
 use super::walls::{Edge, EdgeKind};
 use crate::draw::light::field::{Cells, Sunlight};
@@ -21,9 +21,14 @@ pub(super) fn sunlight(
     let shadow = towards(sun.direction) * sun.length;
     let cells = if sun.has_shadows() { cells } else { Cells { count: glam::IVec2::ONE, ..cells } };
     let mut shade = Shade { cells, heights: vec![0; cells.len().next_multiple_of(4)] };
-    if sun.has_shadows() {
-        obstacles.edges.iter().for_each(|edge| shade.add_wall(edge, shadow, wall_height));
-        obstacles.posts.iter().for_each(|post| shade.add_post(post, shadow));
+    for (_, obstacle) in obstacles.iter().filter(|_| sun.has_shadows()) {
+        match obstacle {
+            Obstacle::Wall(edge) => shade.add_wall(edge, shadow, wall_height),
+            Obstacle::Outline(edges, at) => edges
+                .iter()
+                .for_each(|edge| shade.add_wall(&edge.shifted(*at), shadow, wall_height)),
+            Obstacle::Post(post) => shade.add_post(post, shadow),
+        }
     }
     let (first, way) = (words.len() as u32, (-shadow).extend(1.0).normalize() * 1024.0);
     words.extend(shade.heights.as_chunks().0.iter().map(|&four| u32::from_le_bytes(four)));

@@ -1,10 +1,11 @@
-//! Lines that block light, and a tree that finds those near a light.
+//! Lines that block light.
 
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, IVec2};
 
 use super::light::Beam;
+use super::tree::BoxTree;
 use crate::math::quantize::{both_within, half_up};
 use crate::{Error, Rect, Result, limits};
 
@@ -25,7 +26,7 @@ pub struct Walls(Arc<Shared>);
 #[derive(Clone, Default)]
 struct Shared {
     edges: Vec<Edge>,
-    tree: OnceLock<EdgeTree>,
+    tree: OnceLock<BoxTree<Edge>>,
 }
 
 /// A straight piece of wall. Its ends are in [steps](Beam::STEPS).
@@ -53,7 +54,7 @@ impl Edge {
     }
 
     /// The pixels that it may touch.
-    fn bounds(&self) -> Rect {
+    pub fn bounds(&self) -> Rect {
         let bits = Beam::STEPS.ilog2();
         Rect { min: self.from.min(self.to) >> bits, max: (self.from.max(self.to) >> bits) + 1 }
     }
@@ -111,8 +112,10 @@ impl Walls {
         Ok(())
     }
 
-    pub(super) fn tree(&self) -> &EdgeTree {
-        self.0.tree.get_or_init(|| EdgeTree::new(self.0.edges.clone()))
+    pub(super) fn tree(&self) -> &BoxTree<Edge> {
+        self.0
+            .tree
+            .get_or_init(|| BoxTree::new(self.0.edges.iter().map(|&edge| (edge.bounds(), edge))))
     }
 }
 
@@ -128,55 +131,4 @@ impl std::fmt::Debug for Walls {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Walls({} pieces)", self.len())
     }
-}
-
-/// Children of one box of a tree.
-const FAN: usize = 8;
-
-/// Edges in the order of a Z curve, under boxes of boxes.
-#[derive(Clone, Default)]
-pub(super) struct EdgeTree {
-    edges: Vec<Edge>,
-    /// The box of each edge, then of each [`FAN`] of those, and so on up to at most that many.
-    levels: Vec<Vec<Rect>>,
-}
-
-impl EdgeTree {
-    pub fn new(mut edges: Vec<Edge>) -> Self {
-        edges.sort_by_cached_key(|edge| {
-            let middle =
-                (((edge.from >> 1_u32) + (edge.to >> 1_u32)).as_uvec2() ^ (1 << 31)) >> 8_u32;
-            spread(middle.x) | spread(middle.y) << 1
-        });
-        let mut levels = vec![edges.iter().map(Edge::bounds).collect::<Vec<_>>()];
-        while let Some(below) = levels.last().filter(|level| level.len() > FAN) {
-            let around =
-                |boxes: &[Rect]| boxes.iter().fold(Rect::default(), |all, it| all.union(*it));
-            levels.push(below.chunks(FAN).map(around).collect());
-        }
-        Self { edges, levels }
-    }
-
-    /// Gives `visit` each edge whose box touches some pixels.
-    pub fn each_near(&self, pixels: Rect, visit: &mut impl FnMut(&Edge)) {
-        if let Some(top) = self.levels.len().checked_sub(1) {
-            self.descend((top, 0), pixels, visit);
-        }
-    }
-
-    fn descend(&self, (level, first): (usize, usize), pixels: Rect, visit: &mut impl FnMut(&Edge)) {
-        for (index, bounds) in (first..).zip(self.levels[level][first..].iter().take(FAN)) {
-            match level.checked_sub(1) {
-                _ if bounds.intersection(pixels).is_empty() => {}
-                Some(below) => self.descend((below, index * FAN), pixels, visit),
-                None => visit(&self.edges[index]),
-            }
-        }
-    }
-}
-
-/// Puts a zero above each bit.
-fn spread(value: u32) -> u64 {
-    let steps = [16, 8, 4, 2, 1].into_iter();
-    steps.fold(value.into(), |bits, step| (bits | bits << step) & (u64::MAX / ((1 << step) + 1)))
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2, UVec2};
 use super::looks::LookInfo;
 use crate::draw::aging::Kind;
 use crate::draw::block::fresh_stamp;
-use crate::draw::flight::fly;
+use crate::draw::flight::{UNTURNED, fly};
 use crate::draw::pass::{Resident, ResidentItems};
 use crate::draw::records::*;
 use crate::draw::tables::{ArtTable, Entry};
@@ -22,7 +22,7 @@ use crate::{Color, Light, Pool, Result, Scene, limits};
 #[derive(Clone)]
 pub(super) enum Carried {
     /// Renderers fly it, as this picture.
-    Picture(Entry),
+    Picture { picture: Entry, is_round: bool },
     /// The host flies it, and draws a light for each shot.
     Light(Arc<Light>),
 }
@@ -31,7 +31,10 @@ impl Carried {
     pub fn new(light: &Light) -> Result<Self> {
         light.beam.check()?;
         light.shape.map(|shape| shape.spot().and(shape.appearance(0, 0))).transpose()?;
-        Ok(light.picture().map_or_else(|| Self::Light(Arc::new(*light)), Self::Picture))
+        Ok(match light.picture() {
+            Some(picture) => Self::Picture { picture, is_round: light.beam.cone.is_none() },
+            None => Self::Light(Arc::new(*light)),
+        })
     }
 }
 
@@ -48,15 +51,17 @@ impl LitLooks {
         let (mut details, mut needs) = (pool.view.details().to_vec(), 0);
         let mut entries = vec![Entry::new(frame_of(UVec2::ZERO, IVec2::ZERO), None)];
         for LookInfo { row, light, .. } in &pool.looks {
-            let mut frame = 0;
-            if let Some(Carried::Picture(picture)) = light {
-                frame = entries.len() as u32;
+            let (mut frame, mut turning) = (0, UNTURNED);
+            if let Some(Carried::Picture { picture, is_round }) = light {
+                // Turning would only make a round light shimmer.
+                (frame, turning) = (entries.len() as u32, if *is_round { UNTURNED } else { 0 });
                 entries.push(picture.clone());
             }
             let kind: Kind = bytemuck::cast(details[*row as usize]);
             let flags = kind.flags & DETAILED | ADD;
             let least_growth = (LEAST_SCALE * UNGROWN).div_ceil(SCALE_ONE);
-            details[*row as usize] = bytemuck::cast(Kind { flags, least_growth, ..kind });
+            details[*row as usize] =
+                bytemuck::cast(Kind { flags: flags | turning, least_growth, ..kind });
             let step: [Row; 2] = [
                 bytemuck::cast(Shape::plain(frame)),
                 bytemuck::cast(Style { frame, ..Style::default() }),
@@ -88,7 +93,7 @@ impl Scene {
         }
         let (mut has_pictures, mut is_flown_here) = (false, false);
         for look in pool.looks.iter().filter(|look| look.may_be_alive(now)) {
-            if let Some(Carried::Picture(picture)) = &look.light {
+            if let Some(Carried::Picture { picture, .. }) = &look.light {
                 check_span(&picture.frame, &Shape::plain(0).grown(look.largest_growth()?))?;
                 has_pictures = true;
             }

@@ -1,108 +1,17 @@
-//! The functions of `draw::light` on sixteen pixels at once, with each tile's list of lamps.
+//! The functions of `draw::light` on sixteen pixels at once.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16};
-use fearless_simd_macros::simd;
+use fearless_simd::{f32x16, i32x16, mask32x16};
 use glam::{IVec2, IVec3};
-use rayon::prelude::*;
 
 use crate::Rect;
-use crate::draw::blend::ALPHA;
-use crate::draw::compose::stride;
-use crate::draw::light::field::{Banding, Cells, Field, Sunlight, UNOBSTRUCTED};
+use crate::draw::block::PADDING;
+use crate::draw::light::Lit;
+use crate::draw::light::field::{Banding, Cells, Field, Sunlight};
 use crate::draw::light::lamp::*;
 use crate::draw::light::receiver::*;
-use crate::draw::light::{Lit, Region};
-use crate::draw::page::Page;
-use crate::draw::zoom::Zoom;
 
-const LANES: usize = 16;
-/// Rows in one task. Lamps crowd together, so tasks are small to share the work evenly.
-const BAND: usize = 16;
-
-type Lanes<S> = i32x16<S>;
-
-/// A page's twins, laid out as its own pixels are. Each is empty if the page has none.
-#[derive(Default)]
-pub(super) struct Twins {
-    pub dark: Vec<u32>,
-    pub relief: Vec<u32>,
-}
-
-struct Job<'a> {
-    lit: &'a Lit,
-    twins: &'a Twins,
-    regions: Vec<Region>,
-    zoom: Zoom,
-    /// The page's, and the words from one of its rows to the next.
-    area: Rect,
-    stride: usize,
-}
-
-/// Lights a drawn page. `threads` is one, or all of rayon's current pool.
-pub(super) fn light(
-    (level, threads): (Level, usize),
-    (page, lit): (&Page<'_>, &Lit),
-    twins: &Twins,
-    pixels: &mut [u32],
-) {
-    let ((regions, zoom), stride) = (page.lit_regions(lit), stride(page.area.size()));
-    let job = &Job { lit, twins, regions: regions.collect(), zoom, area: page.area, stride };
-    let band = |(index, pixels): (usize, &mut [u32])| {
-        dispatch!(level, simd => light_band(simd, job, index * BAND, pixels));
-    };
-    if threads == 1 {
-        pixels.chunks_mut(BAND * stride).enumerate().for_each(band);
-    } else {
-        pixels.par_chunks_mut(BAND * stride).enumerate().with_max_len(1).for_each(band);
-    }
-}
-
-/// `pixels` start at the page's row `top`.
-#[simd]
-fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
-    let Job { lit, twins, zoom, area, stride, .. } = job;
-    let band = Rect::new(area.min.x, area.min.y + top as i32, area.size().x, BAND as u32);
-    for &Region { area, shift } in &job.regions {
-        let Rect { min, max } = area.intersection(band);
-        // Going down a column, the same lamps and the same bins of their maps stay in the cache.
-        for left in (min.x..max.x).step_by(LANES).filter(|_| min.y < max.y) {
-            let len = LANES.min((max.x - left) as usize);
-            let column = |lane: usize| zoom.unzoomed(left + lane.min(len - 1) as i32) + shift.x;
-            let x = Lanes::from_fn(simd, column);
-            for row in min.y..max.y {
-                let start = (row - band.min.y) as usize * stride + (left - band.min.x) as usize;
-                let twin = |pixels: &[u32]| match pixels.get(top * stride + start..) {
-                    Some(words @ [_, ..]) => load(simd, &words[..len]),
-                    _ => Lanes::splat(simd, 0),
-                };
-                let (dark, relief) = (twin(&twins.dark), twin(&twins.relief));
-                let pixels = &mut pixels[start..][..len];
-                let color = load(simd, pixels);
-                if ((color ^ dark) & !ALPHA as i32).simd_eq(0).all_true() {
-                    continue;
-                }
-                let y = Lanes::splat(simd, zoom.unzoomed(row) + shift.y);
-                let receivers = Receivers::new(simd, [x, y], relief, &lit.field.banding);
-                let light = receivers.light(lit);
-                let lit = lit_colors(&lit.field, [color, dark], light, receivers.threshold);
-                match <&mut [u32; LANES]>::try_from(&mut *pixels) {
-                    Ok(whole) => lit.cast_unsigned().store_array(whole),
-                    Err(_) => pixels.copy_from_slice(&lit.cast_unsigned().as_array()[..len]),
-                }
-            }
-        }
-    }
-}
-
-/// Up to sixteen words, and then zeros.
-#[inline(always)]
-fn load<S: Simd>(simd: S, words: &[u32]) -> Lanes<S> {
-    match bytemuck::cast_slice(words).try_into() {
-        Ok(whole) => Lanes::load_array_ref(simd, whole),
-        Err(_) => Lanes::from_fn(simd, |lane| words.get(lane).map_or(0, |&word| word as i32)),
-    }
-}
+pub(super) type Lanes<S> = i32x16<S>;
 
 #[inline(always)]
 fn gather<S: Simd>(words: &[u32], places: Lanes<S>) -> Lanes<S> {
@@ -127,52 +36,31 @@ fn root<S: Simd>(square: Lanes<S>) -> Lanes<S> {
 }
 
 #[inline(always)]
-fn weighted<S: Simd>(value: Lanes<S>, weight: Lanes<S>) -> Lanes<S> {
+pub(super) fn weighted<S: Simd>(value: Lanes<S>, weight: Lanes<S>) -> Lanes<S> {
     (value * weight + ONE / 2) >> 12
 }
 
 #[inline(always)]
-fn cell_index<S: Simd>(cells: &Cells, [x, y]: [Lanes<S>; 2]) -> Lanes<S> {
+pub(super) fn cell_index<S: Simd>(cells: &Cells, [x, y]: [Lanes<S>; 2]) -> Lanes<S> {
     let column = ((x - cells.corner.x) >> cells.bits).max(0).min(cells.count.x - 1);
     let row = ((y - cells.corner.y) >> cells.bits).max(0).min(cells.count.y - 1);
     row * cells.count.x + column
 }
 
-#[inline(always)]
-fn lit_colors<S: Simd>(
-    field: &Field,
-    [color, dark]: [Lanes<S>; 2],
-    light: [Lanes<S>; 3],
-    threshold: Lanes<S>,
-) -> Lanes<S> {
-    let (alpha, mut lit) = ((color >> 24) & 255, color & ALPHA as i32);
-    for (light, shift) in light.into_iter().zip([0_u32, 8, 16]) {
-        let (bright, dark) = ((color >> shift) & 255, (dark >> shift) & 255);
-        lit |= (dark + weighted(bright - dark, light)).max(0).min(bright.max(alpha)) << shift;
-    }
-    if field.ramps.is_none() {
-        return lit;
-    }
-    Lanes::from_fn(color.simd, |lane| {
-        let light = IVec3::new(light[0][lane], light[1][lane], light[2][lane]);
-        let ramped = field.ramped(color[lane] as u32, dark[lane] as u32, light, threshold[lane]);
-        ramped.map_or(lit[lane], |color| color as i32)
-    })
-}
-
 /// Sixteen of [`Receiver`].
-struct Receivers<S: Simd> {
-    ground: [Lanes<S>; 2],
+#[derive(Clone, Copy)]
+pub(super) struct Receivers<S: Simd> {
+    pub ground: [Lanes<S>; 2],
     height: Lanes<S>,
     stands: mask32x16<S>,
     /// Which have a normal, and the normals, if any has.
     normals: Option<(mask32x16<S>, [Lanes<S>; 3])>,
-    threshold: Lanes<S>,
+    pub threshold: Lanes<S>,
 }
 
 impl<S: Simd> Receivers<S> {
     #[inline(always)]
-    fn new(simd: S, [x, y]: [Lanes<S>; 2], relief: Lanes<S>, banding: &Banding) -> Self {
+    pub fn new(simd: S, [x, y]: [Lanes<S>; 2], relief: Lanes<S>, banding: &Banding) -> Self {
         let stands = (relief & STANDS as i32).simd_ne(0);
         let foot = ((relief >> 6) & 0x300) | ((relief >> 16) & 255);
         let height = (foot - y) & (FOOT_PERIOD - 1) as i32;
@@ -196,34 +84,33 @@ impl<S: Simd> Receivers<S> {
         Lanes::splat(self.height.simd, value)
     }
 
+    /// The light that needs no list: the ambient light and the sun's.
     #[inline(always)]
-    fn light(&self, lit: &Lit) -> [Lanes<S>; 3] {
-        let (field, words) = (&*lit.field, lit.field.words.words());
+    pub fn daylight(&self, field: &Field) -> [Lanes<S>; 3] {
         let IVec3 { x: red, y: green, z: blue } = field.ambient;
         let mut sum = [self.splat(red), self.splat(green), self.splat(blue)];
         if let Some(sun) = &field.sun {
-            self.add(&mut sum, sun.color, [self.banded(field, self.sunlight(sun, words)); 3]);
+            let weight = self.banded(field, self.sunlight(sun, field.words.words()));
+            self.add(&mut sum, sun.color, [weight; 3]);
         }
-        // Lanes lie in several tiles only under zoom, or where something stands.
-        let (tiles, mut left) = (cell_index(&field.tiles, self.ground), u16::MAX);
-        while left != 0 {
-            let tile = tiles[left.trailing_zeros() as usize];
-            let (lanes, list) = (tiles.simd_eq(tile), field.lists as usize + tile as usize);
-            left &= !lanes.to_bitmask() as u16;
-            for &listed in &words[words[list] as usize..words[list + 1] as usize] {
-                let lamp = &field.lamps[(listed & !UNOBSTRUCTED) as usize];
-                let flags = lamp.flags & !if listed & UNOBSTRUCTED != 0 { SHADOWED } else { 0 };
-                let Some(weight) = self.weight(lamp, flags, lanes, words) else { continue };
-                let weights = match flags & STENCILLED {
-                    0 => [self.banded(field, weight); 3],
-                    _ => self.stencilled(lit, lamp, weight),
-                };
-                self.add(&mut sum, lamp.color, weights);
-            }
-        }
-        let [red, green, blue] = sum;
-        let most = field.brightest;
-        [red.max(0).min(most), green.max(0).min(most), blue.max(0).min(most)]
+        sum
+    }
+
+    /// Adds a lamp's light to some lanes. `flags` stand in for its own, and `words` are the field's.
+    #[inline(always)]
+    pub fn add_lamp(
+        &self,
+        (lit, words): (&Lit, &[u32]),
+        (lamp, flags): (&Lamp, u32),
+        lanes: mask32x16<S>,
+        sum: &mut [Lanes<S>; 3],
+    ) {
+        let Some(weight) = self.weight(lamp, flags, lanes, words) else { return };
+        let weights = match flags & STENCILLED {
+            0 => [self.banded(&lit.field, weight); 3],
+            _ => self.stencilled(lit, lamp, weight),
+        };
+        self.add(sum, lamp.color, weights);
     }
 
     #[inline(always)]
@@ -256,7 +143,7 @@ impl<S: Simd> Receivers<S> {
         shade.simd_gt(level).select(self.splat(0), weight)
     }
 
-    /// See [`Lamp::weight_at`]. It is 0 outside `lanes`, and `None` if it reaches none of them.
+    /// See [`Lamp::weight_at`]. It is 0 outside `lanes`, or `None` if it is so everywhere.
     #[inline(always)]
     fn weight(
         &self,
@@ -270,7 +157,8 @@ impl<S: Simd> Receivers<S> {
         let y = (y + y + (1 - 2 * lamp.center.y)).max(-farthest).min(farthest);
         let square = x * x + y * y;
         let reached = lanes & square.simd_lt(lamp.reach);
-        if !reached.any_true() {
+        // For a cheap lamp, a wrong guess at this branch would cost more than it saves.
+        if flags & (SHADOWED | STENCILLED) != 0 && !reached.any_true() {
             return None;
         }
         let share = ((square.cast_unsigned() * lamp.inverse) >> 1).min(1 << 30).cast_signed();
@@ -344,7 +232,7 @@ impl<S: Simd> Receivers<S> {
         let inside = inside & column.simd_lt(size.x as u32) & row.simd_lt(size.y as u32);
         let places = (row * frame.pitch() + column + frame.address).cast_signed();
         // The first of the padded words is void.
-        let places = inside.select(places + crate::draw::block::PADDING as i32, self.splat(0));
+        let places = inside.select(places + PADDING as i32, self.splat(0));
         let texels = gather(shape.padded_texels(), places);
         let (alpha, mut weights) = (((texels >> 24) & 255) * TEXEL_WEIGHT as i32, [weight; 3]);
         for (weight, shift) in weights.iter_mut().zip([0_u32, 8, 16]) {
