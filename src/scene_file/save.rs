@@ -264,7 +264,7 @@ fn sheet_of(sprite: &Placed, tables: &Tables<'_>, mapped: Option<&Entry>) -> Res
         sheet["indices"] = json!(BASE64_STANDARD.encode(indices));
     }
     let maps: Vec<_> =
-        mapped.filter(|entry| entry.all_maps().is_some()).into_iter().flat_map(maps_of).collect();
+        mapped.filter(|entry| entry.maps.is_some()).into_iter().flat_map(maps_of).collect();
     for (index, key) in ["normals", "glow"].into_iter().enumerate() {
         if maps.iter().any(|texels| texels[index] != 0) {
             let image = Image::new(

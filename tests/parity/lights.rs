@@ -35,6 +35,7 @@ pub fn add(suite: &mut Suite) {
             Paths::with(adapter, |paths| paths.check(&scene()?).map(|drew| assert!(drew)))
         });
     }
+    suite.on_each_adapter("lights over many frames", |adapter| Paths::with(adapter, play));
     suite.on_each_adapter("65,536 lights on one spot", |adapter| {
         let mut scene = Scene::new(&Atlas::new(), [4, 4])?;
         scene.set_background(Color::WHITE);
@@ -53,6 +54,40 @@ pub fn add(suite: &mut Suite) {
         assert_eq!(renderer.stats().renderer == Mode::Cpu, is_software);
         same("gpu", &got, &reference(&scene)?)
     });
+}
+
+/// One scene plays on while lights come and go, a sprite turns, and its normal map is replaced.
+/// What the GPU keeps must not grow.
+fn play(paths: &mut Paths) -> Outcome {
+    let (atlas, mut rng) = (Atlas::new(), fastrand::Rng::with_seed(7));
+    let mut noise =
+        || Image::from_fn([12, 12], |_| Color::hex(rng.u32(..1 << 24))).map(ArtFrame::from);
+    let [slab, normals] = [atlas.add_frame(&noise()?, 0.0)?, atlas.add_frame(&noise()?, 0.0)?];
+    atlas.set_normals(&[slab], &[normals])?;
+    let (mut scene, mut pool) = (Scene::new(&atlas, [48, 32])?, Pool::new(&atlas, 99)?);
+    let look = pool.add_look(Particle::new(slab).light(Light::new(9.0).shadows(false)))?;
+    scene.set_background(Color::WHITE);
+    let (mut canvas, mut most) = (Canvas::new(), [0; 2]);
+    for frame in 0..600 {
+        let time = f64::from(frame) / 10.0;
+        scene.clear();
+        scene.set_camera(Camera::gliding([time % 3.0, 0.0]))?;
+        scene.set_lighting((frame % 50 != 49).then(|| Lighting::new(Color::hex(0x303030))))?;
+        atlas.replace(normals, &noise()?, 0.0)?;
+        pool.spawn(time, Shot::new(look).velocity([30.0, 4.0]).life(2.0))?;
+        scene.draw_pool(&pool, time, 0)?;
+        scene.draw(Sprite::new(slab).at([24.0, 20.0]).angle(time).casts(true))?;
+        for index in (0..frame % 7).filter(|_| frame % 50 != 49) {
+            scene.draw_light(Light::new(30.0).at([f64::from(index) * 8.0, 30.0]).intensity(0.3))?;
+        }
+        if frame % 37 == 0 || frame % 50 == 0 {
+            paths.check(&scene)?;
+        }
+        let held = paths.quads.draw(&scene, &mut canvas)?.gpu_bytes;
+        most[frame as usize / 300] = held.max(most[frame as usize / 300]);
+    }
+    assert!(most[1] <= most[0] + most[0] / 8, "{most:?}");
+    Ok(())
 }
 
 /// A torch, a lantern's cone and a low sun on a walled yard, with things that stand in it.

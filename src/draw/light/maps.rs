@@ -55,9 +55,9 @@ pub(crate) fn mapped_texels(maps: &[Mapped], at: IVec2) -> [u32; 2] {
 }
 
 impl Entry {
-    /// Its own maps or, if an effect makes it, those of the effect's source.
-    pub fn all_maps(&self) -> Option<&Maps> {
-        self.maps.as_ref().or_else(|| self.texels.as_ref()?.effect()?.frames[0].all_maps())
+    #[inline]
+    pub fn shares_maps_with(&self, other: &Self) -> bool {
+        self.maps.as_ref().map(Arc::as_ptr) == other.maps.as_ref().map(Arc::as_ptr)
     }
 
     fn untrimmed_texel(&self, at: IVec2) -> u32 {

@@ -33,14 +33,14 @@ pub(super) enum Baked {
 
 /// The texels of the normal map and of the glow map for each of an entry's visible texels.
 pub(crate) fn maps_of(entry: &Entry) -> impl Iterator<Item = [u32; 2]> {
-    let maps = entry.all_maps().map_or(&[][..], |maps| maps);
+    let maps = entry.maps.as_ref().map_or(&[][..], |maps| maps);
     fill_made(maps.iter().flat_map(Mapped::entries));
     entry.frame.visible().pixels().map(|at| mapped_texels(maps, at))
 }
 
 /// Appends numbers that differ wherever [`maps_of`] may.
 pub(crate) fn identify_maps(entry: &Entry, key: &mut Vec<u64>) {
-    if let Some(maps) = entry.all_maps() {
+    if let Some(maps) = entry.maps.as_ref() {
         key.extend(maps.iter().flat_map(Mapped::identity).chain([entry.frame.trim.into()]));
     }
 }

@@ -117,13 +117,8 @@ impl Scene {
             return Ok(());
         };
         let Appearance { shape, style, .. } = appearance;
-        let index = match style.palette {
-            0 => shape.entry(),
-            palette => self
-                .gallery
-                .flat_entry(None, shape.entry(), palette)
-                .and_then(|it| self.gallery.adopt(&it))?,
-        };
+        let dyed = self.gallery.flattened(None, shape.entry(), style.palette)?;
+        let index = dyed.map_or(Ok(shape.entry()), |dyed| self.gallery.adopt(&dyed))?;
         let plain = Appearance { style: Default::default(), ..appearance }.of_plain_frame(index);
         let details = &mut self.recording.lights.details;
         let pose = spot.pose(
@@ -191,7 +186,7 @@ impl Scene {
     /// Whether the items of a batch or a pool have to become the scene's own sprites, as only
     /// those have relief or glow.
     pub(in crate::scene) fn needs_own_sprites(&self, layer: i32, art: &ArtTable) -> bool {
-        let has_maps = || art.entries.iter().any(|entry| entry.all_maps().is_some());
+        let has_maps = || art.entries.iter().any(|entry| entry.maps.is_some());
         self.lighting.is_some()
             && self.is_lit(layer)
             && (self.stances_on(layer).is_some() || has_maps())
@@ -210,14 +205,16 @@ impl Scene {
             return Ok(());
         }
         let Details { shape, style, entry } = tables.details_of(&pose);
-        let mut appearance = Appearance { flags: pose.flags, shape, style };
         if entry.frame.size == 0 {
             return Ok(());
-        } else if entry.frame.parts != 0 && !self.adopted.contains_key(&shape.entry()) {
-            let flat = self.gallery.flat_entry(Some(art), shape.entry(), 0)?;
+        } else if entry.frame.parts != 0
+            && !self.adopted.contains_key(&shape.entry())
+            && let Some(flat) = self.gallery.flattened(Some(art), shape.entry(), 0)?
+        {
             self.adopted.insert(shape.entry(), self.gallery.adopt(&flat)?);
         }
-        appearance = self.adopt_appearance(art, appearance)?;
+        let appearance =
+            self.adopt_appearance(art, Appearance { flags: pose.flags, shape, style })?;
         self.gallery.ready(&appearance, !pose.angle.is_multiple_of(QUARTER_TURN))?;
         self.emit(pose, &appearance, Depth::new(layer.number, sort_key), layer.setting, name)
     }

@@ -39,7 +39,7 @@ impl Item<'_> {
 }
 
 fn has(entry: &Entry, map: fn(&Mapped) -> bool) -> bool {
-    entry.all_maps().is_some_and(|maps| maps.iter().any(map))
+    entry.maps.as_ref().is_some_and(|maps| maps.iter().any(map))
 }
 
 /// The art of a twin: the pass's, and what has been baked from that.
@@ -100,7 +100,7 @@ fn twin_of(
             sprites.instances.push(Instance::new(Pose { flags, index, ..item.pose }));
         }
     }
-    needs.map(|needs| Pass {
+    let mut twin = needs.map(|needs| Pass {
         family: pass.family.clone(),
         size: pass.size,
         zoom: pass.zoom,
@@ -112,7 +112,9 @@ fn twin_of(
         needs,
         touched: pass.touched,
         ..Pass::default()
-    })
+    })?;
+    twin.find_made();
+    Some(twin)
 }
 
 /// Makes those twins of the pass that it needs.

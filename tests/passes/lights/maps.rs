@@ -91,3 +91,27 @@ fn values_and_objects_make_walls_too() -> Result {
     assert_eq!(map.walls(1).unwrap_err().kind(), ErrorKind::NotFound);
     Ok(())
 }
+
+#[test]
+fn a_maps_props_cast_as_sprites_would() -> Result {
+    let atlas = Atlas::new();
+    let mut map = map_on(&atlas, MapGrid::new([8, 8], Orientation::Orthogonal)?, Vec::new())?;
+    map.layers_mut()[0].layer = UPRIGHT;
+    let cells = [IVec2::new(-2, 3), IVec2::new(5, 5)];
+    cells.iter().try_for_each(|&cell| map.set(0, cell, Tile::new(0)))?;
+    let (at, prop) =
+        (DVec2::new(3.0, 1.0), add(&atlas, flat([8, 8], Color::WHITE)).pivot([0.0, 8.0]));
+    let (casters, lighting) =
+        (map.casters(0, at)?, night().top_down(true).sun(Sun::new(0.4, 2.0).intensity(0.4)));
+    let lit = |draw: &dyn Fn(&mut Scene) -> Result| {
+        render(&room(&atlas, lighting.clone(), |scene| {
+            draw(scene).and(scene.draw_light(flood([-40.0, 20.0]).intensity(0.5)))
+        }))
+    };
+    let sprites = cells
+        .map(|cell| prop.at(at + ((cell + IVec2::Y) * 8).as_dvec2()).layer(UPRIGHT).casts(true));
+    let got = lit(&|scene| scene.draw_map(&map, at, 0.0).and(scene.draw_batch(&casters, UPRIGHT)));
+    assert_same(&got, &lit(&|scene| draw_all(scene, &sprites)), "props");
+    assert!(casters.is_empty() && red(&got, [0, 37]) == 0);
+    Ok(())
+}

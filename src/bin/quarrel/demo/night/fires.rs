@@ -7,10 +7,10 @@ use quarrel::*;
 
 use super::super::asset;
 use super::glade::EXTENT;
-use super::{AIR, BONFIRE, STANDING};
+use super::{AIR, BONFIRE, GROUND, STANDING};
 
 /// A flame's colours, from its heart to its smoke.
-const FLAME: [u32; 6] = [0xfff4d6, 0xf9c440, 0xf58f34, 0xf58f34, 0xe55a3a, 0xb0343c];
+const FLAME: [u32; 6] = [0xfff4d6, 0xfff4d6, 0xf9c440, 0xf9c440, 0xe55a3a, 0xb0343c];
 
 pub struct Fires {
     pool: Pool,
@@ -19,6 +19,7 @@ pub struct Fires {
     firefly: Look,
     arrow: Look,
     log: Sprite,
+    ashes: Sprite,
 }
 
 impl Fires {
@@ -33,6 +34,12 @@ impl Fires {
         let log = art([18, 4], &|at| {
             Color::hex([0x9a5f3e, 0x6b3d35, 0x6b3d35, 0x42262e][at.y as usize])
         })?;
+        let ashes = art([38, 22], &|at| {
+            let within = ((at.as_dvec2() + 0.5) / DVec2::new(19.0, 11.0) - 1.0).length();
+            let is_burnt = within < 0.8 || within < 1.0 && (at.x + at.y) % 2 == 0;
+            Color::hex(if within < 0.55 { 0x2c1d3d } else { 0x6b3d35 })
+                .with_alpha(255 * u8::from(is_burnt))
+        })?;
         let shots = atlas.add(&asset!("shots.png")?.cut(Grid::new([16, 16]))?)?;
         let burning = shots.frames()[3..7].iter().map(|&frame| (frame, Duration::from_millis(70)));
         let burning = Animation::new(burning, Direction::Forward, None)?;
@@ -41,7 +48,7 @@ impl Fires {
         let halo =
             |radius: f64, color: u32| Light::new(radius).color(Color::hex(color)).shadows(false);
         let cooling = || Curve::steps(FLAME.map(Color::hex));
-        let flame = Particle::new(blob.lit(false)).tint(cooling()).scale([0.6, 1.0, 0.6, 0.15]);
+        let flame = Particle::new(blob.lit(false)).tint(cooling()).scale([0.7, 1.15, 0.7, 0.15]);
         let firefly =
             Particle::new(dot.tint(Color::hex(0xe8ff90))).opacity([0.0, 1.0, 0.5, 1.0, 0.0]);
         let firefly = firefly.light(halo(12.0, 0xffffff).falloff(Falloff::Sharp).intensity(0.9));
@@ -54,6 +61,7 @@ impl Fires {
             arrow: pool.add_look(arrow.light(halo(26.0, 0xff9040).intensity(0.7)))?,
             pool,
             log,
+            ashes,
         })
     }
 
@@ -62,7 +70,7 @@ impl Fires {
         let mut spread = |x: f64, y: f64| {
             DVec2::new(random.f64() * 2.0 - 1.0, random.f64() * 2.0 - 1.0) * DVec2::new(x, y)
         };
-        for _ in 0..2 {
+        for _ in 0..3 {
             let from = spread(6.0, 2.0);
             let rising = DVec2::new(-from.x * 1.4, -26.0) + spread(4.0, 9.0);
             let flame = Shot::new(self.flame).at(BONFIRE + from - DVec2::Y * 4.0).velocity(rising);
@@ -93,14 +101,15 @@ impl Fires {
     }
 
     pub fn draw(&self, scene: &mut Scene, time: f64) -> Result {
+        scene.draw(self.ashes.at(BONFIRE).layer(GROUND))?;
         for angle in [0.35, -0.35, FRAC_PI_2 * 2.0] {
             scene.draw(self.log.at(BONFIRE).angle(angle).layer(STANDING))?;
         }
         let wave = |speed: f64| libm::sin(time * speed);
         let (sway, flicker) =
             (DVec2::new(wave(5.3), wave(7.1)) * 0.8, wave(11.0) * 0.05 + wave(17.3) * 0.04);
-        let fire = Light::new(185.0).at(BONFIRE + sway).color(Color::hex(0xffa058)).height(54.0);
-        scene.draw_light(fire.intensity(1.45 + flicker).softness(2.0))?;
+        let fire = Light::new(185.0).at(BONFIRE + sway).color(Color::hex(0xffb060)).height(54.0);
+        scene.draw_light(fire.intensity(1.2 + flicker).softness(2.0))?;
         scene.draw_pool(&self.pool, time, AIR)
     }
 }

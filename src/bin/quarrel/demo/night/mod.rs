@@ -107,7 +107,7 @@ impl Stage for Night {
         let (time, (_, bands, dither)) = (host.time(), STYLES[self.style]);
         clothes::stream(&self.streamer, self.unattended)?;
         let moon = Sun::new(0.75, 0.55).color(Color::hex(0x1c2848));
-        let night = Lighting::new(Color::hex(0x20204c)).sun(moon).top_down(true).bevel(STANDING, 3);
+        let night = Lighting::new(Color::hex(0x282464)).sun(moon).top_down(true).bevel(STANDING, 3);
         // With nothing brighter or darker than white, the art shows as it was drawn.
         let day = Lighting::new(Color::WHITE).brightest(1.0);
         scene.set_lighting(if self.is_lit { night.bands(bands).dither(dither) } else { day })?;
