@@ -39,7 +39,7 @@ fn healthy(adapter: &Adapter) -> Outcome {
             Shader::Present => "presenting sRGB",
             Shader::Effects => "",
             _ => {
-                "fetch void placement rotation bounds tint add instancing pages styles figures clean shots"
+                "fetch void placement rotation bounds tint add instancing pages styles figures clean shots lights rich-lights"
             }
         };
         names.extend(stages.split_whitespace().map(|stage| format!("{shader}: {stage}")));

@@ -3,9 +3,7 @@
 use quarrel::*;
 
 use crate::support::{Outcome, Suite};
-use crate::{Case, Paths, bytes, on_the_cpu, random_lights, reference, same};
-
-pub const CASES: &[Case] = &[("lights", courtyard)];
+use crate::{Paths, bytes, on_the_cpu, random_lights, reference, same};
 
 const SEEDS: u64 = 14;
 
@@ -88,50 +86,6 @@ fn play(paths: &mut Paths) -> Outcome {
     }
     assert!(most[1] <= most[0] + most[0] / 8, "{most:?}");
     Ok(())
-}
-
-/// A torch, a lantern's cone and a low sun on a walled yard, with things that stand in it.
-fn courtyard() -> Result<Scene> {
-    let atlas = Atlas::new();
-    let tiles = atlas
-        .add(&Art::decode(include_bytes!("../../assets/town.png"))?.cut(Grid::new([16, 16]))?)?;
-    let tall = atlas.add(
-        &Art::decode(include_bytes!("../../assets/town-tall.png"))?.cut(Grid::new([32, 48]))?,
-    )?;
-    let mut map = Tilemap::new(&atlas, [16, 16])?;
-    map.add_sheet(&tiles)?;
-    let [ground, walls] = ["ground", "walls"].map(|name| map.add_layer(MapLayer::new(name)));
-    for cell in Rect::new(0, 0, 15, 9).pixels() {
-        map.set(ground, cell, Tile::new(if cell.x < 8 { 14 } else { cell.y as u32 % 4 }))?;
-        let is_wall =
-            cell.x == 7 && cell.y != 4 || cell.y == 1 && cell.x < 7 || cell == IVec2::new(2, 6);
-        map.set(walls, cell, is_wall.then_some(Tile::new(28)))?;
-    }
-    let mut scene = Scene::new(&atlas, [240, 135])?;
-    scene.set_layer(1, Layer::Y_SORTED)?;
-    let sun = Sun::new(0.9, 0.8).color(Color::hex(0x283048));
-    scene.set_lighting(
-        Lighting::new(Color::hex(0x202040))
-            .sun(sun)
-            .top_down(true)
-            .bevel(1, 3)
-            .bands(10)
-            .dither(0.5),
-    )?;
-    scene.draw_map(&map, [0.0, 0.0], 0.0)?;
-    scene.draw_walls(&map.walls(walls)?, [0.0, 0.0])?;
-    for (frame, at) in [(0, [172.0, 74.0]), (1, [206.0, 104.0]), (2, [36.0, 66.0])] {
-        scene.draw(
-            Sprite::new(tall.frame(frame)?).pivot([16.0, 48.0]).at(at).layer(1).casts(true),
-        )?;
-    }
-    scene.draw_light(
-        Light::new(130.0).at([76.0, 82.0]).color(Color::hex(0xffb060)).intensity(1.3).softness(4.0),
-    )?;
-    scene.draw_light(
-        Light::new(120.0).at([150.0, 128.0]).color(Color::hex(0x90c0ff)).cone(-0.8, 1.2),
-    )?;
-    Ok(scene)
 }
 
 /// Each of a light's numbers at its limit, seen at the rim, with a wall from one end of the world to the other.

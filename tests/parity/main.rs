@@ -145,7 +145,6 @@ fn main() -> std::process::ExitCode {
         characters::CASES,
         world::CASES,
         effects::CASES,
-        lights::CASES,
     ]
     .into_iter()
     .flatten()

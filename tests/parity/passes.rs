@@ -1,11 +1,14 @@
-//! Named scenes of surfaces, batches, source rectangles, blend modes and zoom.
+//! Named scenes of surfaces, batches, source rectangles, blend modes, zoom and lights.
 
 use quarrel::*;
 
 use crate::Case;
 
-pub const CASES: &[Case] =
-    &[("split-screen", split_screen), ("blends-and-masks", blends_and_masks)];
+pub const CASES: &[Case] = &[
+    ("split-screen", split_screen),
+    ("blends-and-masks", blends_and_masks),
+    ("lights", courtyard),
+];
 
 fn sheet(atlas: &Atlas, png: &[u8], cell: [u32; 2]) -> Result<Sheet> {
     atlas.add(&Art::decode(png)?.cut(Grid::new(cell))?)
@@ -89,6 +92,47 @@ fn blends_and_masks() -> Result<Scene> {
         view.draw(shield.frame(items.frame(0)?).at(middle))
     })?;
     scene.draw(Sprite::new(surface.frame()).at(cell(12)).tint(Color::WHITE.with_alpha(128)))?;
+    Ok(scene)
+}
+
+/// A torch, a lantern's cone and a low sun on a walled yard, with things that stand in it.
+fn courtyard() -> Result<Scene> {
+    let atlas = Atlas::new();
+    let tiles = sheet(&atlas, include_bytes!("../../assets/town.png"), [16, 16])?;
+    let tall = sheet(&atlas, include_bytes!("../../assets/town-tall.png"), [32, 48])?;
+    let mut map = Tilemap::new(&atlas, [16, 16])?;
+    map.add_sheet(&tiles)?;
+    let [ground, walls] = ["ground", "walls"].map(|name| map.add_layer(MapLayer::new(name)));
+    for cell in Rect::new(0, 0, 15, 9).pixels() {
+        map.set(ground, cell, Tile::new(if cell.x < 8 { 14 } else { cell.y as u32 % 4 }))?;
+        let is_wall =
+            cell.x == 7 && cell.y != 4 || cell.y == 1 && cell.x < 7 || cell == IVec2::new(2, 6);
+        map.set(walls, cell, is_wall.then_some(Tile::new(28)))?;
+    }
+    let mut scene = Scene::new(&atlas, [240, 135])?;
+    scene.set_layer(1, Layer::Y_SORTED)?;
+    let sun = Sun::new(0.9, 0.8).color(Color::hex(0x283048));
+    scene.set_lighting(
+        Lighting::new(Color::hex(0x202040))
+            .sun(sun)
+            .top_down(true)
+            .bevel(1, 3)
+            .bands(10)
+            .dither(0.5),
+    )?;
+    scene.draw_map(&map, [0.0, 0.0], 0.0)?;
+    scene.draw_walls(&map.walls(walls)?, [0.0, 0.0])?;
+    for (frame, at) in [(0, [172.0, 74.0]), (1, [206.0, 104.0]), (2, [36.0, 66.0])] {
+        scene.draw(
+            Sprite::new(tall.frame(frame)?).pivot([16.0, 48.0]).at(at).layer(1).casts(true),
+        )?;
+    }
+    scene.draw_light(
+        Light::new(130.0).at([76.0, 82.0]).color(Color::hex(0xffb060)).intensity(1.3).softness(4.0),
+    )?;
+    scene.draw_light(
+        Light::new(120.0).at([150.0, 128.0]).color(Color::hex(0x90c0ff)).cone(-0.8, 1.2),
+    )?;
     Ok(scene)
 }
 

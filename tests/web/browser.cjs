@@ -142,7 +142,7 @@ inPage("the SIMD renderer draws the goldens", "blank", "none", async ({ page }) 
 
 for (const kind of ["webgpu", "gl"]) {
   inPage(`${kind} draws the goldens`, "blank", kind, async ({ page }) => {
-    includes(await drawGoldens(page, kind), ["turns cpu", "turns quads", "turns tiles", "blends-and-tints tiles", "split-screen quads", "blends-and-masks tiles", "gliding tiles"]);
+    includes(await drawGoldens(page, kind), ["turns cpu", "turns quads", "turns tiles", "blends-and-tints tiles", "split-screen quads", "blends-and-masks tiles", "lights quads", "lights tiles", "gliding tiles"]);
   });
 
   // Firefox 153 gives a page no more animation frames once it has drawn on a destroyed WebGPU

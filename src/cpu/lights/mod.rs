@@ -169,7 +169,7 @@ fn load<S: Simd>(simd: S, words: &[u32]) -> Lanes<S> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn lit_colors<S: Simd>(
     field: &Field,
     [color, dark]: [Lanes<S>; 2],

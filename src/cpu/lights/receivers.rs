@@ -1,4 +1,7 @@
 //! The functions of `draw::light` on sixteen pixels at once.
+//!
+//! They must be inlined to get their caller's SIMD level. A browser has only one level and a small
+//! stack, so there the large ones are left as calls.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
@@ -13,14 +16,14 @@ use crate::draw::light::receiver::*;
 
 pub(super) type Lanes<S> = i32x16<S>;
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn gather<S: Simd>(words: &[u32], places: Lanes<S>) -> Lanes<S> {
     let indices = places.cast_unsigned().to_array();
     Lanes::from_fn(places.simd, |lane| words[indices[lane] as usize] as i32)
 }
 
 /// `above / below`, rounded down, for a result below 2^16. The floats' guess is off by one at most.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn quotient<S: Simd>(above: Lanes<S>, below: Lanes<S>) -> Lanes<S> {
     let guess: Lanes<S> = (above.to_float::<f32x16<S>>() / below.to_float::<f32x16<S>>()).to_int();
     let rest = above - guess * below;
@@ -28,7 +31,7 @@ fn quotient<S: Simd>(above: Lanes<S>, below: Lanes<S>) -> Lanes<S> {
 }
 
 /// The square root, rounded down, of up to 2^30.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn root<S: Simd>(square: Lanes<S>) -> Lanes<S> {
     let guess: Lanes<S> = square.to_float::<f32x16<S>>().sqrt().to_int();
     let rest = square - guess * guess;
@@ -40,7 +43,7 @@ pub(super) fn weighted<S: Simd>(value: Lanes<S>, weight: Lanes<S>) -> Lanes<S> {
     (value * weight + ONE / 2) >> 12
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn cell_index<S: Simd>(cells: &Cells, [x, y]: [Lanes<S>; 2]) -> Lanes<S> {
     let column = ((x - cells.corner.x) >> cells.bits).max(0).min(cells.count.x - 1);
     let row = ((y - cells.corner.y) >> cells.bits).max(0).min(cells.count.y - 1);
@@ -59,7 +62,7 @@ pub(super) struct Receivers<S: Simd> {
 }
 
 impl<S: Simd> Receivers<S> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(simd: S, [x, y]: [Lanes<S>; 2], relief: Lanes<S>, banding: &Banding) -> Self {
         let stands = (relief & STANDS as i32).simd_ne(0);
         let foot = ((relief >> 6) & 0x300) | ((relief >> 16) & 255);
@@ -85,7 +88,7 @@ impl<S: Simd> Receivers<S> {
     }
 
     /// The light that needs no list: the ambient light and the sun's.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn daylight(&self, field: &Field) -> [Lanes<S>; 3] {
         let IVec3 { x: red, y: green, z: blue } = field.ambient;
         let mut sum = [self.splat(red), self.splat(green), self.splat(blue)];
@@ -113,14 +116,14 @@ impl<S: Simd> Receivers<S> {
         self.add(sum, lamp.color, weights);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn add(&self, sum: &mut [Lanes<S>; 3], color: IVec3, weights: [Lanes<S>; 3]) {
         for channel in 0..3 {
             sum[channel] += weighted(self.splat(color[channel]), weights[channel]);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn banded(&self, field: &Field, weight: Lanes<S>) -> Lanes<S> {
         match field.banding {
             Banding { bands: ONE, .. } => weight,
@@ -130,7 +133,7 @@ impl<S: Simd> Receivers<S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn sunlight(&self, sun: &Sunlight, words: &[u32]) -> Lanes<S> {
         let cells = cell_index(&sun.cells, self.ground);
         let shade = (gather(&words[sun.shade as usize..], cells >> 2) >> ((cells & 3) << 3)) & 255;
@@ -144,7 +147,7 @@ impl<S: Simd> Receivers<S> {
     }
 
     /// See [`Lamp::weight_at`]. It is 0 outside `lanes`, or `None` if it is so everywhere.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn weight(
         &self,
         lamp: &Lamp,
@@ -189,7 +192,7 @@ impl<S: Simd> Receivers<S> {
         Some(reached.select(weight, self.splat(0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn shadowed(
         &self,
         lamp: &Lamp,
@@ -220,7 +223,7 @@ impl<S: Simd> Receivers<S> {
         behind.simd_gt(0).select(weighted(weight, share), weight)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn stencilled(&self, lit: &Lit, lamp: &Lamp, weight: Lanes<S>) -> [Lanes<S>; 3] {
         let (index, [x, y]) = (lamp.stencil as usize, self.ground);
         let (Stencil { bounds: Rect { min, max }, u, v }, shape) =
