@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use quarrel::*;
 
-use crate::passes::{SIZE, disc, scatter, time};
+use crate::passes::{MODES, SIZE, disc, scatter, time};
 
 fn point(rng: &mut Rng) -> DVec2 {
     DVec2::new(rng.f64(), rng.f64()) * SIZE.as_dvec2()
@@ -52,6 +52,16 @@ fn lit_ms(
         more(scene)
     };
     Ok(time(mode, atlas, record)?.0)
+}
+
+/// The first time over the second. They take turns and the best of each counts, so that the
+/// machine's drift cancels.
+fn ratio(measures: [impl Fn() -> Result<f64>; 2]) -> Result<f64> {
+    let mut best = [f64::INFINITY; 2];
+    for turn in 0..6 {
+        best[turn % 2] = best[turn % 2].min(measures[turn % 2]()?);
+    }
+    Ok(best[0] / best[1])
 }
 
 pub fn run() -> Result {
@@ -107,9 +117,13 @@ pub fn run() -> Result {
 
     let [small, large] = [1, 10].map(|times| map_walls(&atlas, UVec2::new(52, 34) * times));
     let (small, large, torches) = (small?, large?, lights(256, torch));
-    for (mode, usual) in [Mode::Cpu, Mode::Gpu].into_iter().zip(usual) {
-        let more = plain(mode, &lights(2560, torch), &many)? / usual;
-        let wider = plain(mode, &torches, &large)? / plain(mode, &torches, &small)?;
+    let crowded = lights(2560, torch);
+    for mode in MODES {
+        let more = ratio(
+            [(&crowded, &many), (&torches, &many)]
+                .map(|(lights, walls)| move || plain(mode, lights, walls)),
+        )?;
+        let wider = ratio([&large, &small].map(|walls| || plain(mode, &torches, walls)))?;
         println!(
             "\n{mode}: ten times the lights take {more:.1} times as long, and a map 100 times as large {wider:.2}"
         );

@@ -95,14 +95,20 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
             for y in min.y..max.y {
                 let at = (IVec2::new(left, y) - band.min).as_uvec2();
                 let start = at.y as usize * stride + at.x as usize;
-                let unlit = (load(simd, &pixels[start..][..len]) ^ twin(&twins.dark, start))
-                    & !ALPHA as i32;
-                if unlit.simd_ne(0).any_true() {
-                    let (y, relief) =
-                        (zero + zoom.unzoomed(y) + shift.y, twin(&twins.relief, start));
-                    let receivers = Receivers::new(simd, [x, y], relief, &field.banding);
-                    let (tiles, sum) =
-                        (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
+                let (pixels, dark) = (&mut pixels[start..][..len], twin(&twins.dark, start));
+                if ((load(simd, pixels) ^ dark) & !ALPHA as i32).simd_eq(0).all_true() {
+                    continue;
+                }
+                let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, twin(&twins.relief, start));
+                let receivers = Receivers::new(simd, [x, y], relief, &field.banding);
+                let (tiles, sum) =
+                    (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
+                if field.listed(tiles[0]).is_empty() && tiles.simd_eq(tiles[0]).all_true() {
+                    store(
+                        lit_colors(field, [load(simd, pixels), dark], sum, receivers.threshold),
+                        pixels,
+                    );
+                } else {
                     rows.push(Row { receivers, tiles, waiting: u16::MAX, sum });
                     starts.push(start);
                 }
@@ -111,12 +117,7 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
             for (row, &start) in rows.iter().zip(&starts) {
                 let pixels = &mut pixels[start..][..len];
                 let colors = [load(simd, pixels), twin(&twins.dark, start)];
-                let lit =
-                    lit_colors(field, colors, row.sum, row.receivers.threshold).cast_unsigned();
-                match <&mut [u32; SIDE]>::try_from(&mut *pixels) {
-                    Ok(whole) => lit.store_array(whole),
-                    Err(_) => pixels.copy_from_slice(&lit.as_array()[..len]),
-                }
+                store(lit_colors(field, colors, row.sum, row.receivers.threshold), pixels);
             }
             rows.clear();
             starts.clear();
@@ -130,15 +131,14 @@ fn add_lamps<S: Simd>(simd: S, lit: &Lit, rows: &mut [Row<S>]) {
     let (field, words) = (&*lit.field, lit.field.words.words());
     while let Some(row) = rows.iter().find(|row| row.waiting != 0) {
         let tile = row.tiles[row.waiting.trailing_zeros() as usize];
-        let list = field.lists as usize + tile as usize;
-        let list = &words[words[list] as usize..words[list + 1] as usize];
+        let list = field.listed(tile);
         // For each row: its lanes in this tile, and the first and the last row of ground under those.
         let (mut lanes, mut top, mut bottom) = ([0; SIDE], [i32::MAX; SIDE], [i32::MIN; SIDE]);
         for (index, row) in rows.iter_mut().enumerate() {
             let (inside, y) = (row.tiles.simd_eq(tile), row.receivers.ground[1]);
             lanes[index] = inside.to_bitmask() as u16;
             row.waiting &= !lanes[index];
-            if lanes[index] != 0 && !list.is_empty() {
+            if lanes[index] != 0 {
                 (top[index], bottom[index]) = (y.reduce_min(), y.reduce_max());
             }
         }
@@ -166,6 +166,14 @@ fn load<S: Simd>(simd: S, words: &[u32]) -> Lanes<S> {
     match bytemuck::cast_slice(words).try_into() {
         Ok(whole) => Lanes::load_array_ref(simd, whole),
         Err(_) => Lanes::from_fn(simd, |lane| words.get(lane).map_or(0, |&word| word as i32)),
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(lanes: Lanes<S>, words: &mut [u32]) {
+    match <&mut [u32; SIDE]>::try_from(&mut *words) {
+        Ok(whole) => lanes.cast_unsigned().store_array(whole),
+        Err(_) => words.copy_from_slice(&lanes.cast_unsigned().as_array()[..words.len()]),
     }
 }
 

@@ -176,6 +176,13 @@ impl Lit {
 }
 
 impl Field {
+    /// A tile's list: the indices of its lamps, each perhaps with [`UNOBSTRUCTED`].
+    #[inline(always)]
+    pub fn listed(&self, tile: i32) -> &[u32] {
+        let (words, start) = (self.words.words(), self.lists as usize + tile as usize);
+        &words[words[start] as usize..words[start + 1] as usize]
+    }
+
     fn colored(&self, color: IVec3, weights: IVec3, receiver: &Receiver) -> IVec3 {
         let weights = weights.map(|weight| self.banding.banded(weight, receiver.threshold));
         (color * weights + ONE / 2) >> 12

@@ -57,19 +57,18 @@ impl Seen {
         let (last, half) = (first + (side_of(self.to) + 4 - first) % 4, (bins / 2) as f64);
         for side in first..=last {
             // Turned so that x is the depth.
-            let [from, to] =
-                [self.from, self.to].map(|it| [it, -it.perp(), -it, it.perp()][side % 4]);
+            let turn = [DVec2::X, DVec2::NEG_Y, DVec2::NEG_X, DVec2::Y][side % 4];
+            let (from, to) = (turn.rotate(self.from), turn.rotate(self.to));
             let along = (to - from) / self.area;
             let nearness = |slope: f64| along.y - slope * along.x;
             let end = |point: DVec2| (point.y / point.x, 1.0 / point.x);
             let (low, at_low) = if side == first { end(from) } else { (-1.0, nearness(-1.0)) };
             let (high, at_high) = if side == last { end(to) } else { (1.0, nearness(1.0)) };
-            let [low, high] =
-                [low, high].map(|slope| (((slope + 1.0) * half) as usize).min(bins - 1));
-            let (low, high) = (low.min(high), low.max(high));
+            let bin = |slope: f64| (((slope + 1.0) * half) as u32 as usize).min(bins - 1);
+            let (low, high) = (bin(low.min(high)), bin(low.max(high)));
             // Each bin takes the nearer of its two ends.
             let step = -along.x / half;
-            let start = (nearness(low as f64 / half - 1.0) + step.max(0.0)) as f32;
+            let start = (nearness(f64::from(low as u32) / half - 1.0) + step.max(0.0)) as f32;
             let (step, nearest, offset) =
                 (step as f32, at_low.max(at_high) as f32, side % 4 * bins + low);
             for (index, bin) in map[offset..=offset + high - low].iter_mut().enumerate() {

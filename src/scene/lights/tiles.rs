@@ -45,46 +45,47 @@ pub(super) fn list(
             if offset.length_squared() >= lamp.reach.into() && lamp.reach != i32::MAX {
                 continue;
             }
-            let mark = if lamp.flags & SHADOWED == 0 {
-                Some(0)
-            } else {
-                mark_for(lamp, maps, pixels, nearest)
-            };
+            let mark =
+                if lamp.flags & SHADOWED == 0 { Some(0) } else { mark_for(lamp, maps, pixels) };
             listings.extend(mark.map(|mark| [(row * tiles.count.x + column) as u32, index | mark]));
         }
     }
 }
 
 /// `None` if all of `pixels` are in shadow, and [`UNOBSTRUCTED`] if none is in any.
-fn mark_for(lamp: &Lamp, maps: &[u32], pixels: Rect, nearest: IVec2) -> Option<u32> {
+fn mark_for(lamp: &Lamp, maps: &[u32], pixels: Rect) -> Option<u32> {
     if pixels.grown(2).contains(lamp.center) {
         return Some(0);
     }
-    let (first, last, count) = (pixels.min, pixels.max - 1, 8 * lamp.half_side);
-    let corners = [first, last, first.with_x(last.x), first.with_y(last.y)];
-    let corners = corners.map(|corner| bin_of(lamp.ray_to(corner), lamp.half_side));
-    // Bins are counted from the first corner's, the short way round.
-    let turns = corners.map(|(bin, _)| match bin - corners[0].0 {
-        turn if 2 * turn > count => turn - count,
-        turn if 2 * turn < -count => turn + count,
-        turn => turn,
-    });
-    let (low, high) =
-        turns.into_iter().fold((0, 0), |(low, high), turn| (low.min(turn), high.max(turn)));
-    let start = (corners[0].0 + low + if corners[0].0 + low < 0 { count } else { 0 }) as usize;
-    let (end, count) = (start + (high - low + 1) as usize, count as usize);
-    let (mut least, mut most, mut any) = (i32::MAX, 0, 0);
-    for map in maps.chunks(count) {
-        for &word in map[start..end.min(count)].iter().chain(&map[..end.saturating_sub(count)]) {
-            let depth = (word & 0xffff) as i32;
-            (least, most, any) = (least.min(depth), most.max(depth), any | word);
+    // The corners that are the first and the last, clockwise round the lamp.
+    let (min, max) = (lamp.ray_to(pixels.min), lamp.ray_to(pixels.max - 1));
+    let ends = |low: i32, high: i32, rises: bool, falls: bool| match (rises, falls) {
+        (true, _) => [low, high],
+        (_, true) => [high, low],
+        _ if low > 0 => [low, low],
+        _ => [high, high],
+    };
+    let [x, y] =
+        [ends(min.x, max.x, max.y < 0, min.y > 0), ends(min.y, max.y, min.x > 0, max.x < 0)];
+    let bin = |end: usize| bin_of(IVec2::new(x[end], y[end]), lamp.half_side).0 as usize;
+    let (first, last) = (bin(0), bin(1));
+
+    let depth = |ray: IVec2| ray.max_element() >> (RAY_BITS - DEPTH_BITS);
+    let (nearest, farthest) = (depth(min.max(-max)), depth(max.max(-min)));
+    let (mut is_lit, mut is_shaded) = (0, 0);
+    for map in maps.chunks(8 * lamp.half_side as usize) {
+        let parts =
+            if first <= last { [&map[first..=last], &[]] } else { [&map[first..], &map[..=last]] };
+        for part in parts {
+            // Only the signs count. So written, the loop needs no more than any CPU's vectors have.
+            for &word in part {
+                let (shadow, penumbra) = ((word & 0xffff) as i32, (word >> 26) as i32);
+                is_lit |= nearest - shadow;
+                is_shaded |= (shadow - farthest - 1) | -penumbra;
+            }
         }
     }
-    let depth = |ray: i32| ray >> (RAY_BITS - DEPTH_BITS);
-    let farthest = corners.into_iter().fold(0, |farthest, (_, ray)| farthest.max(depth(ray)));
-    // A pixel beside the nearest one may be nearer still to where the rays start.
-    let nearest = depth(lamp.ray_to(nearest).abs().max_element() - (1 << RAY_BITS));
-    (nearest < most).then_some(if farthest < least && any >> 26 == 0 { UNOBSTRUCTED } else { 0 })
+    (is_lit < 0).then_some(if is_shaded < 0 { 0 } else { UNOBSTRUCTED })
 }
 
 /// Appends the lists, as [`Field::lists`](crate::draw::light::field::Field::lists) describes them,

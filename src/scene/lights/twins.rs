@@ -79,8 +79,10 @@ fn twin_of(
     let (mut sprites, mut needs) =
         (Sprites { stamp: fresh_stamp(), instances, ..Sprites::default() }, None);
     let runs = pass.runs.iter().map(|run| (run, &pass.settings[run.setting as usize]));
-    // Its runs hold each of its own sprites once, in order.
-    for (run, setting) in runs.filter(|(_, setting)| setting.source == 0) {
+    // These hold each of its own sprites once. Only the picture of an effect on layers is out of order.
+    let mut runs: Vec<_> = runs.filter(|(_, setting)| setting.source == 0).collect();
+    runs.sort_by_key(|(run, _)| run.items.start);
+    for (run, setting) in runs {
         for index in run.items.start as usize..run.items.end as usize {
             let pose = own.instances[index].pose_of(IVec2::ZERO);
             let Details { shape, style, entry } = tables.details_of(&pose);

@@ -58,7 +58,7 @@ impl Fires {
             flame: pool.add_look(flame)?,
             ember: pool.add_look(Particle::new(dot).tint(cooling()))?,
             firefly: pool.add_look(firefly)?,
-            arrow: pool.add_look(arrow.light(halo(26.0, 0xff9040).intensity(0.7)))?,
+            arrow: pool.add_look(arrow.light(halo(26.0, 0xff9040).intensity(0.5)))?,
             pool,
             log,
             ashes,

@@ -17,7 +17,7 @@ const STANDING: i32 = 1;
 const AIR: i32 = 2;
 
 const BONFIRE: DVec2 = DVec2::new(248.0, 168.0);
-const RUIN: DVec2 = DVec2::new(456.0, 116.0);
+const RUIN: DVec2 = DVec2::new(444.0, 118.0);
 const DANCERS: u32 = 9;
 /// Each style's name, bands and dither.
 const STYLES: [(&str, u32, f64); 3] =
@@ -124,7 +124,7 @@ impl Stage for Night {
             scene.draw_character(dancer.sprite().at(at).layer(STANDING).casts(true), dancer)?;
         }
 
-        let wisp = RUIN + DVec2::new(libm::sin(time * 0.6) * 6.0, libm::sin(time * 0.9) * 12.0);
+        let wisp = RUIN + DVec2::new(libm::sin(time * 0.6) * 14.0, libm::sin(time * 0.9) * 12.0);
         scene.draw(self.wisp.at(wisp - DVec2::Y * 6.0))?;
         scene.draw_light(
             Light::new(170.0)
