@@ -86,8 +86,7 @@ pub fn run() -> Result {
         Ok::<_, Error>([cpu, gpu])
     };
     row("16 shadowed lights, 200 pieces of wall", &|mode| plain(mode, &lights(16, torch), &few))?;
-    let usual =
-        row("256 shadowed lights, 1,000 pieces", &|mode| plain(mode, &lights(256, torch), &many))?;
+    row("256 shadowed lights, 1,000 pieces", &|mode| plain(mode, &lights(256, torch), &many))?;
     row("The same with soft shadows", &|mode| {
         plain(mode, &lights(256, torch.softness(4.0)), &many)
     })?;

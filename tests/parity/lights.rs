@@ -1,5 +1,7 @@
 //! Lighting: a named scene, random ones, and the limits.
 
+use std::f64::consts::PI;
+
 use quarrel::*;
 
 use crate::support::{Outcome, Suite};
@@ -103,7 +105,7 @@ fn largest() -> Result<Scene> {
     scene.draw_walls(&walls, [0.0, 0.0])?;
     scene.draw(ball.at(middle))?;
     for step in 0..12 {
-        let angle = f64::from(step) * 0.5236;
+        let angle = f64::from(step) * PI / 6.0;
         let way = DVec2::new(libm::cos(angle), libm::sin(angle));
         let light = Light::new(most)
             .at(middle + way * (most - 10.0))
@@ -111,7 +113,7 @@ fn largest() -> Result<Scene> {
             .intensity(limits::INTENSITY);
         let light = light.falloff([Falloff::None, Falloff::Linear][step as usize % 2]);
         scene.draw_light(
-            light.cone(angle + 3.14, 0.02).softness([0.0, 9.0, most][step as usize % 3]),
+            light.cone(angle + PI, 0.02).softness([0.0, 9.0, most][step as usize % 3]),
         )?;
     }
     Ok(scene)

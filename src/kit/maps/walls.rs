@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use crate::{Batch, Color, Sprite, Tile, TileKind, checked};
+use crate::{Batch, Color, IntoPoint, Sprite, Tile, TileKind, checked};
 use crate::{MapGrid, MapObject, ObjectShape, Orientation, Rect, Result, Stagger, Tilemap, Walls};
 
 /// Sides of the polygon that stands for an ellipse.
@@ -72,7 +72,7 @@ impl Tilemap {
     /// Makes the art of a layer's tiles and tile objects [cast](crate::Sprite::casts), for a map that
     /// is drawn at a position. [Draw](crate::Scene::draw_batch) the batch on the layer that they are
     /// drawn on: it shows nothing itself. It suits trees and props, where walls suit buildings.
-    pub fn casters(&self, layer: usize, at: impl Into<DVec2>) -> Result<Batch> {
+    pub fn casters<K>(&self, layer: usize, at: impl IntoPoint<K>) -> Result<Batch> {
         let origin = checked::pixel("the map's position", at)?
             + checked::pixel("a map layer's offset", self.layer_origin(layer))?;
         let (mut batch, raised) =

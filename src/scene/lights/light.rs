@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, IVec2, IVec3};
 use crate::draw::light::lamp::*;
 use crate::math::fixed::direction;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, half_up, nearest};
-use crate::{Color, Error, Rect, Result, Sprite, limits};
+use crate::{Color, Error, IntoPoint, Rect, Result, Sprite, limits};
 
 /// How a light fades, at a share d of its radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,8 +88,8 @@ impl Light {
     /// Where it is, in world pixels. Its glow moves by whole pixels, as a sprite does, and its
     /// shadows by 64ths.
     #[inline]
-    pub fn at(mut self, at: impl Into<DVec2>) -> Self {
-        self.beam.at = at.into();
+    pub fn at<K>(mut self, at: impl IntoPoint<K>) -> Self {
+        self.beam.at = at.into_point();
         self
     }
 

@@ -38,7 +38,7 @@ use crate::draw::block::{Block, Family};
 use crate::draw::light::lamp::ONE;
 use crate::draw::pass::{Pass, Setting, Stance};
 use crate::math::quantize::{self, both_within};
-use crate::{Layer, Rect, Result, Scene, limits};
+use crate::{IntoPoint, Layer, Rect, Result, Scene, limits};
 
 /// What a scene keeps from frame to frame for its lighting.
 #[derive(Default)]
@@ -115,9 +115,9 @@ impl Scene {
     /// has been drawn so far. 1 leaves a colour as it is.
     ///
     /// It is the very light that the picture has at that pixel, and the position may be off the canvas.
-    pub fn light_at(&self, position: impl Into<DVec2>) -> Result<[f64; 3]> {
+    pub fn light_at<K>(&self, position: impl IntoPoint<K>) -> Result<[f64; 3]> {
         let position =
-            both_within("the position to find the light at", position.into(), limits::WORLD)?;
+            both_within("the position to find the light at", position.into_point(), limits::WORLD)?;
         let Some(lighting) = self.lighting() else { return Ok([1.0; 3]) };
         let pixel = position.floor().as_ivec2() - self.world_camera();
         let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);

@@ -16,7 +16,9 @@ use crate::math::quantize;
 use crate::scene::CurrentLayer;
 use crate::scene::recording::{Depth, check_room};
 use crate::scene::sprite::Appearance;
-use crate::{Color, Error, Light, Part, Pick, Rect, Result, Scene, Sprite, Walls, limits};
+use crate::{
+    Color, Error, IntoPoint, Light, Part, Pick, Rect, Result, Scene, Sprite, Walls, limits,
+};
 
 #[derive(Default)]
 pub(in crate::scene) struct Lights {
@@ -84,8 +86,8 @@ impl Scene {
 
     /// Lets walls block the lights, until the scene is cleared. Their origin goes to a world
     /// position, which is rounded as a map's is.
-    pub fn draw_walls(&mut self, walls: &Walls, at: impl Into<DVec2>) -> Result {
-        let offset = quantize::pixel("the walls' position", at.into())? - self.world_camera();
+    pub fn draw_walls<K>(&mut self, walls: &Walls, at: impl IntoPoint<K>) -> Result {
+        let offset = quantize::pixel("the walls' position", at.into_point())? - self.world_camera();
         if self.lighting.is_some() {
             self.recording.lights.walls.push((walls.clone(), offset));
         }

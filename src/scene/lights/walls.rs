@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use super::light::Beam;
 use super::tree::BoxTree;
 use crate::math::quantize::{both_within, half_up};
-use crate::{Error, Rect, Result, limits};
+use crate::{Error, IntoPoint, Rect, Result, limits};
 
 /// Lines and solid shapes that block light. They are not drawn. Make them once, and give them to
 /// [`Scene::draw_walls`](crate::Scene::draw_walls) in each frame: only those near a light that can
@@ -77,13 +77,13 @@ impl Walls {
     }
 
     /// Adds a thin wall through some points, in pixels. To close it, end with the first point.
-    pub fn add_line(&mut self, points: impl IntoIterator<Item = impl Into<DVec2>>) -> Result {
+    pub fn add_line<K>(&mut self, points: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result {
         self.add(&corners(points)?, EdgeKind::Line)
     }
 
     /// Adds a polygon, whose corners may go either way round. Light falls on its near side, and
     /// its shadow starts behind it.
-    pub fn add_solid(&mut self, corners: impl IntoIterator<Item = impl Into<DVec2>>) -> Result {
+    pub fn add_solid<K>(&mut self, corners: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result {
         let mut ring = self::corners(corners)?;
         ring.extend(ring.first().copied());
         let turn = |pair: &[IVec2]| i128::from(pair[0].as_i64vec2().perp_dot(pair[1].as_i64vec2()));
@@ -95,7 +95,10 @@ impl Walls {
 
     /// Adds a part of the outline of something solid, going clockwise round it on the screen. That
     /// makes shapes with holes, or a large one piece by piece.
-    pub fn add_outline(&mut self, points: impl IntoIterator<Item = impl Into<DVec2>>) -> Result {
+    pub fn add_outline<K>(
+        &mut self,
+        points: impl IntoIterator<Item = impl IntoPoint<K>>,
+    ) -> Result {
         self.add(&corners(points)?, EdgeKind::Solid)
     }
 
@@ -119,12 +122,12 @@ impl Walls {
     }
 }
 
-fn corners(points: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<Vec<IVec2>> {
+fn corners<K>(points: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result<Vec<IVec2>> {
     let corner = |point: DVec2| {
         let steps = both_within("a wall's corner", point, limits::WORLD)? * f64::from(Beam::STEPS);
         Ok(IVec2::new(half_up(steps.x), half_up(steps.y)))
     };
-    points.into_iter().map(Into::into).map(corner).collect()
+    points.into_iter().map(IntoPoint::into_point).map(corner).collect()
 }
 
 impl std::fmt::Debug for Walls {
