@@ -1,0 +1,200 @@
+//! Gives a lit pass the sprites of its [twins](crate::draw::light::Twin), where they are not its own.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::IVec2;
+
+use super::baking::{Baked, bake};
+use super::memo::Memo;
+use crate::draw::blend::{ALPHA, WHITE};
+use crate::draw::block::{Block, fresh_stamp};
+use crate::draw::light::maps::Mapped;
+use crate::draw::light::receiver::{FOOT_PERIOD, TALLEST, standing};
+use crate::draw::pass::{Pass, Sprites, Stance};
+use crate::draw::place::{Ink, place};
+use crate::draw::records::*;
+use crate::draw::tables::{ArtTable, Details, Entry, Tables};
+use crate::scene::sprite::Appearance;
+
+/// Normals turn with their sprite in steps of 2 to this power: a 64th of a turn.
+const ANGLE_STEP_BITS: u32 = 14;
+/// The byte of relief that a tint gives.
+const TINTED: u32 = 0x00ff_0000;
+
+/// One of a pass's own sprites.
+struct Item<'a> {
+    pose: Pose,
+    appearance: Appearance,
+    entry: &'a Entry,
+    stance: Stance,
+    /// Whether it takes light, and has any colour of its own to take it with.
+    is_lit: bool,
+}
+
+impl Item<'_> {
+    fn has(&self, map: fn(&Mapped) -> bool) -> bool {
+        self.is_lit && has(self.entry, map)
+    }
+}
+
+fn has(entry: &Entry, map: fn(&Mapped) -> bool) -> bool {
+    entry.maps.as_ref().is_some_and(|maps| maps.iter().any(map))
+}
+
+/// The art of a twin: the pass's, and what has been baked from that.
+struct TwinArt<'a> {
+    table: ArtTable,
+    tables: Tables<'a>,
+    memo: &'a mut Memo<Arc<Block>>,
+    /// The baked entries, by the entry and the palette that they stand for.
+    added: HashMap<(u32, u32, Baked), u32>,
+}
+
+impl TwinArt<'_> {
+    /// Gives an item baked texels.
+    fn bake(&mut self, Item { appearance, entry, .. }: &mut Item<'_>, what: Baked) {
+        let Self { table, tables, memo, added } = self;
+        let (index, palette) = (appearance.shape.entry(), appearance.style.palette);
+        let index = *added.entry((index, palette, what)).or_insert_with(|| {
+            let flags = entry.frame.flags & (SOLID | SHEER);
+            let frame = FrameEntry { flags, ..entry.frame.with_visible(entry.frame.visible()) };
+            let texels = Some(bake(tables, (index, palette), what, memo));
+            table.entries.push(Entry { hints: entry.hints.clone(), ..Entry::new(frame, texels) });
+            table.entries.len() as u32 - 1
+        });
+        *appearance = appearance.of_plain_frame(index);
+    }
+}
+
+/// A pass whose own sprites are those of `pass` after `change`, if that says that any matters.
+fn twin_of(
+    pass: &Pass,
+    memo: &mut Memo<Arc<Block>>,
+    mut change: impl FnMut(&mut Item<'_>, &mut TwinArt<'_>) -> bool,
+) -> Option<Pass> {
+    let (own, tables) = (&pass.sprites, pass.source(0).tables);
+    let mut art = TwinArt { table: pass.art.clone(), tables, memo, added: HashMap::default() };
+    let instances = Vec::with_capacity(own.instances.len());
+    let (mut sprites, mut needs) =
+        (Sprites { stamp: fresh_stamp(), instances, ..Sprites::default() }, None);
+    let runs = pass.runs.iter().map(|run| (run, &pass.settings[run.setting as usize]));
+    // These hold each of its own sprites once. Only the picture of an effect on layers is out of order.
+    let mut runs: Vec<_> = runs.filter(|(_, setting)| setting.source == 0).collect();
+    runs.sort_by_key(|(run, _)| run.items.start);
+    for (run, setting) in runs {
+        for index in run.items.start as usize..run.items.end as usize {
+            let pose = own.instances[index].pose_of(IVec2::ZERO);
+            let Details { shape, style, entry } = tables.details_of(&pose);
+            let appearance = Appearance {
+                flags: pose.flags,
+                shape,
+                style: Style { frame: shape.entry(), ..style },
+            };
+            let stance = own.stances.get(index).copied().unwrap_or_default();
+            let is_lit = setting.lit && pose.flags & (UNLIT | MULTIPLY) == 0;
+            let mut item = Item { pose, appearance, entry, stance, is_lit };
+            if change(&mut item, &mut art) {
+                *needs.get_or_insert(pass.needs) |= item.appearance.flags & (STYLED | UNLIT);
+            }
+            let (flags, index) =
+                (item.appearance.flags, item.appearance.write(&mut sprites.details));
+            sprites.instances.push(Instance::new(Pose { flags, index, ..item.pose }));
+        }
+    }
+    let mut twin = needs.map(|needs| Pass {
+        family: pass.family.clone(),
+        size: pass.size,
+        zoom: pass.zoom,
+        sprites,
+        art: art.table,
+        residents: pass.residents.clone(),
+        settings: pass.settings.clone(),
+        runs: pass.runs.clone(),
+        needs,
+        touched: pass.touched,
+        ..Pass::default()
+    })?;
+    twin.find_made();
+    Some(twin)
+}
+
+/// Makes those twins of the pass that it needs.
+pub(super) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
+    if pass.lit.is_none() {
+        return;
+    }
+    let (glowing, relief) = (glowing(pass, memo), relief(pass, memo));
+    // Its pipelines draw the twins too.
+    pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
+    if let Some(lit) = &mut pass.lit {
+        (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
+    }
+}
+
+/// In the dark, a sprite that glows is an unlit one whose other texels are black.
+fn glowing(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+    let glows = |it: &Mapped| it.glow.is_some();
+    pass.art.entries.iter().find(|entry| has(entry, glows))?;
+    twin_of(pass, memo, |item, art| {
+        let matters = item.has(glows);
+        if matters {
+            art.bake(item, Baked::Glow);
+            let Appearance { flags, style, .. } = &mut item.appearance;
+            (*flags, style.flash, style.outline) =
+                (*flags | UNLIT, style.flash & ALPHA, style.outline & ALPHA);
+        }
+        matters
+    })
+}
+
+fn relief(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+    let slopes = |it: &Mapped| it.normals.is_some();
+    if pass.sprites.stances.is_empty() && !pass.art.entries.iter().any(|entry| has(entry, slopes)) {
+        return None;
+    }
+    let mut has_begun = false;
+    let twin = twin_of(pass, memo, |item, art| {
+        let Item { pose, stance: Stance { foot, bevel }, is_lit, .. } = *item;
+        let has_normals = bevel != 0 || item.has(slopes);
+        let is_opaque = pose.flags & (ADD | MODAL) == 0 && pose.tint >= ALPHA;
+        if !(is_lit && is_opaque && (has_normals || foot.is_some())) {
+            // Before the first sprite with any relief, it would only draw black on black.
+            item.pose.tint &= if has_begun { ALPHA } else { 0 };
+            return false;
+        }
+        let word =
+            foot.and_then(|foot| held_foot(&pose, &art.tables, foot)).map_or(ALPHA, standing);
+        let plain = if has_normals { word | TINTED } else { word };
+        if has_normals {
+            let angle =
+                (pose.angle + (1 << ANGLE_STEP_BITS >> 1)) >> ANGLE_STEP_BITS << ANGLE_STEP_BITS;
+            art.bake(
+                item,
+                Baked::Relief { angle, flips: pose.flags & (FLIP_X | FLIP_Y), bevel, base: plain },
+            );
+            (item.appearance.style.flash, item.pose.tint) = (0, word | !TINTED);
+        } else {
+            (item.appearance.style.flash, item.pose.tint) = (word, WHITE);
+            item.appearance.flags |= STYLED;
+        }
+        if item.appearance.style.outline >= ALPHA {
+            item.appearance.style.outline = plain;
+        }
+        has_begun = true;
+        true
+    });
+    twin.map(|twin| Pass { needs: twin.needs & !(SHEER | ADD), ..twin })
+}
+
+/// The foot, within what relief can hold: a sprite that is too tall stands higher up, and one that
+/// reaches too far below its foot lies flat.
+pub(super) fn held_foot(pose: &Pose, tables: &Tables<'_>, foot: i32) -> Option<i32> {
+    let (tallest, deepest) = (TALLEST as i32, (FOOT_PERIOD - TALLEST - 1) as i32);
+    if (foot - pose.position.y).abs() + tables.reach_of(pose) as i32 <= deepest {
+        return Some(foot);
+    }
+    let bounds = place(pose, tables, Ink::Color).bounds;
+    let foot = foot.min(bounds.min.y + tallest);
+    (bounds.max.y - foot <= deepest).then_some(foot)
+}

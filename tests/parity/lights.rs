@@ -1,0 +1,131 @@
+//! Lighting: a named scene, random ones, and the limits.
+
+use std::f64::consts::PI;
+
+use quarrel::*;
+
+use crate::support::{Outcome, Suite};
+use crate::{Paths, bytes, on_the_cpu, random_lights, reference, same};
+
+const SEEDS: u64 = 14;
+
+pub fn add(suite: &mut Suite) {
+    fn each_scene(mut check: impl FnMut(&Scene, bool) -> Outcome) -> Outcome {
+        (0..2 * SEEDS).try_for_each(|seed| {
+            let checked = check(&random_lights::scene(seed, seed >= SEEDS)?, seed >= SEEDS);
+            checked.map_err(|error| {
+                format!("seed {seed}: {}", error.message().unwrap_or_default()).into()
+            })
+        })
+    }
+    suite.anywhere("random lights", || each_scene(|scene, _| on_the_cpu(scene)));
+    suite.on_each_adapter("random lights", |adapter| {
+        let mut on_quads = 0;
+        Paths::with(adapter, |paths| {
+            each_scene(|scene, _| paths.check(scene).map(|drew| on_quads += u32::from(drew)))
+        })?;
+        assert!(on_quads >= 5, "quads drew only {on_quads} scenes");
+        Ok(())
+    });
+    for (name, scene) in
+        [("the largest lights", largest as fn() -> _), ("thousands of lights", thousands)]
+    {
+        suite.anywhere(name, move || on_the_cpu(&scene()?));
+        suite.on_each_adapter(name, move |adapter| {
+            Paths::with(adapter, |paths| paths.check(&scene()?).map(|drew| assert!(drew)))
+        });
+    }
+    suite.on_each_adapter("lights over many frames", |adapter| Paths::with(adapter, play));
+    suite.on_each_adapter("65,536 lights on one spot", |adapter| {
+        let mut scene = Scene::new(&Atlas::new(), [4, 4])?;
+        scene.set_background(Color::WHITE);
+        scene.set_lighting(Lighting::new(Color::hex(0x408020)))?;
+        let light = Light::new(9.0).falloff(Falloff::None);
+        (0..1 << 16).try_for_each(|index| {
+            scene.draw_light(light.intensity(if index < 1 << 15 { 8 } else { -8 }))
+        })?;
+        let (device, queue) = crate::open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+        let mut renderer = Renderer::on_device(&device, &queue, Mode::Gpu);
+        renderer.set_self_check(false);
+        let got = bytes(&mut renderer, &scene)?;
+        assert_eq!(got.get([1, 1]), Some(Color::hex(0x408020)));
+        // A software driver would end the loop early, and leave the frame to the CPU.
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        assert_eq!(renderer.stats().renderer == Mode::Cpu, is_software);
+        same("gpu", &got, &reference(&scene)?)
+    });
+}
+
+/// One scene plays on while lights come and go, a sprite turns, and its normal map is replaced.
+/// What the GPU keeps must not grow.
+fn play(paths: &mut Paths) -> Outcome {
+    let (atlas, mut rng) = (Atlas::new(), fastrand::Rng::with_seed(7));
+    let mut noise =
+        || Image::from_fn([12, 12], |_| Color::hex(rng.u32(..1 << 24))).map(ArtFrame::from);
+    let [slab, normals] = [atlas.add_frame(&noise()?, 0.0)?, atlas.add_frame(&noise()?, 0.0)?];
+    atlas.set_normals(&[slab], &[normals])?;
+    let (mut scene, mut pool) = (Scene::new(&atlas, [48, 32])?, Pool::new(&atlas, 99)?);
+    let look = pool.add_look(Particle::new(slab).light(Light::new(9.0).shadows(false)))?;
+    scene.set_background(Color::WHITE);
+    let (mut canvas, mut most) = (Canvas::new(), [0; 2]);
+    for frame in 0..600 {
+        let time = f64::from(frame) / 10.0;
+        scene.clear();
+        scene.set_camera(Camera::gliding([time % 3.0, 0.0]))?;
+        scene.set_lighting((frame % 50 != 49).then(|| Lighting::new(Color::hex(0x303030))))?;
+        atlas.replace(normals, &noise()?, 0.0)?;
+        pool.spawn(time, Shot::new(look).velocity([30.0, 4.0]).life(2.0))?;
+        scene.draw_pool(&pool, time, 0)?;
+        scene.draw(Sprite::new(slab).at([24.0, 20.0]).angle(time).casts(true))?;
+        for index in (0..frame % 7).filter(|_| frame % 50 != 49) {
+            scene.draw_light(Light::new(30.0).at([f64::from(index) * 8.0, 30.0]).intensity(0.3))?;
+        }
+        if frame % 37 == 0 || frame % 50 == 0 {
+            paths.check(&scene)?;
+        }
+        let held = paths.quads.draw(&scene, &mut canvas)?.gpu_bytes;
+        most[frame as usize / 300] = held.max(most[frame as usize / 300]);
+    }
+    assert!(most[1] <= most[0] + most[0] / 8, "{most:?}");
+    Ok(())
+}
+
+/// Each of a light's numbers at its limit, seen at the rim, with a wall from one end of the world to the other.
+fn largest() -> Result<Scene> {
+    let (atlas, most) = (Atlas::new(), limits::LIGHT_RADIUS);
+    let ball = Image::from_fn([9, 9], |_| Color::hex(0x040810))?;
+    let ball = Sprite::new(atlas.add_frame(&ball.into(), 0.0)?).scale([3.0, 3.0]);
+    let (mut scene, mut walls) = (Scene::new(&atlas, [64, 48])?, Walls::new());
+    scene.set_background(Color::hex(0x102030));
+    scene.set_camera(Camera::at([limits::WORLD - 3000.0; 2]))?;
+    scene.set_lighting(Lighting::new(Color::WHITE).bevel(0, 4).bands(limits::BANDS))?;
+    let middle = scene.camera().position + 24.0;
+    walls.add_line([[-limits::WORLD; 2], [limits::WORLD; 2]])?;
+    walls.add_line([middle - DVec2::new(900.0, 3.0), middle - DVec2::new(900.0, -3.0)])?;
+    scene.draw_walls(&walls, [0.0, 0.0])?;
+    scene.draw(ball.at(middle))?;
+    for step in 0..12 {
+        let angle = f64::from(step) * PI / 6.0;
+        let way = DVec2::new(libm::cos(angle), libm::sin(angle));
+        let light = Light::new(most)
+            .at(middle + way * (most - 10.0))
+            .height(most)
+            .intensity(limits::INTENSITY);
+        let light = light.falloff([Falloff::None, Falloff::Linear][step as usize % 2]);
+        scene.draw_light(
+            light.cone(angle + PI, 0.02).softness([0.0, 9.0, most][step as usize % 3]),
+        )?;
+    }
+    Ok(scene)
+}
+
+fn thousands() -> Result<Scene> {
+    let (mut scene, mut rng) = (Scene::new(&Atlas::new(), [70, 50])?, fastrand::Rng::with_seed(5));
+    scene.set_background(Color::WHITE);
+    scene.set_lighting(Lighting::new(Color::BLACK))?;
+    for _ in 0..3000 {
+        let light = Light::new(rng.f64() * 6.0).at([rng.f64() * 70.0, rng.f64() * 50.0]);
+        scene.draw_light(light.color(Color::hex(rng.u32(..1 << 24))).intensity(0.1))?;
+    }
+    Ok(scene)
+}
