@@ -5,7 +5,8 @@
 //! Lengths are in the steps of [`Lamp::ray_to`]. Only exactly specified operations on floats are
 //! used, so every platform makes the same map, and every renderer reads that one.
 
-use glam::DVec2;
+use foldhash::{HashMap, HashSet};
+use glam::{DVec2, I64Vec2};
 
 use super::casters::{Obstacle, Post};
 use super::walls::{Edge, EdgeKind};
@@ -38,6 +39,15 @@ impl Seen {
         };
         let (from, to) = if area > 0.0 { (from, to) } else { (to, from) };
         Some((Self { from, to, area: area.abs() }, area > 0.0))
+    }
+
+    /// The unit normal that points away from the lamp.
+    fn outward(&self) -> DVec2 {
+        -(self.to - self.from).normalize().perp()
+    }
+
+    fn ends(&self) -> [I64Vec2; 2] {
+        [self.from.as_i64vec2(), self.to.as_i64vec2()]
     }
 
     fn distance(&self) -> f64 {
@@ -164,21 +174,20 @@ impl ShadowMapper {
         if self.exits.is_empty() && self.solid.iter().all(|&nearness| nearness == 0.0) {
             return;
         }
-        let outward = |seen: &Seen| -(seen.to - seen.from).normalize().perp();
         let binds = |(seen, kind): &&(Seen, EdgeKind)| {
             *kind == EdgeKind::Solid || seen.distance() < TOUCHING
         };
         // Of sides that are equally near, the one that faces down the screen is a wall's face.
-        let rank = |seen: &Seen| seen.distance() - TOUCHING * outward(seen).y;
+        let rank = |seen: &Seen| seen.distance() - TOUCHING * seen.outward().y;
         let ranked = self.exits.iter().filter(binds).map(|(seen, _)| (rank(seen), seen));
         let nearest = ranked
-            .min_by(|a, b| a.0.total_cmp(&b.0).then(outward(a.1).x.total_cmp(&outward(b.1).x)));
-        let (open, lies_on_edge) =
-            nearest.map_or((DVec2::ZERO, false), |(_, it)| (outward(it), it.distance() < TOUCHING));
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.outward().x.total_cmp(&b.1.outward().x)));
+        let lies_on_edge = nearest.is_some_and(|(_, it)| it.distance() < TOUCHING);
+        let face = nearest.map(|(_, it)| face_of(it, &self.exits)).unwrap_or_default();
         let Self { ground, solid, exits, .. } = self;
         for (seen, kind) in exits.iter() {
             let is_open = *kind == EdgeKind::Pixels && !lies_on_edge
-                || outward(seen).dot(open) > 0.5
+                || face.contains(&seen.ends())
                 || lies_on_edge && seen.distance() < TOUCHING;
             // An exit that comes before every entry is that of the solid which holds the lamp.
             seen.draw(ground, |bin, it| if is_open && it > solid[bin] * 1.001 { 0.0 } else { it });
@@ -231,6 +240,27 @@ impl ShadowMapper {
             }
         }
     }
+}
+
+/// The ends of an exit, and of those that carry it on either way without turning far. Any other
+/// that faces the same way may be the wall of another room.
+fn face_of(first: &Seen, exits: &[(Seen, EdgeKind)]) -> HashSet<[I64Vec2; 2]> {
+    let (way, mut face) = (first.outward(), HashSet::from_iter([first.ends()]));
+    let alike = exits.iter().filter(|(seen, _)| seen.outward().dot(way) > 0.5);
+    for (near, far) in [(0, 1), (1, 0)] {
+        let mut end = first.ends()[far];
+        // Most faces are one edge, and need no table.
+        if !alike.clone().any(|(seen, _)| seen.ends()[near] == end) {
+            continue;
+        }
+        let mut next: HashMap<_, _> =
+            alike.clone().map(|(seen, _)| (seen.ends()[near], seen.ends())).collect();
+        while let Some(ends) = next.remove(&end) {
+            face.insert(ends);
+            end = ends[far];
+        }
+    }
+    face
 }
 
 /// The line across a post's foot, and the same moved beyond the post's own sprite, so that it

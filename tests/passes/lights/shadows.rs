@@ -133,6 +133,24 @@ fn a_wall_has_a_lit_face_and_holds_a_torch_on_one_side() -> Result {
 }
 
 #[test]
+fn a_torch_in_a_wall_lights_one_room() -> Result {
+    let mut walls = Walls::new();
+    walls.add_solid([[0.0, 0.0], [96.0, 0.0], [96.0, 64.0], [0.0, 64.0]])?;
+    // Two rooms are holes in it. The first has a ceiling of several pieces.
+    walls.add_outline([[8, 16], [8, 56], [40, 56], [40, 16], [30, 16], [18, 16], [8, 16]])?;
+    walls.add_outline([[48, 16], [48, 56], [88, 56], [88, 16], [48, 16]])?;
+    for at in [[24.0, 8.0], [36.0, 12.0], [30.0, 15.0], [39.0, 16.0]] {
+        let scene = room(&Atlas::new(), night().wall_height(0.0), |scene| {
+            scene.draw_walls(&walls, [0.0, 0.0]).and(scene.draw_light(flood(at)))
+        });
+        let got = render(&scene);
+        assert!(Rect::new(48, 16, 40, 40).pixels().all(|pixel| red(&got, pixel) == 0), "{at:?}");
+        assert!(Rect::new(9, 36, 30, 19).pixels().all(|pixel| red(&got, pixel) > 0), "{at:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_soft_shadow_spreads_from_what_casts_it() -> Result {
     let mut walls = Walls::new();
     walls.add_line([[30.0, 32.0], [30.0, 90.0]])?;
