@@ -96,10 +96,12 @@ pub const ICON_SIDE: u32 = 512;
 pub const LIGHTS: usize = 1 << 20;
 /// A light's intensity, either way.
 pub const INTENSITY: f64 = 8.0;
-/// The sizes of the intensities of one scene's lights together: 65,536 at the greatest.
+/// The sizes of the intensities of one scene's lights together. The greatest is held as
+/// 32,767 4096ths, so this is 65,536 of those.
 pub const TOTAL_INTENSITY: f64 = 524_272.0;
-/// The radii of one scene's lights with shadows together, which bounds the memory of their maps.
-pub const TOTAL_RADIUS: f64 = 16_777_216.0;
+/// The radii of one scene's lights with shadows together: 65,536 of the largest. It keeps the
+/// places of their maps within 32 bits.
+pub const TOTAL_RADIUS: f64 = 65_536.0 * LIGHT_RADIUS;
 /// Pixels in a light's radius, height and softness, and in the height of walls.
 pub const LIGHT_RADIUS: f64 = 2048.0;
 /// The light on one pixel, where 1 leaves it as it is.

@@ -66,9 +66,9 @@ fn a_bad_number_is_named_and_changes_nothing() -> Result {
 }
 
 #[test]
-fn there_is_room_for_65536_of_the_brightest_lights_wherever_they_are() -> Result {
+fn there_is_room_for_65536_of_the_largest_and_brightest_lights_wherever_they_are() -> Result {
     let mut scene = room(&Atlas::new(), night(), |_| Ok(()));
-    let light = flood([5000.0, 0.0]).intensity(limits::INTENSITY);
+    let light = Light::new(limits::LIGHT_RADIUS).at([5000.0, 0.0]).intensity(limits::INTENSITY);
     (0..1 << 16).try_for_each(|_| scene.draw_light(light))?;
     assert_names(scene.draw_light(light), "sum of the lights' intensities");
     assert_eq!(scene.light_at([5000.0, 0.0])?, [limits::BRIGHTNESS; 3]);
