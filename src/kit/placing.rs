@@ -12,6 +12,7 @@ pub(super) struct Placing {
     pub layer: i32,
     pub sort_offset: f64,
     pub followed: bool,
+    pub unlit: bool,
 }
 
 impl Placing {
@@ -23,7 +24,7 @@ impl Placing {
     #[inline]
     pub fn sprite(self, frame: Frame) -> Sprite {
         let sprite = Sprite::new(frame).blend(self.blend).layer(self.layer);
-        let sprite = sprite.sort_offset(self.sort_offset).followed(self.followed);
+        let sprite = sprite.sort_offset(self.sort_offset).followed(self.followed).lit(!self.unlit);
         self.id.map_or(sprite, |id| sprite.id(id))
     }
 }
@@ -62,6 +63,11 @@ macro_rules! placing_methods {
         /// As [`Sprite::followed`](crate::Sprite::followed).
         pub fn followed($self: $receiver, followed: bool) -> Self {
             Self { placing: Placing { followed, ..$self.placing }, ..$rest }
+        }
+
+        /// As [`Sprite::lit`](crate::Sprite::lit).
+        pub fn lit($self: $receiver, lit: bool) -> Self {
+            Self { placing: Placing { unlit: !lit, ..$self.placing }, ..$rest }
         }
     };
 }
