@@ -221,9 +221,34 @@ fn ramped(color: u32, light: vec3<i32>, threshold: i32) -> u32 {
     return pick(key == 0u, 0u, field_word(colors + (place & 4095u) + min(step, shr(place, 22u))));
 }
 
-fn lit_color(color: u32, dark: u32, light: vec3<i32>, threshold: i32) -> u32 {
+// The light in which one channel of some art is as bright as it can be.
+fn whitening(art: i32, alpha: i32) -> i32 {
+    return pick_signed(art == 0, 0x7fffffff, quotient(max(art, alpha) * ONE + art - 1, max(art, 1)));
+}
+
+// One channel. `share` is that of the twin of this name.
+fn mixed_channel(bright: i32, dark: i32, share: i32, light: i32) -> i32 {
+    let mixed = dark + weighted(bright - dark, light);
+    return pick_signed(dark + share > 255, max(mixed, min(dark + weighted(share, light), bright)), mixed);
+}
+
+fn lit_color(color: u32, dark: u32, unveiled: u32, share: u32, light: vec3<i32>, threshold: i32) -> u32 {
     let bright = channels_of(color);
-    let mixed = channels_of(dark) + colored(bright - channels_of(dark), light);
+    let own = channels_of(dark);
+    var mixed = own + colored(bright - own, light);
+    if RICH {
+        if has(lighting.flags, HAS_UNVEILED | HAS_SHARE) {
+            let art = channels_of(unveiled);
+            let alpha = i32(shr(unveiled, 24u));
+            let held = min(light, vec3(whitening(art.x, alpha), whitening(art.y, alpha), whitening(art.z, alpha)));
+            let taking = channels_of(share);
+            mixed = vec3(
+                mixed_channel(bright.x, own.x, taking.x, held.x),
+                mixed_channel(bright.y, own.y, taking.y, held.y),
+                mixed_channel(bright.z, own.z, taking.z, held.z),
+            );
+        }
+    }
     let lit = vec3<u32>(min(max(mixed, vec3(0)), max(bright, vec3(i32(shr(color, 24u))))));
     var result = (color & ALPHA) | (lit.z << 16u) | (lit.y << 8u) | lit.x;
     if RICH {

@@ -32,8 +32,10 @@ struct Lighting {
 @group(1) @binding(0) var usual_picture: texture_2d<f32>;
 @group(1) @binding(1) var dark_picture: texture_2d<f32>;
 @group(1) @binding(2) var relief_picture: texture_2d<f32>;
+@group(1) @binding(3) var unveiled_picture: texture_2d<f32>;
+@group(1) @binding(4) var share_picture: texture_2d<f32>;
 
-// `above / below`, rounded down, for a result below 2^16. The floats only guess, to within one.
+// `above / below`, rounded down, for a result below 2^20. The floats only guess, to within one.
 fn quotient(above: i32, below: i32) -> i32 {
     let guess = i32(f32(above) / f32(below));
     let rest = above - guess * below;
@@ -104,14 +106,18 @@ fn light_fragment(in: LitScreen) -> @location(0) vec4<f32> {
     var color = from_unorm(textureLoad(usual_picture, at, 0));
     let dark = pick(has(lighting.flags, HAS_DARK), from_unorm(textureLoad(dark_picture, at, 0)), 0u);
     var relief = 0u;
+    var unveiled = 0u;
+    var share = 0u;
     if RICH {
         relief = pick(has(lighting.flags, HAS_RELIEF), from_unorm(textureLoad(relief_picture, at, 0)), 0u);
+        unveiled = pick(has(lighting.flags, HAS_UNVEILED), from_unorm(textureLoad(unveiled_picture, at, 0)), 0u);
+        share = pick(has(lighting.flags, HAS_SHARE), from_unorm(textureLoad(share_picture, at, 0)), 0u);
     }
     if has(color ^ dark, ~ALPHA) {
         let halves = vec2<u32>(2 * (at + lighting.corner) + 1);
         let seen = vec2(times(lighting.backward, halves.x), times(lighting.backward, halves.y));
         let pixel = vec2<i32>(seen) + vec2<i32>(floor(in.shift + 0.5));
-        color = lit_color(color, dark, light_on(pixel, relief), threshold_at(pixel));
+        color = lit_color(color, dark, unveiled, share, light_on(pixel, relief), threshold_at(pixel));
     }
     return to_unorm(color);
 }

@@ -146,10 +146,15 @@ fn place(pose: Pose) -> Placement {
     if has(flags, ADD | MULTIPLY | MODAL) | (tint < ALPHA) {
         flags = (flags & ~SOLID) | SHEER;
     }
-    if has(setting.treatment, BLACKEN_ALL | pick(has(flags, UNLIT | MULTIPLY), 0u, BLACKEN_LIT)) {
+    let treatment = pick(has(setting.treatment, SPARE_LIT) & !has(flags, UNLIT), 0u, setting.treatment);
+    if has(treatment, SILHOUETTES) & !has(flags, MULTIPLY) {
+        tint &= ALPHA;
+        flags &= ~(MODAL | (15u << MODE_SHIFT));
+    }
+    if has(treatment, BLACKEN_ALL | pick(has(flags, UNLIT | MULTIPLY), 0u, BLACKEN_LIT)) {
         tint &= ALPHA;
     }
-    if has(setting.treatment, SOLID_ONLY) {
+    if has(treatment, SOLID_ONLY) {
         flags &= ~SHEER;
         visible &= has(flags, SOLID);
     }

@@ -34,6 +34,7 @@ use crate::Rect;
 use crate::draw::blend::{ALPHA, unpremultiply};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
+use crate::draw::light::{Twin, Twins};
 use crate::draw::making::{Enlarged, Maker};
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
@@ -41,7 +42,6 @@ use crate::draw::tables::Tables;
 use band::{Band, Scratch};
 use extents::Extents;
 use flattened::Flattened;
-use lights::Twins;
 
 /// A page of fewer pixels and items than these is drawn sooner than another thread wakes.
 const FEW_PIXELS: u32 = 128 * 128;
@@ -56,7 +56,8 @@ pub(crate) struct Cpu {
     scratch: Vec<Mutex<Scratch>>,
     /// The premultiplied picture of the surface that is being drawn.
     surface: Vec<u32>,
-    twins: Twins,
+    /// A lit page's twins, laid out as its own pixels are. Each is empty if the page has none.
+    twins: Twins<Vec<u32>>,
 }
 
 /// What a page's sprites are drawn on.
@@ -144,11 +145,13 @@ impl Cpu {
         let Some(lit) = page.lit() else { return self.draw_sprites(threads, page, pixels, below) };
         let mut twins = std::mem::take(&mut self.twins);
         // What was there before has had its light.
-        let dark = if below == Below::Pixels { Some(page.whole_dark(lit)) } else { page.dark(lit) };
-        for (twin, words, below) in [
-            (dark, &mut twins.dark, below),
-            (page.relief(lit), &mut twins.relief, Below::Background),
-        ] {
+        let pages = match below {
+            Below::Pixels => [Some(page.whole_dark(lit)), page.relief(lit), None, None],
+            _ => page.twins(lit),
+        };
+        for (twin, words) in pages.into_iter().zip(&mut twins) {
+            let is_dark = twin.is_some_and(|page| page.twin == Some(Twin::Dark));
+            let below = if is_dark { below } else { Below::Background };
             words.resize(twin.map_or(0, |_| pixels.len()), 0);
             if below == Below::Pixels {
                 words.copy_from_slice(pixels);

@@ -8,11 +8,11 @@ use super::enlarged_texels;
 use crate::draw::blend::{blend, unpremultiply};
 use crate::draw::block::{Block, PADDING, padded};
 use crate::draw::compose::stride;
-use crate::draw::light::Twin;
 use crate::draw::making::{EffectRun, Maker};
 use crate::draw::modes::blend_in_mode;
 use crate::draw::page::Page;
 use crate::draw::pass::Pass;
+use crate::draw::records::SHEER;
 use crate::draw::sample::sample_sprite;
 use crate::draw::tables::Entry;
 use crate::effect::scalar;
@@ -22,7 +22,7 @@ use crate::effect::scalar;
 pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
     draw_sprites(page, pixels);
     let Some(lit) = page.lit() else { return };
-    let [dark, relief] = [Some(page.whole_dark(lit)), page.relief(lit)].map(|twin| {
+    let twins = page.whole_twins(lit).map(|twin| {
         let mut words = vec![0; pixels.len()];
         twin.inspect(|twin| draw_sprites(twin, &mut words));
         words
@@ -33,19 +33,21 @@ pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
             let at = (pixel - page.area.min).as_uvec2();
             let index = at.y as usize * stride + at.x as usize;
             let seen = pixel.map(|along| zoom.unzoomed(along)) + region.shift;
+            let twins @ [_, relief, ..] = twins.each_ref().map(|words| words[index]);
             let (light, threshold) =
-                (lit.light_on(seen, relief[index]), lit.field.banding.threshold_at(seen));
-            pixels[index] = lit.field.lit_color(pixels[index], dark[index], light, threshold);
+                (lit.light_on(seen, relief), lit.field.banding.threshold_at(seen));
+            pixels[index] = lit.field.lit_color(pixels[index], twins, light, threshold);
         }
     }
 }
 
 fn draw_sprites(page: &Page<'_>, pixels: &mut [u32]) {
-    let least_alpha = if page.twin == Some(Twin::Relief) { 255 } else { 1 };
     pixels.fill(page.background);
     let (corner, stride) = (page.area.min, stride(page.area.size()));
     for (setting, pose, tables) in page.poses() {
         let sprite = page.place_on_page(setting, &pose, &tables);
+        // A twin takes the flag from a sprite to leave out its translucent texels.
+        let least_alpha = if page.twin.is_some() && sprite.flags & SHEER == 0 { 255 } else { 1 };
         for pixel in sprite.bounds.intersection(page.area).pixels() {
             let color = sample_sprite(&sprite, &tables, pixel);
             if color >> 24 >= least_alpha {

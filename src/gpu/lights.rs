@@ -12,9 +12,9 @@ use super::stages::Stage;
 use super::staging::Upload;
 use super::surfaces::Scratch;
 use super::{Job, Target};
-use crate::draw::light::Lit;
 use crate::draw::light::field::{Banding, Cells, Field};
 use crate::draw::light::lamp::{Lamp, Stencil};
+use crate::draw::light::{Lit, Twins};
 use crate::draw::place::Axis;
 use crate::draw::records::{Row, pair, shared_constants, signed_pair};
 use crate::math::fixed::Ratio;
@@ -23,8 +23,10 @@ use crate::{Error, Result};
 shared_constants! { CONSTANTS:
     HAS_DARK = 1 << 0;
     HAS_RELIEF = 1 << 1;
-    HAS_SUN = 1 << 2;
-    HAS_RAMPS = 1 << 3;
+    HAS_UNVEILED = 1 << 2;
+    HAS_SHARE = 1 << 3;
+    HAS_SUN = 1 << 4;
+    HAS_RAMPS = 1 << 5;
     SUN_ROWS = 3;
 }
 
@@ -64,8 +66,7 @@ pub(crate) struct Lighting {
 
 /// What is left to do once a lit target has been drawn on its scratch texture.
 pub(super) struct Finish<'a> {
-    /// Its dark twin and its relief.
-    pub twins: [Option<Target<'a>>; 2],
+    pub twins: Twins<Option<Target<'a>>>,
     /// The page's own texture.
     view: TextureView,
     uniform: Lighting,
@@ -115,16 +116,18 @@ pub(super) fn prepare(
             let [x, y] = region.shift.as_uvec2().to_array();
             [pair((region.area.min - corner).as_uvec2()), pair(region.area.size()), x, y]
         }));
-        let twins = [(page.dark(lit), 2), (page.relief(lit), 3)].map(|(twin, number)| {
+        let twins = page.twins(lit).map(|twin| {
+            let number = 2 + twin?.twin? as u8;
             Some(Target::new(twin?, scratch.numbered(pipelines, size, number), 0))
         });
-        let flag = |flag: u32, twin: usize| twins[twin].as_ref().map_or(0, |_| flag);
+        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE]);
+        let drawn: u32 = drawn.filter_map(|(twin, flag)| twin.as_ref().and(Some(flag))).sum();
         let uniform = Lighting {
             corner: corner.into(),
             size: size.into(),
             backward: zoom.backward,
             regions: base + first,
-            flags: shared.flags | flag(HAS_DARK, 0) | flag(HAS_RELIEF, 1),
+            flags: shared.flags | drawn,
             ..shared
         };
         let view = std::mem::replace(&mut target.view, scratch.numbered(pipelines, size, 1));
@@ -147,8 +150,10 @@ impl Finish<'_> {
         let (pipelines, line_bits) = (job.pipelines, resident.views.line_bits);
         let offset = resident.views.push_other(Lighting { line_bits, ..self.uniform });
         let art = resident.bind(upload, &pipelines.art_layout);
-        let [dark, relief] = self.twins.each_ref().map(|twin| twin.as_ref().unwrap_or(target));
-        let pictures = [target, dark, relief].map(|it| BindingResource::TextureView(&it.view));
+        let [dark, relief, unveiled, share] =
+            self.twins.each_ref().map(|twin| twin.as_ref().unwrap_or(target));
+        let pictures = [target, dark, relief, unveiled, share]
+            .map(|it| BindingResource::TextureView(&it.view));
         let pictures = pipelines.bind(&pipelines.pictures_layout, pictures);
         let stage = Stage::Light { rich: self.is_rich };
         let mut pass = begin_pass(upload.encoder, &self.view, Some(target.page.background));

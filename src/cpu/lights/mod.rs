@@ -13,25 +13,18 @@ use crate::Rect;
 use crate::draw::blend::ALPHA;
 use crate::draw::compose::stride;
 use crate::draw::light::field::{Field, UNOBSTRUCTED};
-use crate::draw::light::lamp::SHADOWED;
-use crate::draw::light::{Lit, Region};
+use crate::draw::light::lamp::{ONE, SHADOWED};
+use crate::draw::light::{Lit, Region, Twins};
 use crate::draw::page::Page;
 use crate::draw::zoom::Zoom;
-use receivers::{Lanes, Receivers, cell_index, weighted};
+use receivers::{Lanes, Receivers, cell_index, quotient, weighted};
 
 /// Pixels along the side of a block. A row of one is a vector, and a row of blocks is a task.
 const SIDE: usize = 16;
 
-/// A page's twins, laid out as its own pixels are. Each is empty if the page has none.
-#[derive(Default)]
-pub(super) struct Twins {
-    pub dark: Vec<u32>,
-    pub relief: Vec<u32>,
-}
-
 struct Job<'a> {
     lit: &'a Lit,
-    twins: &'a Twins,
+    twins: &'a Twins<Vec<u32>>,
     regions: Vec<Region>,
     zoom: Zoom,
     /// The page's, and the words from one of its rows to the next.
@@ -43,7 +36,7 @@ struct Job<'a> {
 pub(super) fn light(
     (level, threads): (Level, usize),
     (page, lit): (&Page<'_>, &Lit),
-    twins: &Twins,
+    twins: &Twins<Vec<u32>>,
     pixels: &mut [u32],
 ) {
     let ((regions, zoom), stride) = (page.lit_regions(lit), stride(page.area.size()));
@@ -72,6 +65,8 @@ struct Row<S: Simd> {
 #[simd]
 fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
     let (Job { lit, twins, zoom, area, stride, .. }, zero) = (job, Lanes::splat(simd, 0));
+    let [darks, reliefs, unveileds, shares] = twins;
+    let mixes = !unveileds.is_empty() || !shares.is_empty();
     let band = Rect::new(area.min.x, area.min.y + top as i32, area.size().x, SIDE as u32);
     let (field, mut rows, mut starts) =
         (&*lit.field, Vec::with_capacity(SIDE), Vec::with_capacity(SIDE));
@@ -92,20 +87,27 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
                     load(simd, &words[top * stride + start..][..len])
                 }
             };
+            let mixing =
+                |start: usize| mixes.then(|| [twin(unveileds, start), twin(shares, start)]);
             for y in min.y..max.y {
                 let at = (IVec2::new(left, y) - band.min).as_uvec2();
                 let start = at.y as usize * stride + at.x as usize;
-                let (pixels, dark) = (&mut pixels[start..][..len], twin(&twins.dark, start));
+                let (pixels, dark) = (&mut pixels[start..][..len], twin(darks, start));
                 if ((load(simd, pixels) ^ dark) & !ALPHA as i32).simd_eq(0).all_true() {
                     continue;
                 }
-                let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, twin(&twins.relief, start));
+                let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, twin(reliefs, start));
                 let receivers = Receivers::new(simd, [x, y], relief, &field.banding);
                 let (tiles, sum) =
                     (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
                 if field.listed(tiles[0]).is_empty() && tiles.simd_eq(tiles[0]).all_true() {
                     store(
-                        lit_colors(field, [load(simd, pixels), dark], sum, receivers.threshold),
+                        lit_colors(
+                            field,
+                            ([load(simd, pixels), dark], mixing(start)),
+                            sum,
+                            receivers.threshold,
+                        ),
                         pixels,
                     );
                 } else {
@@ -116,7 +118,7 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
             add_lamps(simd, lit, &mut rows);
             for (row, &start) in rows.iter().zip(&starts) {
                 let pixels = &mut pixels[start..][..len];
-                let colors = [load(simd, pixels), twin(&twins.dark, start)];
+                let colors = ([load(simd, pixels), twin(darks, start)], mixing(start));
                 store(lit_colors(field, colors, row.sum, row.receivers.threshold), pixels);
             }
             rows.clear();
@@ -177,19 +179,28 @@ fn store<S: Simd>(lanes: Lanes<S>, words: &mut [u32]) {
     }
 }
 
+/// See [`Field::lit_color`]. `mixing` has the last two twins, if either was drawn.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn lit_colors<S: Simd>(
     field: &Field,
-    [color, dark]: [Lanes<S>; 2],
+    ([color, dark], mixing): ([Lanes<S>; 2], Option<[Lanes<S>; 2]>),
     [red, green, blue]: [Lanes<S>; 3],
     threshold: Lanes<S>,
 ) -> Lanes<S> {
     let most = field.brightest;
     let light = [red.max(0).min(most), green.max(0).min(most), blue.max(0).min(most)];
     let (alpha, mut lit) = ((color >> 24) & 255, color & ALPHA as i32);
-    for (light, shift) in light.into_iter().zip([0_u32, 8, 16]) {
+    for (mut light, shift) in light.into_iter().zip([0_u32, 8, 16]) {
         let (bright, dark) = ((color >> shift) & 255, (dark >> shift) & 255);
-        lit |= (dark + weighted(bright - dark, light)).max(0).min(bright.max(alpha)) << shift;
+        let mut least = Lanes::splat(color.simd, 0);
+        if let Some([unveiled, share]) = mixing {
+            let (art, share) = ((unveiled >> shift) & 255, (share >> shift) & 255);
+            let whitening = quotient(art.max((unveiled >> 24) & 255) * ONE + art - 1, art.max(1));
+            light = art.simd_eq(0).select(light, light.min(whitening));
+            let restored = (dark + weighted(share, light)).min(bright);
+            least = (dark + share).simd_gt(255).select(restored, least);
+        }
+        lit |= (dark + weighted(bright - dark, light)).max(least).min(bright.max(alpha)) << shift;
     }
     if field.ramps.is_none() {
         return lit;

@@ -22,9 +22,9 @@ fn gather<S: Simd>(words: &[u32], places: Lanes<S>) -> Lanes<S> {
     Lanes::from_fn(places.simd, |lane| words[indices[lane] as usize] as i32)
 }
 
-/// `above / below`, rounded down, for a result below 2^16. The floats' guess is off by one at most.
+/// `above / below`, rounded down, for a result below 2^20. The floats' guess is off by one at most.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-fn quotient<S: Simd>(above: Lanes<S>, below: Lanes<S>) -> Lanes<S> {
+pub(super) fn quotient<S: Simd>(above: Lanes<S>, below: Lanes<S>) -> Lanes<S> {
     let guess: Lanes<S> = (above.to_float::<f32x16<S>>() / below.to_float::<f32x16<S>>()).to_int();
     let rest = above - guess * below;
     guess + (rest >> 31) - ((below - 1 - rest) >> 31)

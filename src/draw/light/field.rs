@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3};
 
-use super::Lit;
 use super::lamp::{CONE, Lamp, ONE, SOFT, STENCILLED, Stencil, texel_weight, weighted};
 use super::receiver::{Receiver, receiver_at};
+use super::{Lit, Twins};
 use crate::Rect;
 use crate::draw::blend::ALPHA;
 use crate::draw::block::Block;
@@ -146,7 +146,11 @@ impl Lit {
     pub fn is_rich(&self) -> bool {
         let Field { lamps, sun, ramps, .. } = &*self.field;
         let is_rich = |lamp: &Lamp| lamp.flags & (SOFT | CONE | STENCILLED) != 0;
-        self.relief.is_some() || sun.is_some() || ramps.is_some() || lamps.iter().any(is_rich)
+        self.mixes
+            || self.relief.is_some()
+            || sun.is_some()
+            || ramps.is_some()
+            || lamps.iter().any(is_rich)
     }
 
     /// The Q12 light on a view pixel, from every lamp in turn. Its shapes must have their texels.
@@ -199,13 +203,18 @@ impl Field {
         self.colored(sun.color, IVec3::splat(facing), receiver)
     }
 
-    /// A premultiplied pixel in this much light, given its colour in darkness.
-    pub fn lit_color(&self, color: u32, dark: u32, light: IVec3, threshold: i32) -> u32 {
+    /// A premultiplied pixel in this much light. The pixel of a twin that was not drawn is 0.
+    pub fn lit_color(&self, color: u32, twins: Twins<u32>, light: IVec3, threshold: i32) -> u32 {
+        let [dark, _, unveiled, share] = twins;
         if let Some(ramped) = self.ramped(color, dark, light, threshold) {
             return ramped;
         }
-        let (bright, dark) = (channels_of(color), channels_of(dark));
-        let mixed: IVec3 = dark + (((bright - dark) * light + ONE / 2) >> 12);
+        let [bright, dark, art, share] = [color, dark, unveiled, share].map(channels_of);
+        let whitening = |art: i32| (art.max((unveiled >> 24) as i32) * ONE + art - 1) / art;
+        let light = light.min(art.map(|art| if art == 0 { i32::MAX } else { whitening(art) }));
+        let lit_by = |share: IVec3| -> IVec3 { dark + ((share * light + ONE / 2) >> 12) };
+        let (mixed, overflows) = (lit_by(bright - dark), (dark + share).cmpgt(IVec3::splat(255)));
+        let mixed = IVec3::select(overflows, mixed.max(lit_by(share).min(bright)), mixed);
         let lit =
             mixed.clamp(IVec3::ZERO, bright.max(IVec3::splat((color >> 24) as i32))).as_uvec3();
         color & ALPHA | lit.z << 16 | lit.y << 8 | lit.x

@@ -17,11 +17,12 @@ use super::blend::ALPHA;
 use super::page::Page;
 use super::pass::{Pass, Run, Setting};
 use super::place::{Ink, Placed};
-use super::records::{ERASING, MULTIPLY, SHEER, SOLID, UNLIT, shared_constants};
+use super::records::*;
 use super::tables::Entry;
 use super::zoom::Zoom;
 use crate::Rect;
 use field::Field;
+use lamp::ONE;
 
 // What a twin does to the sprites of a run.
 shared_constants! { CONSTANTS:
@@ -31,6 +32,10 @@ shared_constants! { CONSTANTS:
     BLACKEN_ALL = 1 << 3;
     /// Only opaque texels are drawn.
     SOLID_ONLY = 1 << 4;
+    /// All but those that multiply are drawn black, and without any blend mode.
+    SILHOUETTES = 1 << 5;
+    /// Those that take light are left as they are.
+    SPARE_LIT = 1 << 6;
 }
 
 /// The lighting of one pass. Its coordinates are *view pixels*: the world's, less the camera.
@@ -47,6 +52,8 @@ pub(crate) struct Lit {
     /// stand or have normals. Each is `None` if there are no such sprites.
     pub glowing: Option<Arc<Pass>>,
     pub relief: Option<Arc<Pass>>,
+    /// Whether a pixel may show both what takes light and what does not.
+    pub mixes: bool,
 }
 
 /// A further picture of a page's runs.
@@ -56,7 +63,16 @@ pub(crate) enum Twin {
     Dark,
     /// For each pixel, what [`receiver::receiver_at`] reads of its topmost opaque texel.
     Relief,
+    /// The page without its unlit translucent texels, and with the other unlit ones in black. It
+    /// says in how much light the art behind a veil is white, and so can get no brighter.
+    Unveiled,
+    /// The page with all that is unlit in black. Where additive sprites have made the usual picture
+    /// white, only this still has the share that takes light.
+    Share,
 }
+
+/// Something for each [`Twin`], in their order.
+pub(crate) type Twins<T> = [T; 4];
 
 /// Pixels of a page, and what turns them into view pixels after any zoom.
 #[derive(Clone, Copy, Debug)]
@@ -82,8 +98,24 @@ impl<'a> Page<'a> {
         (regions.map(cut).filter(|region| !region.area.is_empty()), zoom)
     }
 
+    /// Those of its twins that may make a difference.
+    pub fn twins(&self, lit: &'a Lit) -> Twins<Option<Self>> {
+        let (dark, [_, relief, unveiled, share]) = (self.dark(lit), self.whole_twins(lit));
+        let mixes = lit.mixes && dark.is_some();
+        let unveiled = unveiled.filter(|_| mixes && lit.field.brightest > ONE);
+        [dark, relief, unveiled, share.filter(|_| mixes && self.pass.needs & (ADD | MODAL) != 0)]
+    }
+
+    /// The same without any short cut.
+    pub fn whole_twins(&self, lit: &'a Lit) -> Twins<Option<Self>> {
+        let (dark, is_plain) =
+            (self.whole_dark(lit), self.ink == Ink::Color && self.lit_background);
+        let of = |pass, twin| is_plain.then_some(Self { pass, twin: Some(twin), ..*self });
+        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), of(dark.pass, Twin::Share)]
+    }
+
     /// Its [`Twin::Dark`], unless that would be black.
-    pub fn dark(&self, lit: &'a Lit) -> Option<Self> {
+    fn dark(&self, lit: &'a Lit) -> Option<Self> {
         let page = self.whole_dark(lit);
         let shows = |run: &Run| {
             let setting = page.setting(run);
@@ -112,13 +144,16 @@ impl<'a> Page<'a> {
         Some(Self { pass, runs, background: 0, ink: Ink::Color, twin, ..*self })
     }
 
-    /// Any of [`BLACKEN_LIT`], [`BLACKEN_ALL`] and [`SOLID_ONLY`], for the sprites of a setting.
+    /// What its twin does to the sprites of a setting: [`BLACKEN_LIT`] and the like.
     #[inline(always)]
     pub fn treatment(&self, setting: &Setting) -> u32 {
+        let spare = if setting.lit { SPARE_LIT } else { 0 };
         match self.twin {
             Some(Twin::Dark) if setting.lit => BLACKEN_LIT,
             Some(Twin::Relief) if setting.source == 0 => SOLID_ONLY,
             Some(Twin::Relief) => SOLID_ONLY | BLACKEN_ALL,
+            Some(Twin::Unveiled) => SOLID_ONLY | BLACKEN_ALL | spare,
+            Some(Twin::Share) => SILHOUETTES | spare,
             _ => 0,
         }
     }
@@ -128,6 +163,12 @@ impl Placed {
     /// `shaders/place.wgsl` does the same.
     #[inline(always)]
     pub fn treat(&mut self, treatment: u32) {
+        if treatment & SPARE_LIT != 0 && self.flags & UNLIT == 0 {
+            return;
+        }
+        if treatment & SILHOUETTES != 0 && self.flags & MULTIPLY == 0 {
+            (self.tint, self.flags) = (self.tint & ALPHA, self.flags & !(MODAL | 15 << MODE_SHIFT));
+        }
         // A sprite that multiplies has no light of its own to lose.
         let takes_light = self.flags & (UNLIT | MULTIPLY) == 0;
         if treatment & BLACKEN_ALL != 0 || treatment & BLACKEN_LIT != 0 && takes_light {

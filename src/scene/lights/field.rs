@@ -82,10 +82,11 @@ impl Scene {
         words.splice(..0, [0; PADDING]);
 
         let tiles = tiles::tiles_for(area, cells.bits, lamps.iter().map(|it| it.bounds));
-        let traced = trace(&mut lamps, &tiles, obstacles, lighting.wall_height);
-        for (lamps, Traced { maps, .. }) in lamps.chunks_mut(traced.0).zip(&traced.1) {
+        let mut traced = trace(&mut lamps, &tiles, obstacles, lighting.wall_height);
+        for (lamps, Traced { maps, .. }) in lamps.chunks_mut(traced.0).zip(&mut traced.1) {
             lamps.iter_mut().for_each(|it| it.lamp.shadows += (words.len() - PADDING) as u32);
-            words.extend(maps);
+            // Each is freed at once, so that the maps are never all held twice.
+            words.extend(std::mem::take(maps));
         }
         let (lists, listings) =
             ((words.len() - PADDING) as u32, traced.1.iter().flat_map(|it| &it.listings));
@@ -114,6 +115,7 @@ impl Scene {
             corner: IVec2::ZERO,
             glowing: None,
             relief: None,
+            mixes: false,
         }
     }
 

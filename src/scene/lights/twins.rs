@@ -11,7 +11,7 @@ use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
 use crate::draw::light::maps::Mapped;
 use crate::draw::light::receiver::{FOOT_PERIOD, TALLEST, standing};
-use crate::draw::pass::{Pass, Sprites, Stance};
+use crate::draw::pass::{Pass, Sprites, Stance, needs_of};
 use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
 use crate::draw::tables::{ArtTable, Details, Entry, Tables};
@@ -124,12 +124,45 @@ pub(super) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
     if pass.lit.is_none() {
         return;
     }
-    let (glowing, relief) = (glowing(pass, memo), relief(pass, memo));
+    let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, memo), mixes(pass));
     // Its pipelines draw the twins too.
     pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
     if let Some(lit) = &mut pass.lit {
         (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
+        lit.mixes = mixes;
     }
+}
+
+/// See [`Lit::mixes`](crate::draw::light::Lit::mixes): something is see-through, and it or
+/// something before it shows in the dark.
+fn mixes(pass: &Pass) -> bool {
+    let has_glow = pass.art.entries.iter().any(|entry| has(entry, |it| it.glow.is_some()));
+    if pass.needs & (SHEER | ADD) == 0 && !has_glow {
+        return false;
+    }
+    let (tables, mut shown_in_the_dark) = (pass.source(0).tables, false);
+    pass.runs.iter().any(|run| {
+        let setting = &pass.settings[run.setting as usize];
+        let mut mixes = |needs: u32| {
+            shown_in_the_dark |= !setting.lit || needs & UNLIT != 0;
+            shown_in_the_dark && needs & (SHEER | ADD) != 0
+        };
+        if setting.source != 0 {
+            return mixes(pass.needs_of_source(setting.source));
+        } else if setting.lit && pass.needs & UNLIT == 0 && !has_glow && !mixes(SHEER) {
+            return false;
+        }
+        run.items.clone().any(|index| {
+            let pose = pass.sprites.instances[index as usize].pose_of(IVec2::ZERO);
+            let Details { style, entry, .. } = tables.details_of(&pose);
+            let maps = entry.maps.iter().flat_map(|maps| maps.iter());
+            // A texel glows in part under a translucent map, or under a flash.
+            let flash = if style.flash == 0 { 0 } else { SHEER };
+            let glows = maps.filter_map(|it| it.glow.as_ref());
+            let glow = glows.fold(0, |all, it| all | UNLIT | flash | it.frame.flags & SHEER);
+            mixes(needs_of(pose.flags | entry.frame.flags, pose.tint) | glow)
+        })
+    })
 }
 
 /// In the dark, a sprite that glows is an unlit one whose other texels are black.

@@ -8,6 +8,7 @@ mod recipes;
 mod refusals;
 mod shadows;
 mod sprites;
+mod veils;
 mod views;
 
 use quarrel::*;
