@@ -93,7 +93,9 @@ pub struct Input {
     released: Vec<Button>,
     /// Once for each press and each repeat.
     strokes: Vec<Button>,
+    /// Those that are held now, and those that have been since the last update.
     modifiers: Modifiers,
+    recent_modifiers: Modifiers,
     text: String,
     composing: String,
     pointer: DVec2,
@@ -132,9 +134,9 @@ impl Input {
         self.strokes.iter().filter(|&&stroke| stroke == button).count()
     }
 
-    /// The modifiers that are held now.
+    /// The modifiers that have been held since the last update, so that a quick shortcut is seen whole.
     pub fn modifiers(&self) -> Modifiers {
-        self.modifiers
+        self.recent_modifiers
     }
 
     /// What was typed since the last update, with repeats. It has no shortcuts, and no control
@@ -182,7 +184,14 @@ impl Input {
                 self.strokes.push(button);
                 self.press(button);
             }
-            Event::Modifiers(modifiers) => self.modifiers = modifiers,
+            Event::Modifiers(modifiers @ Modifiers { shift, control, alt, logo }) => {
+                let recent = &mut self.recent_modifiers;
+                recent.shift |= shift;
+                recent.control |= control;
+                recent.alt |= alt;
+                recent.logo |= logo;
+                self.modifiers = modifiers;
+            }
             Event::Text(text) => self.text += &text,
             Event::Composing(text) => self.composing = text,
             Event::Up(button) => self.release(button),
@@ -207,7 +216,7 @@ impl Input {
         self.strokes.clear();
         self.text.clear();
         self.files.clear();
-        self.wheel = 0.0;
+        (self.wheel, self.recent_modifiers) = (0.0, self.modifiers);
         self.undecided = self.undecided.map(|waited| waited + step);
         if self.undecided.take_if(|waited| *waited >= SECOND_FINGER).is_some() {
             self.press(Button::Primary);
@@ -289,6 +298,17 @@ mod tests {
         let (pressed, input) =
             presses(&[touch(1), touch(2), Some(Event::Lift(1)), None, None, Some(Event::Lift(2))]);
         assert_eq!((pressed, input.held), (vec![Button::Secondary], vec![]));
+    }
+
+    #[test]
+    fn a_shortcut_between_updates_keeps_its_modifier() {
+        let (mut input, control) =
+            (Input::default(), Modifiers { control: true, ..Default::default() });
+        input.apply(Event::Modifiers(control));
+        input.apply(Event::Modifiers(Modifiers::default()));
+        assert_eq!(input.modifiers(), control);
+        input.advance(0.01);
+        assert_eq!(input.modifiers(), Modifiers::default());
     }
 
     #[test]
