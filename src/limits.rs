@@ -108,3 +108,6 @@ pub const BEVEL: u32 = 32;
 pub const SHADOW_LENGTH: f64 = 16.0;
 /// Straight pieces in one set of walls.
 pub const WALLS: usize = 1 << 24;
+
+/// Pixels along a side of a window's icon, and of its cursor once that is enlarged.
+pub const ICON_SIDE: u32 = 512;

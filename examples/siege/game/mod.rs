@@ -3,6 +3,7 @@
 mod dusk;
 mod fighter;
 mod picture;
+mod playing;
 mod village;
 
 use std::path::{Path, PathBuf};
