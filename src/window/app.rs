@@ -86,15 +86,21 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
             return Ok(());
         };
         screen.native.follow(events, &mut host.window, scene.size())?;
+        // A frame before its time is the system's own idea, as when it has lost the window's pixels.
+        if now < self.next_frame {
+            screen.stillness.forget();
+        }
         screen.renderer.set_mode(host.mode);
         // The game's copy must not keep a lost device alive while another is opened.
         host.device = None;
         let shown = screen.show(events, scene, host.window.vsync())?;
         self.shown = matches!(shown, Shown::Yes | Shown::Already);
-        // A browser hands out its frames at the monitor's rate, whatever is done with them.
-        let has_waited =
-            screen.keeps_time() && (matches!(shown, Shown::Yes) || cfg!(target_family = "wasm"));
-        if self.shown && (has_waited || self.settings.lockstep || !host.window.vsync()) {
+        let follows_at_once = match shown {
+            Shown::Yes => screen.keeps_time() || self.settings.lockstep || !host.window.vsync(),
+            // A browser hands out its frames at the monitor's rate, whatever is done with them.
+            _ => self.shown && cfg!(target_family = "wasm"),
+        };
+        if follows_at_once {
             self.next_frame = now;
             // While its title bar is dragged, Windows hands out frames but never comes to wait.
             screen.native.window.request_redraw();

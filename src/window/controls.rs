@@ -61,13 +61,14 @@ impl WindowControls {
     }
 
     /// Asks for an inner size in screen pixels. The system may give another, and a page decides
-    /// for itself.
+    /// for itself. It waits until the window no longer fills a monitor.
     pub fn set_size(&mut self, size: impl Into<UVec2>) -> Result {
         self.wanted_size = Some(checked_size(size.into())?);
         Ok(())
     }
 
-    /// Whether it fills a monitor, or has been asked to. The player may change that too.
+    /// Whether it fills a monitor, or has just been asked to. The player may change that too,
+    /// though X11 does not tell of it.
     pub fn is_fullscreen(&self) -> bool {
         self.wishes.fullscreen
     }
@@ -109,6 +110,7 @@ impl WindowControls {
     }
 
     /// Without vsync, frames come as fast as they can be drawn, and may tear. Updates keep their rate.
+    /// Browsers, and OpenGL outside Windows, always wait.
     pub fn set_vsync(&mut self, on: bool) {
         self.wishes.tears = !on;
     }
@@ -121,16 +123,21 @@ impl WindowControls {
 }
 
 fn checked_size(size: UVec2) -> Result<UVec2> {
-    if size.min_element() == 0 || size.max_element() > limits::CANVAS_SIDE {
-        let allowed = format_args!("from 1 to {} a side", limits::CANVAS_SIDE);
+    /// Wayland must still be left a whole point at any scale.
+    const LEAST: u32 = 16;
+    if size.min_element() < LEAST || size.max_element() > limits::CANVAS_SIDE {
+        let allowed = format_args!("from {LEAST} to {} a side", limits::CANVAS_SIDE);
         return Err(Error::out_of_range("the window's size", size, allowed));
     }
     Ok(size)
 }
 
 fn check_picture(what: &str, image: &Image) -> Result {
-    match image.size().max_element() {
-        ..=limits::ICON_SIDE => Ok(()),
-        side => Err(Error::out_of_range(what, side, format_args!("at most {}", limits::ICON_SIDE))),
+    let mut sides = image.size().to_array().into_iter();
+    match sides.find(|side| !(1..=limits::ICON_SIDE).contains(side)) {
+        None => Ok(()),
+        Some(side) => {
+            Err(Error::out_of_range(what, side, format_args!("from 1 to {}", limits::ICON_SIDE)))
+        }
     }
 }

@@ -183,7 +183,10 @@ impl Swapchain {
             renderer.present(canvas, pass, target)?;
         }
         self.queue.submit([encoder.finish()]);
-        window.pre_present_notify();
+        // On Wayland this makes the next frame wait for the monitor.
+        if vsync {
+            window.pre_present_notify();
+        }
         self.queue.present(screen);
         Ok(self.trouble.check().map_or_else(Shown::lost, |()| Shown::Yes))
     }
@@ -241,7 +244,9 @@ impl Display {
                 screen.fill(0);
                 // The window wants 0x00RRGGBB.
                 frame.canvas.blit(size, &mut screen, |word| word.swap_bytes() >> 8)?;
-                window.pre_present_notify();
+                if frame.vsync {
+                    window.pre_present_notify();
+                }
                 screen.present().map_err(Error::device)?;
                 Ok(Shown::Yes)
             }

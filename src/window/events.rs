@@ -83,8 +83,13 @@ impl Translator {
             _ => {}
         }
         let Modifiers { control, alt, logo, .. } = self.modifiers;
-        // Windows and browsers may report AltGr, which types, as Control with Alt.
-        let is_shortcut = logo || control && !alt;
+        // A Mac types with Alt. Windows and browsers report AltGr, which types, as Control with Alt.
+        let is_shortcut = logo
+            || match (control, alt) {
+                (true, true) => !cfg!(any(windows, target_family = "wasm")),
+                (false, true) => !cfg!(any(target_vendor = "apple", target_family = "wasm")),
+                _ => control,
+            };
         if let Some(text) = event.text.filter(|_| event.state.is_pressed() && !is_shortcut)
             && !text.contains(char::is_control)
         {

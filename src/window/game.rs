@@ -9,7 +9,7 @@ use crate::{Canvas, Color, Error, Image, Mode, Renderer, Result, Scene, Stats};
 /// What a [`Window`](crate::Window) or a [`Player`](crate::Player) runs.
 ///
 /// A game with an error type of its own implements `Game<ThatType>`. The type must convert from
-/// Quarrel's [`Error`], as `anyhow::Error` and `Box<dyn Error>` do.
+/// Quarrel's [`Error`] and implement `Display`, as `anyhow::Error` and `Box<dyn Error>` do.
 pub trait Game<E = Error> {
     /// Advances the game by one fixed step, up to [`Host::time`].
     fn update(&mut self, _host: &mut Host) -> Result<(), E> {

@@ -91,10 +91,9 @@ pub struct Input {
     held: Vec<Button>,
     pressed: Vec<Button>,
     released: Vec<Button>,
-    /// Once for each press and each repeat.
-    strokes: Vec<Button>,
+    events: Vec<Event>,
     /// Those that are held now, and those that have been since the last update.
-    modifiers: Modifiers,
+    held_modifiers: Modifiers,
     recent_modifiers: Modifiers,
     text: String,
     composing: String,
@@ -128,13 +127,14 @@ impl Input {
         self.released.contains(&button.into())
     }
 
-    /// How often it went down or was repeated since the last update, as Backspace in a field needs.
-    pub fn strokes(&self, button: impl Into<Button>) -> usize {
-        let button = button.into();
-        self.strokes.iter().filter(|&&stroke| stroke == button).count()
+    /// All that has happened since the last update, in order and with a held key's repeats, as a text
+    /// field needs. Of the mouse's moves in a row there is only the last.
+    pub fn events(&self) -> &[Event] {
+        &self.events
     }
 
     /// The modifiers that have been held since the last update, so that a quick shortcut is seen whole.
+    /// Android tells of none.
     pub fn modifiers(&self) -> Modifiers {
         self.recent_modifiers
     }
@@ -179,18 +179,19 @@ impl Input {
     }
 
     pub(super) fn apply(&mut self, event: Event) {
+        // A mouse may move a thousand times a second.
+        self.events
+            .pop_if(|last| matches!((&*last, &event), (Event::Pointer(_), Event::Pointer(_))));
+        self.events.push(event.clone());
         match event {
-            Event::Down(button) => {
-                self.strokes.push(button);
-                self.press(button);
-            }
+            Event::Down(button) => self.press(button),
             Event::Modifiers(modifiers @ Modifiers { shift, control, alt, logo }) => {
                 let recent = &mut self.recent_modifiers;
                 recent.shift |= shift;
                 recent.control |= control;
                 recent.alt |= alt;
                 recent.logo |= logo;
-                self.modifiers = modifiers;
+                self.held_modifiers = modifiers;
             }
             Event::Text(text) => self.text += &text,
             Event::Composing(text) => self.composing = text,
@@ -204,7 +205,7 @@ impl Input {
                 self.released.append(&mut self.held);
                 self.touches.clear();
                 self.composing.clear();
-                (self.undecided, self.modifiers) = Default::default();
+                (self.undecided, self.held_modifiers) = Default::default();
             }
         }
     }
@@ -213,10 +214,10 @@ impl Input {
     pub(super) fn advance(&mut self, step: f64) {
         self.pressed.clear();
         self.released.clear();
-        self.strokes.clear();
+        self.events.clear();
         self.text.clear();
         self.files.clear();
-        (self.wheel, self.recent_modifiers) = (0.0, self.modifiers);
+        (self.wheel, self.recent_modifiers) = (0.0, self.held_modifiers);
         self.undecided = self.undecided.map(|waited| waited + step);
         if self.undecided.take_if(|waited| *waited >= SECOND_FINGER).is_some() {
             self.press(Button::Primary);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::UVec2;
+use web_time::Instant;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -14,6 +15,10 @@ use crate::{Error, Fit, Image, Result, limits};
 
 /// The time between frames on a monitor that does not tell its own.
 const USUAL_REFRESH: Duration = Duration::from_nanos(16_666_667);
+/// Pixels along a side. A browser shows its arrow in place of a larger cursor.
+const LARGEST_CURSOR: u32 = if cfg!(target_family = "wasm") { 128 } else { limits::ICON_SIDE };
+/// The time that the system gets to settle on a new window's scale, or to grant fullscreen.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Native {
     pub window: Arc<Window>,
@@ -24,8 +29,10 @@ pub(super) struct Native {
     refresh: Option<Duration>,
     /// What the window has been told, and where the canvas lay then.
     granted: Option<(Wishes, Fit)>,
-    /// Whether the system last said that it fills a monitor.
-    fullscreen: bool,
+    /// When it was opened, or last asked to fill a monitor or to stop.
+    asked: Instant,
+    /// The size that it opened at, until the system has told its scale.
+    first_size: Option<UVec2>,
 }
 
 impl Native {
@@ -34,14 +41,15 @@ impl Native {
         controls: &mut WindowControls,
         canvas: UVec2,
     ) -> Result<Self> {
-        let attributes = attributes(events, controls.wanted_size.take(), canvas)?;
-        Self::new(events, attributes.with_title(&controls.wishes.title))
+        let (attributes, first_size) = attributes(events, controls.wanted_size.take(), canvas)?;
+        Ok(Self { first_size, ..Self::new(events, attributes.with_title(&controls.wishes.title))? })
     }
 
     fn new(events: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
         let window = Arc::new(events.create_window(attributes).map_err(super::refused)?);
-        let (occluded, refresh, granted, fullscreen) = Default::default();
-        Ok(Self { size: size_of(&window), window, occluded, refresh, granted, fullscreen })
+        let (size, asked) = (size_of(&window), Instant::now());
+        let (occluded, refresh, granted, first_size) = Default::default();
+        Ok(Self { size, window, occluded, refresh, granted, asked, first_size })
     }
 
     /// Opens a window like this one in its place. The next [`follow`](Self::follow) does the rest.
@@ -87,21 +95,28 @@ impl Native {
 
     /// The time from one of the monitor's frames to the next.
     pub fn refresh(&mut self) -> Duration {
-        *self.refresh.get_or_insert_with(|| {
-            let rate = self.window.current_monitor().and_then(|it| it.refresh_rate_millihertz());
+        // Wayland names the monitor only once the window has been shown.
+        self.refresh = self.refresh.or_else(|| {
+            let millihertz = self.window.current_monitor()?.refresh_rate_millihertz()?;
             // A virtual screen may claim any rate.
-            let rate = rate.filter(|rate| (20_000..=1_000_000).contains(rate));
-            rate.map_or(USUAL_REFRESH, |millihertz| Duration::from_secs(1000) / millihertz)
-        })
+            let is_real = (20_000..=1_000_000).contains(&millihertz);
+            Some(if is_real { Duration::from_secs(1000) / millihertz } else { USUAL_REFRESH })
+        });
+        self.refresh.unwrap_or(USUAL_REFRESH)
     }
 
     /// Tells the game how the window is now.
     pub fn report(&mut self, controls: &mut WindowControls) {
-        (controls.size, controls.scale_factor) = (self.size, self.window.scale_factor());
-        let fullscreen = self.window.fullscreen().is_some();
-        if std::mem::replace(&mut self.fullscreen, fullscreen) != fullscreen {
-            controls.wishes.fullscreen = fullscreen;
-            self.granted.iter_mut().for_each(|(granted, _)| granted.fullscreen = fullscreen);
+        let (factor, has_settled) = (self.window.scale_factor(), self.asked.elapsed() > PATIENCE);
+        if let Some(size) =
+            self.first_size.take_if(|_| has_settled || factor != controls.scale_factor)
+        {
+            controls.wanted_size = controls.wanted_size.or((!has_settled).then_some(size));
+        }
+        (controls.size, controls.scale_factor) = (self.size, factor);
+        if let Some((granted, _)) = self.granted.as_mut().filter(|_| has_settled) {
+            granted.fullscreen = self.window.fullscreen().is_some();
+            controls.wishes.fullscreen = granted.fullscreen;
         }
     }
 
@@ -123,10 +138,11 @@ impl Native {
                 window.set_window_icon(new.icon.as_ref().map(icon).transpose()?);
             }
             if old.fullscreen != new.fullscreen {
+                self.asked = Instant::now();
                 window.set_fullscreen(new.fullscreen.then_some(Fullscreen::Borderless(None)));
             }
             if (&old.cursor, old_fit.scale()) != (&new.cursor, fit.scale()) {
-                window.set_cursor(cursor(events, &new.cursor, fit.scale())?);
+                window.set_cursor(cursor(events, &new.cursor, self.cursor_scale(fit))?);
                 window.set_cursor_visible(new.cursor != Cursor::Hidden);
             }
             if old.typing.is_some() != new.typing.is_some() {
@@ -138,13 +154,23 @@ impl Native {
                 window.set_ime_cursor_area(PhysicalPosition::new(min.x, min.y), size);
             }
         }
-        if let Some(size) = controls.wanted_size.take().filter(|_| !cfg!(target_family = "wasm"))
+        // A size waits until fullscreen has ended. Some systems drop it, and Windows shrinks the picture.
+        let can_resize =
+            || !(cfg!(target_family = "wasm") || new.fullscreen || window.fullscreen().is_some());
+        if let Some(size) = controls.wanted_size.take_if(|_| can_resize())
             && let Some(size) = window.request_inner_size(PhysicalSize::new(size.x, size.y))
         {
             // A size that is granted at once may come with no event.
             self.notice(&WindowEvent::Resized(size));
         }
         Ok(())
+    }
+
+    /// What a cursor's picture is enlarged by. macOS and browsers enlarge it again by their scale.
+    fn cursor_scale(&self, fit: Fit) -> u32 {
+        let in_points = cfg!(any(target_os = "macos", target_family = "wasm"));
+        (f64::from(fit.scale()) / if in_points { self.window.scale_factor() } else { 1.0 }).round()
+            as u32
     }
 }
 
@@ -153,7 +179,7 @@ fn size_of(window: &Window) -> UVec2 {
 }
 
 fn icon(image: &Image) -> Result<Icon> {
-    let bytes = bytemuck::cast_slice(image.pixels()).to_vec();
+    let bytes = bytemuck::cast_slice(image.straight().pixels()).to_vec();
     Icon::from_rgba(bytes, image.size().x, image.size().y).map_err(Error::invalid)
 }
 
@@ -164,7 +190,8 @@ fn cursor(events: &ActiveEventLoop, cursor: &Cursor, scale: u32) -> Result<winit
         Cursor::Crosshair => CursorIcon::Crosshair.into(),
         Cursor::Text => CursorIcon::Text.into(),
         Cursor::Picture(image, point) => {
-            let scale = scale.min(limits::ICON_SIDE / image.size().max_element());
+            let scale = scale.min(LARGEST_CURSOR / image.size().max_element()).max(1);
+            let image = image.straight();
             let width = image.size().x;
             let texel = |at: UVec2| image.pixels()[(at.y * width + at.x) as usize];
             let large = Image::from_fn(image.size() * scale, |at| texel(at.as_uvec2() / scale))?;
@@ -178,25 +205,35 @@ fn cursor(events: &ActiveEventLoop, cursor: &Cursor, scale: u32) -> Result<winit
 }
 
 /// With no `size`, the window is as large as a whole enlargement of the canvas comfortably fits.
+/// It also gives the size, if that must be asked for again once the window's scale is known.
 #[cfg(not(target_family = "wasm"))]
 fn attributes(
     events: &ActiveEventLoop,
     size: Option<UVec2>,
     canvas: UVec2,
-) -> Result<WindowAttributes> {
+) -> Result<(WindowAttributes, Option<UVec2>)> {
+    use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
     let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
     let room =
         monitor.as_ref().map(|monitor| UVec2::from(<[u32; 2]>::from(monitor.size())) * 4 / 5);
     let room = room.filter(|room| room.min_element() > 0).unwrap_or(UVec2::new(1280, 720));
     let size = size.unwrap_or(canvas * Fit::new(canvas, room).scale());
-    // Wayland takes a new window's pixels for points, since it does not know its monitor yet.
+    let (attributes, pixels) = (Window::default_attributes(), PhysicalSize::new(size.x, size.y));
+    let display = events.display_handle().map(|handle| handle.as_raw());
+    if !matches!(display, Ok(RawDisplayHandle::Wayland(_))) {
+        return Ok((attributes.with_inner_size(pixels), None));
+    }
+    // Wayland takes a new window's pixels for points, and rounds a monitor's scale up.
     let factor = monitor.map_or(1.0, |monitor| monitor.scale_factor());
-    let size = PhysicalSize::new(size.x, size.y).to_logical::<f64>(factor);
-    Ok(Window::default_attributes().with_inner_size(size))
+    Ok((attributes.with_inner_size(pixels.to_logical::<f64>(factor)), Some(size)))
 }
 
 /// The page decides the size.
 #[cfg(target_family = "wasm")]
-fn attributes(_: &ActiveEventLoop, _: Option<UVec2>, _: UVec2) -> Result<WindowAttributes> {
-    super::browser::add_canvas()
+fn attributes(
+    _: &ActiveEventLoop,
+    _: Option<UVec2>,
+    _: UVec2,
+) -> Result<(WindowAttributes, Option<UVec2>)> {
+    Ok((super::browser::add_canvas()?, None))
 }

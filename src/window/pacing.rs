@@ -6,11 +6,9 @@
 /// Seconds that one frame may catch up on. Past that the game slows down, so it never spirals.
 const CATCH_UP: f64 = 0.25;
 /// The frames over which their rate is averaged.
-const MEMORY: f64 = 32.0;
-/// How far that rate may lie from a beat, as a share of it, and still be taken for it.
-const NEAR: f64 = 0.05;
+const MEMORY: f64 = 128.0;
 /// The share by which the game may run fast or slow to stay on a beat, as at 59.94 Hz.
-const SLACK: f64 = 0.005;
+const SLACK: f64 = 0.01;
 
 /// Its times are counted in updates.
 pub(super) struct Pacing {
@@ -48,7 +46,7 @@ impl Pacing {
     fn beat(&self) -> Option<f64> {
         let average = self.average;
         let beat = if average < 1.0 { average.recip().round().recip() } else { average.round() };
-        ((average - beat).abs() < NEAR * beat).then_some(beat)
+        ((average - beat).abs() < SLACK * beat).then_some(beat)
     }
 }
 
@@ -77,11 +75,14 @@ mod tests {
 
     #[test]
     fn the_game_keeps_time_at_any_rate() {
-        for hertz in [24.0, 50.0, 58.0, 59.94, 62.0, 75.0, 144.0, 165.0, 240.0] {
+        for hertz in [24.0, 50.0, 58.0, 59.94, 62.0, 75.0, 144.0, 165.0, 175.0, 240.0] {
             let given = given(hertz);
             let speed = given.iter().sum::<f64>() * STEP * hertz / given.len() as f64;
             assert!((speed - 1.0).abs() < 1.2 * SLACK, "{speed} at {hertz} Hz");
-            assert!(given.iter().all(|&updates| updates >= 0.0));
+            assert!(
+                given.iter().all(|&updates| updates > 0.0),
+                "a frame stands still at {hertz} Hz"
+            );
         }
     }
 

@@ -52,8 +52,12 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         }
     }
 
-    /// Another number of updates a second, of at least 1.
+    /// Another number of updates a second, of at least 1. A replay keeps its own.
     pub fn updates_per_second(mut self, rate: u32) -> Self {
+        #[cfg(feature = "replay")]
+        if self.is_replaying() {
+            return self;
+        }
         self.host.updates_per_second = rate.max(1);
         self
     }
@@ -101,12 +105,6 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         } else {
             self.end_replay();
         }
-        self.apply(event);
-    }
-
-    fn apply(&mut self, event: Event) {
-        #[cfg(feature = "replay")]
-        self.recorder.iter_mut().for_each(|recorder| recorder.note(&event));
         self.host.input.apply(event);
     }
 
@@ -123,7 +121,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     /// Writes all input to a file as it comes, in a window or without one. It replaces any such file.
     pub fn record(mut self, path: impl AsRef<std::path::Path>) -> Result<Self> {
         self.check_is_new("be recorded")?;
-        self.recorder = Some(Recorder::create(path.as_ref())?);
+        self.recorder = Some(Recorder::create(path.as_ref(), self.host.updates_per_second)?);
         Ok(self)
     }
 
@@ -162,17 +160,17 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         if !self.is_replaying() {
             self.end_replay();
         }
-        let Host { updates, updates_per_second, .. } = self.host;
-        while let Some(event) = self.replay.as_mut().and_then(|it| it.next_before(updates)) {
-            self.apply(event);
+        let Self { replay, recorder, host, .. } = self;
+        while let Some(event) = replay.as_mut().and_then(|it| it.next_before(host.updates)) {
+            host.input.apply(event);
         }
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_update(updates_per_second))
+        recorder.iter_mut().try_for_each(|recorder| recorder.add(host))
     }
 
     /// This waits for the next event or update, so that a replay's last frame is as it was recorded.
     fn end_replay(&mut self) {
         if self.replay.take().is_some() {
-            self.apply(Event::Cancel);
+            self.host.input.apply(Event::Cancel);
         }
     }
 }

@@ -2,16 +2,18 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Event;
+use super::{Event, Host};
 use crate::art::files;
 use crate::{Error, Result, limits};
 
 const VERSION: u32 = 1;
+/// In a second. A window could not keep up with more.
+const MOST_UPDATES: u32 = 100_000;
 
 /// The first line.
 #[derive(Serialize, Deserialize)]
@@ -22,7 +24,7 @@ struct Heading {
 }
 
 /// Every other line: the updates that had run, and what happened then. With nothing, the run ended.
-type Line<E> = (u64, Option<E>);
+type Line = (u64, Option<Event>);
 
 /// The input of one run, as [`Player::record`](crate::Player::record) wrote it.
 #[derive(Clone, Debug)]
@@ -50,12 +52,17 @@ impl Replay {
                 "the replay is of version {replay}, and this Quarrel reads version {VERSION}"
             )));
         }
-        if updates_per_second == 0 {
-            return Err(Error::damaged("the replay's updates_per_second must be at least 1"));
+        if !(1..=MOST_UPDATES).contains(&updates_per_second) {
+            let allowed = format_args!("from 1 to {MOST_UPDATES}");
+            return Err(Error::out_of_range(
+                "the replay's updates_per_second",
+                updates_per_second,
+                allowed,
+            ));
         }
         let mut replay = Self { updates_per_second, updates: 0, events: VecDeque::new() };
         let mut latest = 0;
-        for line in values.into_iter::<Line<Event>>() {
+        for line in values.into_iter::<Line>() {
             let (update, event) =
                 line.map_err(|error| Error::damaged(format!("the replay is damaged: {error}")))?;
             if update < std::mem::replace(&mut latest, update) {
@@ -70,7 +77,7 @@ impl Replay {
                     allowed,
                 ));
             }
-            // A run that was killed has no last line, and lasts until its last event has been seen.
+            // Without a last line, a run lasts until its last event has been seen.
             replay.updates = update + u64::from(event.is_some());
             replay.events.extend(event.map(|event| (update, event)));
         }
@@ -88,60 +95,55 @@ impl Replay {
     }
 }
 
-/// Writes each update's events before the game sees them, so that a crash loses none.
+/// Writes each update's events and a new last line before the game sees them. So the file is whole
+/// however the run ends.
 #[derive(Debug)]
 pub(super) struct Recorder {
     path: PathBuf,
     file: File,
-    /// Events since the last update.
-    waiting: Vec<Event>,
-    /// Updates begun.
-    updates: u64,
+    /// The byte at which the last line starts.
+    end: u64,
 }
 
 impl Recorder {
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn create(path: &Path, updates_per_second: u32) -> Result<Self> {
         let file = File::create(path).map_err(|error| Error::from(error).in_file(path))?;
-        Ok(Self { path: path.into(), file, waiting: Vec::new(), updates: 0 })
+        let mut recorder = Self { path: path.into(), file, end: 0 };
+        recorder.write(&line(&Heading { replay: VERSION, updates_per_second })?, 0)?;
+        Ok(recorder)
     }
 
-    pub fn note(&mut self, event: &Event) {
-        // A mouse may move a thousand times a second, and only where it ends is seen.
-        if let (Event::Pointer(_), Some(Event::Pointer(_))) = (event, self.waiting.last()) {
-            self.waiting.pop();
+    /// Adds the update that is about to run.
+    pub fn add(&mut self, host: &Host) -> Result {
+        let mut lines = String::new();
+        // The rate may have been set since the file was made.
+        if host.updates == 0 {
+            *self = Self::create(&self.path, host.updates_per_second)?;
         }
-        self.waiting.push(match event {
-            // JSON holds only Unicode.
-            Event::File(path) => Event::File(path.to_string_lossy().as_ref().into()),
-            other => other.clone(),
-        });
+        for event in host.input.events() {
+            lines += &match event {
+                // JSON holds only Unicode.
+                Event::File(path) => {
+                    line(&(host.updates, Event::File(path.to_string_lossy().as_ref().into())))
+                }
+                event => line(&(host.updates, event)),
+            }?;
+        }
+        self.write(&lines, host.updates + 1)
     }
 
-    /// Writes what the update that is about to run will see.
-    pub fn begin_update(&mut self, updates_per_second: u32) -> Result {
-        if self.updates == 0 {
-            self.write(&Heading { replay: VERSION, updates_per_second })?;
-        }
-        for event in std::mem::take(&mut self.waiting) {
-            self.write(&(self.updates, Some(event)))?;
-        }
-        self.updates += 1;
-        Ok(())
-    }
-
-    fn write(&mut self, value: &impl Serialize) -> Result {
-        let line = serde_json::to_string(value).map_err(Error::invalid)? + "\n";
-        self.file.write_all(line.as_bytes()).map_err(|error| Error::from(error).in_file(&self.path))
+    /// Puts `lines` in place of the last line, which is never longer than the new one.
+    fn write(&mut self, lines: &str, updates: u64) -> Result {
+        let text = lines.to_owned() + &line(&(updates, ()))?;
+        let written = self
+            .file
+            .seek(SeekFrom::Start(self.end))
+            .and_then(|_| self.file.write_all(text.as_bytes()));
+        self.end += lines.len() as u64;
+        written.map_err(|error| Error::from(error).in_file(&self.path))
     }
 }
 
-impl Drop for Recorder {
-    fn drop(&mut self) {
-        let end: Line<Event> = (self.updates, None);
-        // With no update there is no heading yet, and the rate does not matter.
-        let begun = if self.updates == 0 { self.begin_update(1) } else { Ok(()) };
-        if let Err(error) = begun.and_then(|()| self.write(&end)) {
-            log::warn!("the replay has no last line: {error}");
-        }
-    }
+fn line(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value).map_err(Error::invalid)? + "\n")
 }

@@ -29,7 +29,7 @@ const SOUND: u32 = 30;
 pub(super) struct Screen {
     pub renderer: Renderer,
     pub canvas: Canvas,
-    stillness: Stillness,
+    pub stillness: Stillness,
     // Before the window, so that they are dropped first.
     display: Option<Display>,
     opening: Option<Pin<Box<dyn Future<Output = Result<Swapchain>>>>>,

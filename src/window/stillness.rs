@@ -9,26 +9,42 @@ use web_time::Instant;
 
 use crate::Canvas;
 
-/// The longest that a still picture goes without being shown again. A system that has lost the
-/// window's pixels asks for them as it does for any frame.
+/// How long a picture stays the same before it counts as still. Until then every frame is shown, so
+/// that a game which moves keeps the monitor's time.
+const SETTLING: Duration = Duration::from_millis(250);
+/// The longest that a still picture goes without being shown again, in case its pixels were lost.
 const REMINDER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Stillness {
     last: Canvas,
-    /// When that was shown, and the window's size then.
-    shown: Option<(Instant, UVec2)>,
+    shown: Option<Showings>,
+}
+
+/// When the last picture was shown, and on a window of what size.
+#[derive(Clone, Copy)]
+struct Showings {
+    first: Instant,
+    latest: Instant,
+    size: UVec2,
 }
 
 impl Stillness {
-    /// Whether the window shows this frame already. If not, it is taken to be shown now.
+    /// Whether the window can do without this frame. If not, it is taken to be shown now.
     pub fn holds(&mut self, canvas: &Canvas, size: UVec2) -> bool {
-        let is_fresh = |(when, on): (Instant, UVec2)| on == size && when.elapsed() < REMINDER;
-        if self.shown.is_some_and(is_fresh) && canvas.is_known_to_equal(&self.last) {
-            return true;
+        let now = Instant::now();
+        match &mut self.shown {
+            Some(shown) if shown.size == size && canvas.is_known_to_equal(&self.last) => {
+                if now - shown.first > SETTLING && now - shown.latest < REMINDER {
+                    return true;
+                }
+                shown.latest = now;
+            }
+            shown => {
+                self.last.copy_from_memory(canvas);
+                *shown = Some(Showings { first: now, latest: now, size });
+            }
         }
-        self.last.copy_from_memory(canvas);
-        self.shown = Some((Instant::now(), size));
         false
     }
 

@@ -107,9 +107,12 @@ impl Game for Field {
     fn update(&mut self, host: &mut Host) -> Result {
         host.window_mut().set_typing(Rect::new(8, 8, 120, 10));
         let input = host.input();
-        self.name += input.text();
-        for _ in 0..input.strokes(Key::Backspace) {
-            self.name.pop();
+        for event in input.events() {
+            match event {
+                Event::Text(text) => self.name += text,
+                Event::Down(Button::Key(Key::Backspace)) => _ = self.name.pop(),
+                _ => {}
+            }
         }
         self.fingers = input.touches().to_vec();
         Ok(())
@@ -123,8 +126,8 @@ impl Game for Field {
 #[test]
 fn text_repeats_and_fingers_reach_the_game() -> Result {
     let (mut player, erase) = (player(Field::default()), Event::Down(Key::Backspace.into()));
-    player.update(["ama", "zéxy"].map(|text| Event::Text(text.into())))?;
-    player.update([erase.clone(), erase])?;
+    let [first, last] = ["amaxy", "zé"].map(|text| Event::Text(text.into()));
+    player.update([first, erase.clone(), erase, last])?;
     let [a, b, c] = [1.0, 2.0, 3.0].map(DVec2::splat);
     player.update([Event::Touch(7, a), Event::Touch(2, b), Event::Touch(7, c)])?;
     assert_eq!(player.game().name, "amazé");
