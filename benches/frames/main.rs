@@ -10,6 +10,7 @@ mod float_quads;
 mod frames;
 mod game;
 mod hitches;
+mod lights;
 mod maps;
 mod passes;
 mod projectiles;
@@ -36,6 +37,7 @@ const SECTIONS: &[Section] = &[
     ("gliding", passes::run_gliding),
     ("effects", effects::run),
     ("dissolves", effects::run_dissolves),
+    ("lights", lights::run),
     ("game", game::run),
     ("hitches", hitches::run),
 ];

@@ -88,7 +88,9 @@ impl Gallery {
         let (entry, last) = (entry?, self.table.entries.len().saturating_sub(1));
         // Equal draws mostly come together, as the trees of a wood do.
         match self.table.entries.get(last) {
-            Some(known) if known.look() == entry.look() => Ok(last as u32),
+            Some(known) if known.look() == entry.look() && known.shares_maps_with(&entry) => {
+                Ok(last as u32)
+            }
             _ => self.push(entry, Origin::Adopted),
         }
     }
@@ -169,7 +171,8 @@ impl Gallery {
                 runs.block(&Request { code, area, frames, parameters, time }, atlas)
             })?;
             let frame = block.effect().map(EffectRun::result).unwrap_or_default();
-            source = Cow::Owned(Entry::new(frame, Some(block)));
+            source =
+                Cow::Owned(Entry { maps: source.maps.clone(), ..Entry::new(frame, Some(block)) });
         }
         Ok(source.into_owned())
     }

@@ -39,9 +39,9 @@ impl From<Frame> for Part {
 /// A [`Part`] whose frame and palette are in the gallery.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Layer {
-    entry: u32,
-    offset: IVec2,
-    mirrored: bool,
+    pub entry: u32,
+    pub offset: IVec2,
+    pub mirrored: bool,
     palette: u32,
     sheer_palette: bool,
 }
@@ -106,6 +106,7 @@ impl Gallery {
         source: Option<Rect>,
         layers: Range<usize>,
     ) -> Result<Entry> {
+        let maps = self.figure_maps(&self.layers[layers.clone()], source);
         let (entries, parts) = (&self.table.entries, &mut self.table.parts);
         let layers = self.layers[layers].iter().map(|it| (it, &entries[it.entry as usize].frame));
         let layers = layers.filter(|(_, art)| art.size != 0);
@@ -144,7 +145,7 @@ impl Gallery {
                 LAYERED | art.flags & (SOLID | SHEER) | flag(SHEER, layer.sheer_palette);
             figure.parts += 1;
         }
-        Ok(Entry::new(figure, None))
+        Ok(Entry { maps, ..Entry::new(figure, None) })
     }
 
     /// A hint depends on the 5x5 stacked texels round it, which is too much to ask of a shader.
@@ -187,7 +188,9 @@ impl Gallery {
         let dye = palette.checked_sub(1).map_or(0, |dye| entries[dye as usize].frame.flags);
         let flags = (frame.flags | dye) & (SOLID | SHEER);
         let frame = FrameEntry { flags, ..frame.with_visible(frame.visible()) };
-        Ok(Some(Entry::new(frame, Some(self.derive(art, (index, palette), Product::Texels)?))))
+        let maps = entries[index as usize].maps.clone();
+        let texels = self.derive(art, (index, palette), Product::Texels)?;
+        Ok(Some(Entry { maps, ..Entry::new(frame, Some(texels)) }))
     }
 
     fn derive(
