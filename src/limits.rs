@@ -88,10 +88,6 @@ pub const EFFECT_MARGIN: u32 = 1024;
 pub const EFFECT_CHAIN: usize = 16;
 /// Effects on one scene's layers, picture and screen together.
 pub const FILTERS: usize = 64;
-
-/// Pixels along a side of a window's icon, and of its cursor once that is enlarged.
-pub const ICON_SIDE: u32 = 512;
-
 /// Lights in one scene. Those that renderers fly with their shots do not count.
 pub const LIGHTS: usize = 1 << 20;
 /// A light's intensity, either way.
@@ -112,3 +108,6 @@ pub const BEVEL: u32 = 32;
 pub const SHADOW_LENGTH: f64 = 16.0;
 /// Straight pieces in one set of walls.
 pub const WALLS: usize = 1 << 24;
+
+/// Pixels along a side of a window's icon, and of its cursor once that is enlarged.
+pub const ICON_SIDE: u32 = 512;

@@ -15,6 +15,7 @@ use crate::math::fixed::SCALE_ONE;
 use crate::math::quantize::{LEAST_SCALE, STEPS_PER_RADIAN};
 use crate::scene::CurrentLayer;
 use crate::scene::lights::{Beam, Caster, Crowd, Glimmer, Source, frame_of};
+use crate::scene::recording::sort_key;
 use crate::scene::sprite::check_span;
 use crate::{Color, Light, Pool, Result, Scene, limits};
 
@@ -130,7 +131,8 @@ impl Scene {
             let look = &pool.looks[pool.look_of(&flight)];
             if look.casts {
                 let position = pose.position + layer.camera;
-                casters.push(Caster { pose: Pose { position, ..pose }, foot: Some(position.y) });
+                let foot = Some(sort_key(position.y, look.sort_offset) >> 6);
+                casters.push(Caster { pose: Pose { position, ..pose }, foot });
             }
             if let Some(Carried::Light(light)) = &look.light {
                 self.carry(light, &pose)?;
