@@ -47,9 +47,12 @@ impl Maker {
         for round in 0..16 {
             let sprite =
                 self.blot().at(self.on_surface()).lit(round % 3 != 0).casts(round % 5 == 1);
+            // Mixing what is lit with what is not takes the rich shader.
             let sprite = match round % 4 {
+                _ if !is_rich => sprite,
                 1 if self.probes.has(Probe::Normal) => sprite.frame(self.sheer),
                 2 if self.probes.has(Probe::Multiply) => sprite.blend(Blend::Multiply),
+                3 if self.probes.has(Probe::Add) => sprite.blend(Blend::Add),
                 _ => sprite,
             };
             match round {
