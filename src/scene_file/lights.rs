@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::keys::Keys;
-use crate::scene::lights::Beam;
+use crate::scene::lights::{Beam, EdgeKind};
 use crate::{Color, DVec2, Error, Falloff, Light, Lighting, Result, Scene, Sprite, Sun, Walls};
 
 const FALLOFFS: [(&str, Falloff); 4] = [
@@ -51,9 +51,9 @@ impl LightingDraw {
         let mut walls = Walls::new();
         type Add = fn(&mut Walls, Vec<[f64; 2]>) -> Result;
         let kinds: [(&str, Add); 3] = [
-            ("walls", Walls::add_line),
+            ("walls", |walls, points| walls.add_moved(points, EdgeKind::Line)),
             ("solids", Walls::add_solid),
-            ("outlines", Walls::add_outline),
+            ("outlines", |walls, points| walls.add_moved(points, EdgeKind::Solid)),
         ];
         for (key, add) in kinds {
             let lines: Vec<_> =

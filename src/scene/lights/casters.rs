@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::light::Beam;
 use super::memo::Memo;
 use super::walls::{Edge, EdgeKind};
 use crate::Rect;
@@ -182,9 +181,8 @@ impl Silhouette {
                 |cell: IVec2| inner.contains(cell) && is_opaque(cell) && !is_opaque(cell + outward);
             // Twice the way from a cell's middle to the corner at which its side starts.
             let start = outward - along;
-            let corner = |cell: IVec2| {
-                (self.bounds.min + (2 * cell + 1 + start) / 2 * self.step) * Beam::STEPS
-            };
+            let corner =
+                |cell: IVec2| (self.bounds.min + (2 * cell + 1 + start) / 2 * self.step).as_dvec2();
             for first in inner.pixels().filter(|&cell| has_side(cell) && !has_side(cell - along)) {
                 let length = (1..).find(|&step| !has_side(first + along * step)).unwrap_or(1);
                 let (from, to) = (corner(first), corner(first + along * length));
@@ -270,7 +268,7 @@ impl Tracer {
             let make = || {
                 let edges =
                     Silhouette::of(&sprite, tables, area.grown(step as i32), step as i32).outline();
-                let words = 5 * edges.len();
+                let words = size_of_val(&edges[..]) / 4;
                 (edges.into(), words)
             };
             let edges = self.outlines.get(|key| identify(key, piece.min), make);

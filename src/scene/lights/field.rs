@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::casters::{Caster, Obstacle, Obstacles, Wanted};
@@ -29,8 +29,8 @@ const TASKS: usize = 64;
 pub(super) struct Candidate {
     pub lamp: Lamp,
     pub bounds: Rect,
-    /// Its softness, if it casts shadows.
-    pub shadows: Option<f64>,
+    /// Its exact position and its softness, if it casts shadows.
+    pub shadows: Option<(DVec2, f64)>,
 }
 
 /// The lamps of a view, and the frames of those that have shapes.
@@ -124,7 +124,7 @@ impl Scene {
         found.lamps.reserve(lights.sources.len());
         let tables = self.gallery.table.tables(&lights.details);
         for Source { beam, shape } in lights.sources.iter().filter(|it| it.reaches(area)) {
-            let shadows = beam.shadows.then_some(beam.softness);
+            let shadows = beam.shadows.then_some((beam.at, beam.softness));
             let mut candidate = Candidate { lamp: beam.lamp(), bounds: beam.bounds(), shadows };
             let Some(shape) = shape else {
                 found.lamps.push(candidate);
@@ -229,8 +229,8 @@ fn trace_some(
     traced.listings.reserve(4 * lamps.len());
     for (Candidate { lamp, bounds, shadows }, index) in lamps.iter_mut().zip(first as u32..) {
         let start = traced.maps.len();
-        if let Some((softness, (obstacles, wall_height))) = shadows.zip(obstacles) {
-            mapper.begin(lamp);
+        if let Some(((at, softness), (obstacles, wall_height))) = shadows.zip(obstacles) {
+            mapper.begin(lamp, at);
             obstacles.each_near(mapped_by(lamp), &mut |obstacle| mapper.add(lamp, obstacle));
             lamp.flags |= mapper.finish(softness, wall_height, &mut traced.maps);
             lamp.shadows = start as u32;

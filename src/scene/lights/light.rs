@@ -9,6 +9,10 @@ use crate::math::fixed::direction;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, half_up, nearest};
 use crate::{Color, Error, IntoPoint, Rect, Result, Sprite, limits};
 
+/// Grains in a pixel. Lights and the corners of walls lie on whole grains, so that moving them by a
+/// camera is exact. They are this fine because a corner near a light multiplies any error along its shadow.
+pub(super) const GRAINS: f64 = 65_536.0;
+
 /// How a light fades, at a share d of its radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Falloff {
@@ -86,7 +90,7 @@ impl Light {
     }
 
     /// Where it is, in world pixels. Its glow moves by whole pixels, as a sprite does, and its
-    /// shadows by 64ths.
+    /// shadows smoothly.
     #[inline]
     pub fn at<K>(mut self, at: impl IntoPoint<K>) -> Self {
         self.beam.at = at.into_point();
@@ -181,10 +185,12 @@ pub(super) fn towards(radians: f64) -> DVec2 {
     direction(angle).as_dvec2() / f64::from(1 << 30)
 }
 
-impl Beam {
-    /// Steps in a pixel, of its position and of the corners of walls.
-    pub const STEPS: i32 = 1 << (RAY_BITS - 1);
+#[inline]
+fn floor(value: f64) -> f64 {
+    nearest(value) as f64 - f64::from(nearest(value) as f64 > value)
+}
 
+impl Beam {
     #[inline]
     pub fn check(&self) -> Result {
         quantize::both_within("the light's position", self.at, limits::WORLD)?;
@@ -200,12 +206,10 @@ impl Beam {
         Ok(())
     }
 
-    /// The same on its steps, counted from a camera.
+    /// The same on a whole grain, counted from a camera.
     #[inline]
     pub fn seen_from(self, camera: IVec2) -> Self {
-        let steps = f64::from(Self::STEPS);
-        let floor = |value: f64| nearest(value) as f64 - f64::from(nearest(value) as f64 > value);
-        Self { at: (self.at * steps).map(floor) / steps - camera.as_dvec2(), ..self }
+        Self { at: (self.at * GRAINS).map(floor) / GRAINS - camera.as_dvec2(), ..self }
     }
 
     #[inline]
@@ -225,10 +229,11 @@ impl Beam {
         self.diffuse && !self.shadows && self.cone.is_none() && self.falloff == Falloff::None
     }
 
-    /// Its position must be on its steps. It has no shadow map or stencil yet.
+    /// It has no shadow map or stencil yet.
     #[inline]
     pub fn lamp(&self) -> Lamp {
         let center = self.center();
+        let within = (self.at - center.as_dvec2()) * f64::from(1 << (RAY_BITS - 1));
         let reach = nearest(4.0 * self.radius * self.radius).max(1) as u32;
         let fading = match self.falloff {
             Falloff::Smooth => FADES_TWICE,
@@ -243,7 +248,7 @@ impl Beam {
             color: strength(self.color, self.intensity),
             flags: fading | if self.diffuse { DIFFUSE } else { 0 },
             half_side: (self.radius as i32 + 1).clamp(8, limits::LIGHT_RADIUS as i32),
-            nudge: 2 * ((self.at - center.as_dvec2()) * f64::from(Self::STEPS)).as_ivec2() + 1,
+            nudge: 2 * within.map(floor).as_ivec2() + 1,
             height: half_up(self.height.map_or(self.radius, |height| 2.0 * height)),
             ..Lamp::default()
         };

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use glam::{DVec2, I64Vec2};
 
 use super::casters::{Obstacle, Post};
+use super::light::GRAINS;
 use super::walls::{Edge, EdgeKind};
 #[cfg(doc)]
 use crate::draw::light::lamp::bin_of;
@@ -93,6 +94,9 @@ impl Seen {
 /// Working memory.
 #[derive(Default)]
 pub(super) struct ShadowMapper {
+    /// Pixels. The lamp is taken to lie between grains, and so never on a corner. The rays that read
+    /// the map start within a step of here, which moves the shadows by no more than that.
+    origin: DVec2,
     /// The nearness of shadow on the ground, of shadow on what stands, and of the first solid.
     ground: Vec<f32>,
     upright: Vec<f32>,
@@ -107,7 +111,8 @@ pub(super) struct ShadowMapper {
 }
 
 impl ShadowMapper {
-    pub fn begin(&mut self, lamp: &Lamp) {
+    pub fn begin(&mut self, lamp: &Lamp, at: DVec2) {
+        self.origin = at + 0.5 / GRAINS;
         for map in [&mut self.ground, &mut self.solid] {
             map.clear();
             map.resize(8 * lamp.half_side as usize, 0.0);
@@ -118,17 +123,16 @@ impl ShadowMapper {
 
     pub fn add(&mut self, lamp: &Lamp, obstacle: &Obstacle) {
         match obstacle {
-            Obstacle::Wall(edge) => self.add_edge(lamp, edge),
+            Obstacle::Wall(edge) => self.add_edge(edge),
             Obstacle::Outline(edges, at) => {
-                edges.iter().for_each(|edge| self.add_edge(lamp, &edge.shifted(*at)))
+                edges.iter().for_each(|edge| self.add_edge(&edge.shifted(*at)))
             }
             Obstacle::Post(post) => self.posts.extend(across(lamp, post)),
         }
     }
 
-    fn add_edge(&mut self, lamp: &Lamp, edge: &Edge) {
-        let origin = lamp.center.as_dvec2() * PIXEL + lamp.nudge.as_dvec2();
-        let [from, to] = [edge.from, edge.to].map(|end| 2.0 * end.as_dvec2() - origin);
+    fn add_edge(&mut self, edge: &Edge) {
+        let [from, to] = [edge.from, edge.to].map(|end| (end - self.origin) * PIXEL);
         match (Seen::new(from, to), edge.kind) {
             (None, _) => {}
             (Some((seen, _)), EdgeKind::Line) => seen.draw(&mut self.ground, |_, it| it),

@@ -5,7 +5,7 @@
 use glam::DVec2;
 
 use super::casters::{Obstacle, Obstacles, Post};
-use super::light::{Beam, strength, towards};
+use super::light::{strength, towards};
 use super::walls::{Edge, EdgeKind};
 use crate::draw::light::field::{Cells, Sunlight};
 use crate::{Rect, Sun};
@@ -59,7 +59,7 @@ fn reaching(height: f64) -> u8 {
 
 impl Shade {
     fn add_wall(&mut self, edge: &Edge, shadow: DVec2, height: f64) {
-        let [from, to] = [edge.from, edge.to].map(|end| end.as_dvec2() / f64::from(Beam::STEPS));
+        let [from, to] = [edge.from, edge.to];
         // The sides of a solid that face the sun cast onto the solid itself.
         if edge.kind == EdgeKind::Line || (to - from).perp_dot(shadow) < 0.0 {
             self.sweep(from, [to - from, shadow * height], |_, share| {

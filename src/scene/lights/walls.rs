@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, IVec2};
 
-use super::light::Beam;
+use super::light::GRAINS;
 use super::tree::BoxTree;
-use crate::math::quantize::{both_within, half_up};
+use crate::math::quantize::{both_within, nearest};
 use crate::{Error, IntoPoint, Rect, Result, limits};
 
 /// Lines and solid shapes that block light. They are not drawn. Make them once, and give them to
@@ -29,11 +29,11 @@ struct Shared {
     tree: OnceLock<BoxTree<Edge>>,
 }
 
-/// A straight piece of wall. Its ends are in [steps](Beam::STEPS).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A straight piece of wall. Its ends are in pixels, on whole [grains](GRAINS).
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Edge {
-    pub from: IVec2,
-    pub to: IVec2,
+    pub from: DVec2,
+    pub to: DVec2,
     pub kind: EdgeKind,
 }
 
@@ -49,14 +49,14 @@ pub(crate) enum EdgeKind {
 
 impl Edge {
     pub fn shifted(self, pixels: IVec2) -> Self {
-        let steps = pixels * Beam::STEPS;
-        Self { from: self.from + steps, to: self.to + steps, ..self }
+        Self { from: self.from + pixels.as_dvec2(), to: self.to + pixels.as_dvec2(), ..self }
     }
 
     /// The pixels that it may touch.
     pub fn bounds(&self) -> Rect {
-        let bits = Beam::STEPS.ilog2();
-        Rect { min: self.from.min(self.to) >> bits, max: (self.from.max(self.to) >> bits) + 1 }
+        // Cutting a fraction off errs by less than a pixel either way.
+        let (min, max) = (self.from.min(self.to).as_ivec2(), self.from.max(self.to).as_ivec2());
+        Rect { min, max }.grown(1)
     }
 }
 
@@ -78,16 +78,16 @@ impl Walls {
 
     /// Adds a thin wall through some points, in pixels. To close it, end with the first point.
     pub fn add_line<K>(&mut self, points: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result {
-        self.add(&corners(points)?, EdgeKind::Line)
+        self.add(&corners(points, limits::WORLD)?, EdgeKind::Line)
     }
 
     /// Adds a polygon, whose corners may go either way round. Light falls on its near side, and
     /// its shadow starts behind it.
     pub fn add_solid<K>(&mut self, corners: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result {
-        let mut ring = self::corners(corners)?;
+        let mut ring = self::corners(corners, limits::WORLD)?;
         ring.extend(ring.first().copied());
-        let turn = |pair: &[IVec2]| i128::from(pair[0].as_i64vec2().perp_dot(pair[1].as_i64vec2()));
-        if ring.windows(2).map(turn).sum::<i128>() < 0 {
+        let turn = |pair: &[DVec2]| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0]);
+        if ring.windows(2).map(turn).sum::<f64>() < 0.0 {
             ring.reverse();
         }
         self.add(&ring, EdgeKind::Solid)
@@ -99,10 +99,17 @@ impl Walls {
         &mut self,
         points: impl IntoIterator<Item = impl IntoPoint<K>>,
     ) -> Result {
-        self.add(&corners(points)?, EdgeKind::Solid)
+        self.add(&corners(points, limits::WORLD)?, EdgeKind::Solid)
     }
 
-    fn add(&mut self, points: &[IVec2], kind: EdgeKind) -> Result {
+    /// Adds a saved piece. It was moved to its walls' position and then by the camera, so its far end
+    /// may lie beyond the world.
+    #[cfg(feature = "scene-file")]
+    pub(crate) fn add_moved(&mut self, points: Vec<[f64; 2]>, kind: EdgeKind) -> Result {
+        self.add(&corners(points, 4.0 * limits::WORLD)?, kind)
+    }
+
+    fn add(&mut self, points: &[DVec2], kind: EdgeKind) -> Result {
         let count = self.len() + points.len().saturating_sub(1);
         if count > limits::WALLS {
             let allowed = format_args!("at most {}", limits::WALLS);
@@ -122,10 +129,13 @@ impl Walls {
     }
 }
 
-fn corners<K>(points: impl IntoIterator<Item = impl IntoPoint<K>>) -> Result<Vec<IVec2>> {
+fn corners<K>(
+    points: impl IntoIterator<Item = impl IntoPoint<K>>,
+    most: f64,
+) -> Result<Vec<DVec2>> {
     let corner = |point: DVec2| {
-        let steps = both_within("a wall's corner", point, limits::WORLD)? * f64::from(Beam::STEPS);
-        Ok(IVec2::new(half_up(steps.x), half_up(steps.y)))
+        let grains = both_within("a wall's corner", point, most)? * GRAINS;
+        Ok(grains.map(|it| nearest(it) as f64) / GRAINS)
     };
     points.into_iter().map(IntoPoint::into_point).map(corner).collect()
 }

@@ -32,8 +32,7 @@ impl File {
                     ));
                 }
                 Saved::Edge(Edge { from, to, kind }) => {
-                    let ends = [from, to]
-                        .map(|end| (end.as_dvec2() / f64::from(Beam::STEPS) + camera).to_array());
+                    let ends = [from, to].map(|end| (end + camera).to_array());
                     if kind == EdgeKind::Line { walls.push(ends) } else { outlines.push(ends) }
                 }
                 Saved::Caster(Caster { pose, foot }, tables)

@@ -50,6 +50,23 @@ fn shadows_are_those_of_plain_geometry() -> Result {
 }
 
 #[test]
+fn a_corner_beside_a_light_casts_truly_to_the_rim() -> Result {
+    let mut rng = Rng::with_seed(12);
+    for round in 0..40 {
+        let (middle, way) = (DVec2::new(48.0, 32.0), DVec2::from_angle(rng.f64() * TAU));
+        let light = middle - way * [150.0, 1950.0][round % 2];
+        let (corner, mut walls) = (light + way * (0.1 + rng.f64()), Walls::new());
+        walls.add_line([corner, corner + way.perp() * 9.0])?;
+        let got = in_walls(&walls, Light::new(2048.0).falloff(Falloff::None).at(light));
+        for pixel in canvas().pixels() {
+            let aside = way.perp_dot(middle_of(pixel) - middle);
+            assert!(aside.abs() < 2.0 || (red(&got, pixel) > 0) == (aside < 0.0), "round {round}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn no_light_leaves_a_closed_wall() -> Result {
     let mut rng = Rng::with_seed(4);
     let middle = DVec2::new(48.0, 32.0);

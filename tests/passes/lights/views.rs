@@ -110,6 +110,17 @@ fn a_saved_scene_keeps_its_lighting() -> Result {
 }
 
 #[test]
+fn a_wall_as_long_as_the_world_is_saved_wherever_the_camera_is() -> Result {
+    let (far, mut walls) = (DVec2::X * 8e6, Walls::new());
+    walls.add_line([[-limits::WORLD, 30.0], [limits::WORLD, 30.0]])?;
+    assert_saves(&room(&Atlas::new(), night(), |scene| {
+        scene.set_camera(Camera::at(far))?;
+        scene.draw_walls(&walls, far / -99.0).and(scene.draw_light(flood(far)))
+    }));
+    Ok(())
+}
+
+#[test]
 fn lighting_changes_nothing_that_is_picked() {
     let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(9));
     let sprites: Vec<_> =
