@@ -49,6 +49,11 @@ fn palette_entry<'a>(palette: u32, tables: &Tables<'a>) -> Option<&'a Entry> {
     Some(&tables.entries[palette.checked_sub(1)? as usize])
 }
 
+/// A sprite's box sets the precision of its map, so it must stay as it is.
+pub(super) fn untrimmed_sheet(image: &Image) -> Result<Value> {
+    Ok(json!({ "png": BASE64_STANDARD.encode(image.encode()?), "trim": false }))
+}
+
 /// `mapped` is the sprite's entry, if its normal map and its glow map are wanted.
 fn sheet_of(sprite: &Placed, tables: &Tables<'_>, mapped: Option<&Entry>) -> Result<Value> {
     fill_art(tables, sprite.entry);
@@ -56,8 +61,7 @@ fn sheet_of(sprite: &Placed, tables: &Tables<'_>, mapped: Option<&Entry>) -> Res
     let image = Image::from_fn(sprite.size, |at| {
         Color::from_word(texel(&unstyled, tables, at.as_uvec2()))
     })?;
-    // Its box sets the precision of the map, so it must stay as it is.
-    let mut sheet = json!({ "png": BASE64_STANDARD.encode(image.encode()?), "trim": false });
+    let mut sheet = untrimmed_sheet(&image)?;
     if sprite.flags & INDEXED != 0 {
         let count = image.pixels().len();
         let words = (count as u32..).map(|index| tables.entries[sprite.entry as usize].word(index));
