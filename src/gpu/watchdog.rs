@@ -46,15 +46,22 @@ pub(crate) fn objection(pass: &Pass, kind: DeviceType) -> Option<&'static str> {
     if most < 0.0 {
         return Some("the frame has so many large lights that the system might reset the GPU");
     }
+    let drawn = |measure: &dyn Fn(&Pass) -> f64| total(&|pass| measure(pass) * pictures(pass));
     // Each measure is slower than the last, and errs less on the high side.
-    if total(&quick_bound) > most
-        && total(&|pass| fetches(pass, SAMPLES)) > most
-        && total(&|pass| fetches(pass, u32::MAX)) > most
+    if drawn(&quick_bound) > most
+        && drawn(&|pass| fetches(pass, SAMPLES)) > most
+        && drawn(&|pass| fetches(pass, u32::MAX)) > most
     {
         return Some("the frame has so many large sprites that the system might reset the GPU");
     }
-    (total(&longest_chain) > LONGEST_CHAIN)
+    (drawn(&longest_chain) > LONGEST_CHAIN)
         .then_some("so many sprites lie on one spot that the system might reset the GPU")
+}
+
+/// How many times its sprites are drawn: once, and again for each twin.
+fn pictures(pass: &Pass) -> f64 {
+    let twins = pass.lit.iter().flat_map(|lit| Page::flat(pass).twins(lit));
+    1.0 + twins.flatten().count() as f64
 }
 
 /// A lamp costs each pixel of its tiles about as much as a sprite does.
@@ -198,6 +205,17 @@ mod tests {
         assert!(!is_drawn(3840, |index, it| if index % 3 == 0 { layer(it) } else { it })?);
         assert!(!is_drawn(300_000, |index, it| if index < 600 { layer(it) } else { it })?);
         assert!(!is_drawn(400_000, |_, it| it.at([90.0, 90.0]).scale([4.0; 2]))?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_lit_frame_counts_its_twins() -> Result {
+        for (lit, is_drawn) in [(true, true), (false, false)] {
+            let (mut scene, square) = stage()?;
+            scene.set_lighting(crate::Lighting::new(Color::BLACK))?;
+            (0..400).try_for_each(|_| scene.draw(layer(square).lit(lit)))?;
+            assert_eq!(objection(&scene.pass(), DeviceType::IntegratedGpu).is_none(), is_drawn);
+        }
         Ok(())
     }
 
