@@ -221,12 +221,10 @@ fn ramped(color: u32, light: vec3<i32>, threshold: i32) -> u32 {
     return pick(key == 0u, 0u, field_word(colors + (place & 4095u) + min(step, shr(place, 22u))));
 }
 
-// The light in which one channel of some art is as bright as it can be.
 fn whitening(art: i32, alpha: i32) -> i32 {
     return pick_signed(art == 0, 0x7fffffff, quotient(max(art, alpha) * ONE + art - 1, max(art, 1)));
 }
 
-// One channel. `share` is that of the twin of this name.
 fn mixed_channel(bright: i32, dark: i32, share: i32, light: i32) -> i32 {
     let mixed = dark + weighted(bright - dark, light);
     return pick_signed(dark + share > 255, max(mixed, min(dark + weighted(share, light), bright)), mixed);

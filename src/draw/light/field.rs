@@ -210,11 +210,10 @@ impl Field {
             return ramped;
         }
         let [bright, dark, art, share] = [color, dark, unveiled, share].map(channels_of);
-        let whitening = |art: i32| (art.max((unveiled >> 24) as i32) * ONE + art - 1) / art;
-        let light = light.min(art.map(|art| if art == 0 { i32::MAX } else { whitening(art) }));
-        let lit_by = |share: IVec3| -> IVec3 { dark + ((share * light + ONE / 2) >> 12) };
-        let (mixed, overflows) = (lit_by(bright - dark), (dark + share).cmpgt(IVec3::splat(255)));
-        let mixed = IVec3::select(overflows, mixed.max(lit_by(share).min(bright)), mixed);
+        let held = light.min(art.map(|art| whitening(art, (unveiled >> 24) as i32)));
+        let mixed = IVec3::from(
+            [0, 1, 2].map(|it| mixed_channel(bright[it], dark[it], share[it], held[it])),
+        );
         let lit =
             mixed.clamp(IVec3::ZERO, bright.max(IVec3::splat((color >> 24) as i32))).as_uvec3();
         color & ALPHA | lit.z << 16 | lit.y << 8 | lit.x
@@ -236,6 +235,17 @@ impl Field {
         let step = ((place >> 12 & 1023) as i32 * brightness + threshold) as u32 >> 12;
         Some(colors[((place & 4095) + step.min(place >> 22)) as usize])
     }
+}
+
+/// The light in which one channel of some art is as bright as it can be.
+fn whitening(art: i32, alpha: i32) -> i32 {
+    if art == 0 { i32::MAX } else { (art.max(alpha) * ONE + art - 1) / art }
+}
+
+/// Only adding can take `dark + share` past white, and only then has `bright` lost any of the share.
+fn mixed_channel(bright: i32, dark: i32, share: i32, light: i32) -> i32 {
+    let mixed = dark + weighted(bright - dark, light);
+    if dark + share > 255 { mixed.max((dark + weighted(share, light)).min(bright)) } else { mixed }
 }
 
 #[inline(always)]
