@@ -128,7 +128,7 @@ fn substitute_in(pass: &mut Pass, made: &Made) {
     }
     if let Some(lit) = &mut pass.lit {
         substitute(&mut lit.shapes, made);
-        for twin in lit.glowing.iter_mut().chain(&mut lit.relief) {
+        for twin in [&mut lit.glowing, &mut lit.relief, &mut lit.dulled].into_iter().flatten() {
             substitute_in(Arc::make_mut(twin), made);
         }
     }

@@ -52,6 +52,8 @@ pub(crate) struct Lit {
     /// stand or have normals. Each is `None` if there are no such sprites.
     pub glowing: Option<Arc<Pass>>,
     pub relief: Option<Arc<Pass>>,
+    /// Likewise with the texels that glow in black, if a [`Twin::Share`] may be drawn.
+    pub dulled: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
 }
@@ -111,7 +113,8 @@ impl<'a> Page<'a> {
         let (dark, is_plain) =
             (self.whole_dark(lit), self.ink == Ink::Color && self.lit_background);
         let of = |pass, twin| is_plain.then_some(Self { pass, twin: Some(twin), ..*self });
-        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), of(dark.pass, Twin::Share)]
+        let share = of(lit.dulled.as_deref().unwrap_or(dark.pass), Twin::Share);
+        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share]
     }
 
     /// Its [`Twin::Dark`], unless that would be black.

@@ -22,6 +22,8 @@ const STEEPEST: f64 = 0.9;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Baked {
     Glow,
+    /// All that does not glow.
+    Dull,
     /// Words of relief, for a sprite that is turned and flipped so. Each also has the bits of `base`.
     Relief {
         angle: u32,
@@ -56,6 +58,7 @@ pub(super) fn bake(
     let identify = |key: &mut Vec<u64>| {
         key.extend(match what {
             Baked::Glow => [0; 2],
+            Baked::Dull => [1, 0],
             Baked::Relief { angle, flips, bevel, base } => {
                 bytemuck::cast::<_, [u64; 2]>([angle, flips, bevel.into(), base])
             }
@@ -69,7 +72,8 @@ pub(super) fn bake(
             (flatten(tables, index, palette), entry.frame.visible().size().as_ivec2());
         let texels = &mut words[PADDING..][..size.element_product() as usize];
         match what {
-            Baked::Glow => darken(texels, maps_of(entry)),
+            Baked::Glow => darken(texels, maps_of(entry), |glow| glow),
+            Baked::Dull => darken(texels, maps_of(entry), |glow| 255 - glow),
             Baked::Relief { angle, flips, bevel, base } => {
                 let bevels = (bevel != 0).then(|| bevelled(texels, size, bevel.into()));
                 let along = direction(angle & ANGLE_MASK).as_dvec2() / f64::from(1 << 30);
@@ -91,9 +95,11 @@ pub(super) fn bake(
     })
 }
 
-fn darken(texels: &mut [u32], maps: impl Iterator<Item = [u32; 2]>) {
+/// `kept` gives the 255ths of its colour that a texel keeps, from those of it that glow.
+fn darken(texels: &mut [u32], maps: impl Iterator<Item = [u32; 2]>, kept: fn(u32) -> u32) {
     for (texel, [_, glow]) in texels.iter_mut().zip(maps) {
-        *texel = mingle(*texel & ALPHA, *texel, if glow & !ALPHA == 0 { 0 } else { glow >> 24 });
+        *texel =
+            mingle(*texel & ALPHA, *texel, kept(if glow & !ALPHA == 0 { 0 } else { glow >> 24 }));
     }
 }
 

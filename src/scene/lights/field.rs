@@ -115,6 +115,7 @@ impl Scene {
             corner: IVec2::ZERO,
             glowing: None,
             relief: None,
+            dulled: None,
             mixes: false,
         }
     }

@@ -125,11 +125,13 @@ pub(super) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
         return;
     }
     let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, memo), mixes(pass));
+    let has_share = mixes && pass.needs & (ADD | MODAL) != 0;
+    let dulled = (has_share && glowing.is_some()).then(|| dulled(pass, memo)).flatten();
     // Its pipelines draw the twins too.
     pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
     if let Some(lit) = &mut pass.lit {
         (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
-        lit.mixes = mixes;
+        (lit.dulled, lit.mixes) = (dulled.map(Arc::new), mixes);
     }
 }
 
@@ -176,6 +178,16 @@ fn glowing(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
             let Appearance { flags, style, .. } = &mut item.appearance;
             (*flags, style.flash, style.outline) =
                 (*flags | UNLIT, style.flash & ALPHA, style.outline & ALPHA);
+        }
+        matters
+    })
+}
+
+fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+    twin_of(pass, memo, |item, art| {
+        let matters = item.has(|it| it.glow.is_some());
+        if matters {
+            art.bake(item, Baked::Dull);
         }
         matters
     })

@@ -8,7 +8,11 @@ fn an_unlit_sprite_is_blended_with_the_lit_picture() -> Result {
     let floor = Image::from_fn(SIZE, |_| Color::hex(rng.u32(..1 << 24)))?;
     let [floor, veil] =
         [floor, noise(&mut rng, SIZE, true)].map(|it| add(&atlas, it).pivot([0.0, 0.0]));
-    for intensity in [0.3_f64, 0.6, 1.0, 1.7, 3.0] {
+    let glow = add(&atlas, noise(&mut rng, SIZE, false)).settings().frame;
+    for (round, intensity) in [0.3_f64, 0.6, 1.0, 1.7, 3.0, 0.5, 2.0].into_iter().enumerate() {
+        if round == 5 {
+            atlas.set_glow(&[floor.settings().frame], &[glow])?;
+        }
         let light = flood([9.0, 9.0]).intensity(intensity);
         let lit = dark(&atlas, |scene| scene.draw(floor).and(scene.draw_light(light)));
         let lit = add(&atlas, lit).pivot([0.0, 0.0]);

@@ -101,8 +101,8 @@ fn the_game_is_told_the_light_that_the_picture_has() -> Result {
 #[test]
 fn a_saved_scene_keeps_its_lighting() -> Result {
     let folder = tempfile::tempdir().unwrap();
-    // In the last ones a figure casts that is turned and clipped, and whose parts stick out.
-    for seed in (0..42).chain([211, 256, 497, 786, 844, 1185, 1264, 1960, 2000, 2327]) {
+    // The last ones have rare figures: clipped casters whose parts stick out, and hidden glow.
+    for seed in (0..42).chain([211, 256, 497, 709, 786, 844, 1185, 1264, 1960, 2000, 2327]) {
         let (scene, path) = (random::scene(seed, seed % 4 != 0)?, folder.path().join("saved.json"));
         scene.save(&path)?;
         assert_same(&fast(SceneFile::open(&path)?.record()?), &fast(&scene), seed);
