@@ -42,7 +42,7 @@ pub(super) fn list(
             let pixels = tiles.pixels(Rect::new(column, row, 1, 1)).intersection(bounds);
             let nearest = lamp.center.clamp(pixels.min, pixels.max - 1);
             let offset = (2 * (nearest - lamp.center) + 1).as_i64vec2();
-            if offset.length_squared() >= lamp.reach.into() && lamp.reach != i32::MAX {
+            if offset.length_squared() >= i64::from(lamp.reach) && lamp.reach != i32::MAX {
                 continue;
             }
             let mark =
