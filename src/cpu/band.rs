@@ -194,16 +194,16 @@ fn draw_batch<S: Simd>(
         }
         effects::fill_here(simd.level(), blocks.into_iter().flatten());
     }
-    // All the searches come first, so that their long chains overlap too.
     let mut searched = [None; BATCH];
     // Blending opens pixels again, unless none were covered.
     if Window::pays::<S>() && (!blending || drawing.covered.is_empty()) {
-        let slots = searched.iter_mut().zip(windows).take(items.len());
-        for (sprite, (searched, window)) in sprites.iter().zip(slots) {
-            if let Some(sprite) = sprite {
-                *searched = window.search(simd, sprite, band.area, &drawing.strip);
-            }
-        }
+        search_all(
+            simd,
+            &sprites[..items.len()],
+            (band.area, &drawing.strip),
+            windows,
+            &mut searched,
+        );
     }
     for (((met, pose), sprite), &window) in
         items.drain(..).zip(&*poses).zip(&*sprites).zip(&searched)
@@ -225,6 +225,22 @@ fn draw_batch<S: Simd>(
     // By now the stores of single bytes are done, which a wide load would have to wait for.
     for window in searched.into_iter().flatten().filter(|_| !blending) {
         drawing.strip.note_closed(simd, window.columns());
+    }
+}
+
+/// All of a batch's searches come before its drawing, so that their long chains overlap too.
+#[simd]
+fn search_all<'a, S: Simd>(
+    simd: S,
+    sprites: &[Option<Placed>],
+    (area, strip): (Rect, &Strip),
+    windows: &'a mut [Window; BATCH],
+    searched: &mut [Option<&'a Window>; BATCH],
+) {
+    for ((sprite, window), searched) in sprites.iter().zip(windows).zip(searched) {
+        if let Some(sprite) = sprite {
+            *searched = window.search(simd, sprite, area, strip);
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
+use fearless_simd_macros::simd;
 use glam::IVec2;
 
 use super::queue::Queue;
@@ -102,7 +103,7 @@ impl Window {
 
     /// Queues the listed chunks with their texels' addresses, and gives their number. `address` is
     /// that of the first texel, and `pitch` the step to the next row. Pixels outside the frame get 0.
-    #[inline(always)]
+    #[simd]
     pub fn addresses<S: Simd>(
         &self,
         simd: S,
