@@ -40,6 +40,8 @@ pub(super) struct Gpu {
     inexact: Option<String>,
     /// `None` where the two paths cannot be timed, or where building a second would hold frames up.
     race: Option<Race>,
+    /// Whether the check that is running is one that only the race has asked for.
+    checks_for_race: bool,
 }
 
 /// Why a device should make way for another.
@@ -64,6 +66,7 @@ impl Gpu {
             checker: Checker::new(&pipelines, owner),
             info: device.adapter_info(),
             painters: [None, None],
+            checks_for_race: false,
             race: (pipelines.compiles_aside() && Timer::works_on(&pipelines)).then(Race::default),
             pipelines,
             targets: HashMap::new(),
@@ -148,11 +151,14 @@ impl Gpu {
                 let entry = if races { self.enter_race(workload) } else { Entry::Won(Quads) };
                 let (Entry::Timed(shader) | Entry::Won(shader)) = entry;
                 heat = matches!(entry, Entry::Timed(_)).then(|| Heat::of(workload));
-                let mut has_passed = |shader, wait| {
-                    matches!(self.verdict(question(shader), checking, wait), Some(Ok(_)))
+                let mut passes = |shader, wait| {
+                    self.verdict(question(shader), checking, wait).map(|verdict| verdict.is_ok())
                 };
                 // Quads are checked first and stand ready, so nothing waits for the tiles' check.
-                if shader == Tiles && has_passed(Quads, wait) && has_passed(Tiles, false) {
+                let tries = shader == Tiles && passes(Quads, wait) == Some(true);
+                let tiles_pass = if tries { passes(Tiles, false) } else { Some(false) };
+                self.checks_for_race |= tiles_pass.is_none();
+                if tiles_pass == Some(true) {
                     (&[Tiles], "tiles are timed against quads on such frames, and the faster stays")
                 } else {
                     (&[Quads, Tiles, Lists], "the frame is cut-out art with little overdraw")
@@ -178,6 +184,13 @@ impl Gpu {
             self.inexact.get_or_insert_with(|| why.clone());
         }
         Err(Refusal::Never(why))
+    }
+
+    /// Whether the CPU takes a frame while a check has the device. The race's own check must not
+    /// send a frame there that was prepared.
+    pub fn yields_to_checks(&mut self) -> bool {
+        self.checks_for_race &= !self.checker.is_idle();
+        !self.checks_for_race
     }
 
     fn enter_race(&mut self, workload: Workload) -> Entry {

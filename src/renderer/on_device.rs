@@ -208,7 +208,7 @@ impl Renderer {
         let Some(chosen) = chosen else {
             return Self::fall_back(mode, stats, SOFTWARE).map(|()| None);
         };
-        let turn = match submits && !wait {
+        let turn = match gpu.yields_to_checks() && submits && !wait {
             true => gpu.pipelines.turns.for_frame().map(Some),
             false => Some(None),
         };
