@@ -25,6 +25,11 @@ impl Scene {
     /// Saves the frame with its art as one scene file, which `quarrel render` replays anywhere with
     /// the same bytes. If that fails, an earlier file of the same name is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        files::write(path.as_ref(), &self.encode()?)
+    }
+
+    /// The bytes that [`save`](Self::save) writes, for where there are no files, as in a browser.
+    pub fn encode(&self) -> Result<Vec<u8>> {
         let pass = self.pass();
         Cpu::default().fill_made(&pass);
         let (page, lighting) = (Page::flat(&pass), self.lighting().zip(pass.lit.as_ref()));
@@ -68,7 +73,7 @@ impl Scene {
             }
         }
         let lighting = lighting.map(|lighting| file.lighting(self, lighting)).transpose()?;
-        files::write(path.as_ref(), &file.finish(pass.zoom.factor, lighting)?)
+        file.finish(pass.zoom.factor, lighting)
     }
 }
 
