@@ -1,4 +1,5 @@
 // Enlarges a canvas, or puts a gliding camera's planes together, as src/draw/compose.rs does.
+// `stretch` then gives that any size, as src/draw/stretch.rs does.
 
 // Whether the target will encode to sRGB, which this must undo first.
 override ENCODES: bool = false;
@@ -21,6 +22,10 @@ struct Showing {
     // The log2 of a tile's side in canvas pixels, and the tiles across.
     tile_bits: u32,
     columns: u32,
+    // For `stretch`, across and then down: the picture's pixels for each of the target's, and
+    // 256ths of the target's for each of the picture's.
+    to_picture: vec4<u32>,
+    to_shares: vec4<u32>,
 }
 
 @group(0) @binding(0) var<uniform> shown: Showing;
@@ -82,6 +87,42 @@ fn fragment(in: Screen) -> @location(0) vec4<f32> {
     let halves = 2u * (pixel_of(in.position, in.point) - vec2<u32>(shown.origin)) + 1u;
     let texel = vec2(mul_high(halves.x, shown.inverse), mul_high(halves.y, shown.inverse));
     return for_target(to_unorm(from_unorm(textureLoad(canvas, vec2<i32>(texel), 0))));
+}
+
+// Adds a share of a colour to a sum, whose two words hold every other channel.
+fn add_share(sum: vec2<u32>, color: u32, share: u32) -> vec2<u32> {
+    return vec2(sum.x + (color & 0x00ff00ffu) * share, sum.y + (shr(color, 8u) & 0x00ff00ffu) * share);
+}
+
+fn mean_of(sum: vec2<u32>) -> u32 {
+    return (shr(sum.x + 0x00800080u, 8u) & 0x00ff00ffu) | ((sum.y + 0x00800080u) & 0xff00ff00u);
+}
+
+@fragment
+fn stretch(in: Screen) -> @location(0) vec4<f32> {
+    let pixel = pixel_of(in.position, in.point) - vec2<u32>(shown.origin);
+    let start = pixel * 256u;
+    let end = start + 256u;
+    let first_x = times(shown.to_picture.xy, pixel.x);
+    var y = times(shown.to_picture.zw, pixel.y);
+    var top = start.y;
+    var sum = vec2(0u);
+    while top < end.y {
+        var x = first_x;
+        var left = start.x;
+        var row = vec2(0u);
+        while left < end.x {
+            let right = min(times(shown.to_shares.xy, x + 1u), end.x);
+            row = add_share(row, from_unorm(textureLoad(canvas, vec2(i32(x), i32(y)), 0)), right - left);
+            left = right;
+            x += 1u;
+        }
+        let bottom = min(times(shown.to_shares.zw, y + 1u), end.y);
+        sum = add_share(sum, mean_of(row), bottom - top);
+        top = bottom;
+        y += 1u;
+    }
+    return for_target(to_unorm(mean_of(sum)));
 }
 
 fn patch_row(index: u32) -> vec4<u32> {

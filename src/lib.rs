@@ -40,7 +40,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. `game` is all but the command line. Without `gpu`, which `window` turns on,
+//! All but `linux-gamepads` are on by default. `game` is all but the command line. Without `gpu`, which `window` turns on,
 //! wgpu is not built and the CPU draws. The guide in the `docs` folder lists the rest.
 //!
 //! # Caveats
@@ -120,6 +120,8 @@ pub use kit::{MapGrid, Orientation, Stagger, Tile, TileKind, Tilemap};
 pub use kit::{MapLayer, MapObject, MapSettings, ObjectArt, ObjectShape, Properties, Property};
 
 // Drawing and showing.
+#[cfg(feature = "window")]
+pub use draw::fill::Fill;
 pub use draw::fit::Fit;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 pub use renderer::adapters::adapters;
@@ -128,7 +130,8 @@ pub use renderer::{Canvas, Mode, Renderer, Stats};
 pub use window::Replay;
 #[cfg(feature = "window")]
 pub use window::{
-    Button, Cursor, Event, Game, Host, Input, Key, Modifiers, Player, Touch, Window, WindowControls,
+    Button, Cursor, Event, Game, Gamepad, Host, Input, Key, Modifiers, Pad, PadEvent, Player,
+    Stick, Touch, Window, WindowControls,
 };
 #[cfg(feature = "gpu")]
 pub use {doctor::Doctor, gpu::present::Target, gpu::spelling::Spelling, wgpu};

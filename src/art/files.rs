@@ -11,7 +11,7 @@ pub(crate) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) 
     read(path).and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(path))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     super::reads::note(path);
     let file = File::open(path)?;
     let mut length = file.metadata()?.len();
@@ -20,11 +20,16 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         // A pipe reports no length, so the read is capped too.
         length = file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)? as u64;
     }
+    check_length(length).map(|()| bytes)
+}
+
+/// Refuses a file of too many bytes.
+pub(crate) fn check_length(length: u64) -> Result {
     if length > limits::FILE_BYTES {
         let allowed = format_args!("at most {}", limits::FILE_BYTES);
         return Err(Error::out_of_range("the file's size in bytes", length, allowed));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 /// A text file's contents: UTF-8, or the UTF-16 that a byte order mark announces.

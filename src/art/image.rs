@@ -49,7 +49,7 @@ impl Image {
     /// What presenting a frame, whose pages are in `words`, puts on a transparent screen of `size`.
     pub(crate) fn presented(frame: &Composition, words: &[u32], size: UVec2) -> Result<Self> {
         let mut screen = vec![0; Self::checked_area(size)?];
-        frame.present(words, size, &mut screen, u32::to_le);
+        frame.present(words, crate::Fit::new(frame.size, size), (&mut screen, size), u32::to_le);
         Ok(Self { size, pixels: bytemuck::cast_vec(screen), premultiplied: true })
     }
 

@@ -212,7 +212,8 @@ fn enlarged_texels(
         draw(&page, &mut pages[start..][..stride(size) * size.y as usize]);
     }
     let straight = |pixel: u32| if pixel >= ALPHA { pixel } else { unpremultiply(pixel) };
-    frame.present(&pages, *size, &mut words[PADDING..][..len], straight);
+    let fit = crate::Fit::new(frame.size, *size);
+    frame.present(&pages, fit, (&mut words[PADDING..][..len], *size), straight);
     words
 }
 

@@ -52,6 +52,9 @@ impl Question {
             Self::Present { what: Presenting::Flat, .. } => {
                 Some(("presenting", "enlarging the canvas"))
             }
+            Self::Present { what: Presenting::Stretch, .. } => {
+                Some(("stretching", "filling a window at a fractional scale"))
+            }
             Self::Effect(id) if id != PROBE => {
                 Some(("game's effects", "one of the game's effects"))
             }

@@ -116,10 +116,13 @@ pub(super) fn whole(shader: Shader) -> Question {
 
 /// Questions that each exercise one stage, the simplest first.
 pub(super) fn stages(shader: Shader) -> Vec<Question> {
-    let present =
-        |format| Question::Present { what: Presenting::Flat, target: Target::new(format, [0, 0]) };
+    let present = |what, format| Question::Present { what, target: Target::new(format, [0, 0]) };
     match shader {
-        Shader::Present => [Bgra8Unorm, Rgba8UnormSrgb].map(present).into(),
+        Shader::Present => vec![
+            present(Presenting::Flat, Bgra8Unorm),
+            present(Presenting::Flat, Rgba8UnormSrgb),
+            present(Presenting::Stretch, Bgra8Unorm),
+        ],
         Shader::Effects => Vec::new(),
         _ => Probe::of(shader).map(|probe| Question::Draw(shader, probe.into())).collect(),
     }

@@ -18,13 +18,14 @@ use crate::draw::compose::{Composition, PATCH_CEILING, PATCH_COVER, PATCH_SHADE,
 use crate::draw::layout::Layout;
 use crate::draw::modes::INSIDE;
 use crate::draw::pass::Pass;
+use crate::draw::stretch::stretch;
 use crate::gpu::canvas::{FORMAT, Textures, begin_pass, picture, read_rows};
 use crate::gpu::pipelines::Pipelines;
-use crate::gpu::present::{self, Presenting};
+use crate::gpu::present::{self, Between, Presenting};
 use crate::gpu::sharing::ErrorScopes;
 use crate::gpu::stages::Features;
 use crate::gpu::{Painter, Program};
-use crate::{Color, Image, Rect, Result, Scene, Spelling, Target};
+use crate::{Color, Fit, Image, Rect, Result, Scene, Spelling, Target};
 
 /// Asks a device in this process.
 #[derive(Clone)]
@@ -192,7 +193,9 @@ impl Bench {
             _ if like.encodes() => FORMAT.add_srgb_suffix(),
             _ => FORMAT,
         };
-        let target = Target::new(readable, frame.size * 3);
+        let stretches = what == Presenting::Stretch;
+        let target = Target::new(readable, if stretches { STRETCHED } else { frame.size * 3 });
+        let all = Rect::new(0, 0, target.size.x, target.size.y);
         let (pipelines, blends) = (&self.pipelines, like.blends_on(&self.pipelines.device));
         let record = |encoder: &mut wgpu::CommandEncoder| {
             // It has the same shader as the one that is read back, and no frame has to build it.
@@ -200,23 +203,45 @@ impl Bench {
             let (screen, mut textures) = (picture(pipelines, target.format, target.size), None);
             let textures = Textures::fit(&mut textures, pipelines, &frame);
             Painter::new(pipelines).copy(&frame, &words, textures, encoder);
-            let mut pass = begin_pass(encoder, &screen, Some(0));
-            present::present(pipelines, spelling, (&frame, textures), &mut pass, (target, blends));
+            if stretches {
+                let between =
+                    Between::draw(pipelines, spelling, (&frame, textures), (encoder, frame.size));
+                let pass = &mut begin_pass(encoder, &screen, Some(0));
+                between.stretch(pipelines, spelling, pass, (target, all), blends);
+            } else {
+                let pass = &mut begin_pass(encoder, &screen, Some(0));
+                let place = (target, Fit::new(frame.size, target.size));
+                present::present(pipelines, spelling, (&frame, textures), pass, place, blends);
+            }
             Ok(screen)
         };
         let got = self.read(&*self.submit(record).await?).await?;
-        Ok(Pictures {
-            got,
-            want: Image::presented(&frame, &words, target.size).map_err(Outcome::refused)?,
-        })
+        let want = match stretches {
+            true => stretched(&frame, &words),
+            false => Image::presented(&frame, &words, target.size),
+        };
+        Ok(Pictures { got, want: want.map_err(Outcome::refused)? })
     }
+}
+
+/// The size that the frame of every byte is stretched to: wider, and less tall.
+const STRETCHED: UVec2 = UVec2::new(111, 7);
+
+/// What stretching a flat frame gives.
+fn stretched(frame: &Composition, words: &[u32]) -> Result<Image> {
+    let picture = Image::presented(frame, words, frame.size)?;
+    let picture: Vec<u32> = picture.pixels().iter().map(|pixel| pixel.word()).collect();
+    let mut screen = vec![0; STRETCHED.element_product() as usize];
+    let all = Rect::new(0, 0, STRETCHED.x, STRETCHED.y);
+    stretch((&picture, frame.size), (&mut screen, STRETCHED), all, |word| word);
+    Image::new(STRETCHED, screen.into_iter().map(Color::from_word).collect())
 }
 
 /// A frame whose lowest plane has every value in each colour channel, under patches of noise.
 fn frame_of_every_byte(what: Presenting) -> (Composition, Vec<u32>) {
     let (size, mut rng) = (UVec2::new(39, 17), fastrand::Rng::with_seed(what as u64));
     let mut frame = Composition { size, zoom: 1.3, pages: vec![size], ..Composition::default() };
-    if what != Presenting::Flat {
+    if matches!(what, Presenting::Planes | Presenting::Further) {
         // The lowest plane, then opaque noise, then translucent noise.
         frame.pages = vec![size + 2; 3];
         let start = IVec2::new(-40_000, -90_000);

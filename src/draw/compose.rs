@@ -130,27 +130,37 @@ impl Composition {
 
     /// Notes that the frame is shown on a screen of this size, and says where.
     pub fn show_on(&self, screen: UVec2) -> Fit {
-        let fit = Fit::new(self.size, screen);
+        self.show_at(Fit::new(self.size, screen))
+    }
+
+    /// Notes that the frame is shown there.
+    pub fn show_at(&self, fit: Fit) -> Fit {
         self.shown_at.store(fit.scale(), Ordering::Relaxed);
         fit
     }
 
-    /// Enlarges the pages in `words` into the part of `screen` that the canvas covers.
+    /// The size of the picture that is stretched, where no whole number enlarges the frame. A flat
+    /// frame would gain nothing by being enlarged first.
+    #[cfg(feature = "window")]
+    pub fn size_to_stretch(&self, placement: super::fill::Placement) -> UVec2 {
+        if self.patches.is_empty() { self.size } else { placement.enlarged(self.size) }
+    }
+
+    /// Enlarges the pages in `words` into the part of `screen` that `fit` gives.
     /// `screen` is `size` pixels, and `finish` converts each premultiplied word for it.
     pub fn present(
         &self,
         words: &[u32],
-        size: UVec2,
-        screen: &mut [u32],
+        fit: Fit,
+        (screen, size): (&mut [u32], UVec2),
         finish: impl Fn(u32) -> u32,
     ) {
-        let fit = Fit::new(self.size, size);
         let origin = fit.bounds().min;
         let area = fit.bounds().intersection(Rect::new(0, 0, size.x, size.y)).shifted(-origin);
         if area.is_empty() {
             return;
         }
-        if self.patches.is_empty() && size == self.size {
+        if self.patches.is_empty() && size == self.size && area == fit.bounds() {
             for (row, words) in screen.chunks_mut(size.x as usize).zip(words.chunks(stride(size))) {
                 row.iter_mut().zip(words).for_each(|(pixel, &word)| *pixel = finish(word));
             }

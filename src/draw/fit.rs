@@ -29,6 +29,11 @@ impl Fit {
         Self { scale, origin: (spare >> 1_i32).as_ivec2(), canvas }
     }
 
+    #[cfg(feature = "window")]
+    pub(crate) fn at(canvas: UVec2, scale: u32, origin: IVec2) -> Self {
+        Self { scale, origin, canvas }
+    }
+
     /// Screen pixels for each canvas pixel.
     pub fn scale(self) -> u32 {
         self.scale

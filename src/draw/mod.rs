@@ -5,6 +5,8 @@ pub(crate) mod blend;
 pub(crate) mod block;
 pub(crate) mod clean;
 pub(crate) mod compose;
+#[cfg(feature = "window")]
+pub(crate) mod fill;
 pub(crate) mod fit;
 pub(crate) mod flight;
 pub(crate) mod layout;
@@ -18,5 +20,7 @@ pub(crate) mod planes;
 pub(crate) mod records;
 pub(crate) mod sample;
 pub(crate) mod slots;
+#[cfg(feature = "gpu")]
+pub(crate) mod stretch;
 pub(crate) mod tables;
 pub(crate) mod zoom;

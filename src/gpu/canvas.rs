@@ -39,6 +39,7 @@ pub(crate) struct Textures {
     pub(super) planes: Option<Planes>,
     /// Whatever presenting has made for these textures.
     pub(super) bound: super::present::Bound,
+    pub between: Option<super::present::Between>,
 }
 
 /// A gliding frame's textures.
@@ -196,8 +197,8 @@ impl Textures {
         let (device, size) = (&pipelines.device, frame.size);
         kept.take_if(|kept| kept.size != size || kept.pipelines.device != *device);
         let textures = kept.get_or_insert_with(|| {
-            let (pieces, planes, bound) = Default::default();
-            Self { pipelines: pipelines.clone(), size, pieces, planes, bound }
+            let (pieces, planes, bound, between) = Default::default();
+            Self { pipelines: pipelines.clone(), size, pieces, planes, bound, between }
         });
         if frame.patches.is_empty() && textures.pieces.is_empty() {
             let pieces = Rect::new(0, 0, size.x, size.y).pieces(piece_size(device));

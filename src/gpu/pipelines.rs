@@ -252,7 +252,9 @@ impl Pipelines {
             Stage::Lists => &[art, Some(&self.below_layout)],
             Stage::Light { .. } => &[art, Some(&self.pictures_layout)],
             Stage::Store => &[Some(&self.store_layout)],
-            Stage::Present { what: Presenting::Flat, .. } => &[Some(&self.present_layout)],
+            Stage::Present { what: Presenting::Flat | Presenting::Stretch, .. } => {
+                &[Some(&self.present_layout)]
+            }
             Stage::Present { .. } => &[Some(&self.compose_layout)],
             _ => &[0, 1].map(|group| self.tiles_layout.as_ref().map(|groups| &groups[group])),
         };

@@ -5,14 +5,16 @@ use glam::UVec2;
 use wgpu::BindingResource::TextureView;
 use wgpu::util::DeviceExt;
 
-use super::canvas::Textures;
+use super::canvas::{FORMAT, Textures, begin_pass, picture};
+use super::ledger::Counted;
 use super::pipelines::Pipelines;
 use super::sharing::ErrorScopes;
 use super::spelling::Spelling;
 use super::stages::{Features, Stage};
-use crate::Rect;
 use crate::draw::compose::{Composition, PATCH_COVER, half_step};
+use crate::draw::stretch::SHARES;
 use crate::math::fixed::Ratio;
+use crate::{Fit, Rect};
 
 /// What a render pass draws to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +99,8 @@ pub(crate) struct Showing {
     pub background: u32,
     pub tile_bits: u32,
     pub columns: u32,
+    pub to_picture: [Ratio; 2],
+    pub to_shares: [Ratio; 2],
 }
 
 /// What presenting a frame takes.
@@ -106,6 +110,8 @@ pub(crate) enum Presenting {
     Planes,
     /// Planes of which some have further blend modes or clip rectangles.
     Further,
+    /// A presented picture is given a size that is no whole multiple of its own.
+    Stretch,
 }
 
 impl Presenting {
@@ -118,9 +124,100 @@ impl Presenting {
     }
 }
 
-/// For the planes and then for each piece: its last uniform, and the bind group made for that.
+/// One binding for the planes, and then one for each piece.
 #[derive(Default)]
-pub(super) struct Bound(Vec<Option<(Showing, wgpu::BindGroup)>>);
+pub(super) struct Bound(Vec<Binding>);
+
+/// The last uniform of one draw, and the bind group that was made for it.
+#[derive(Clone, Default)]
+struct Binding(Option<(Showing, wgpu::BindGroup)>);
+
+impl Binding {
+    fn draw(
+        &mut self,
+        (device, pass): (&wgpu::Device, &mut wgpu::RenderPass<'_>),
+        showing: Showing,
+        bind: &dyn Fn(wgpu::BindingResource<'_>) -> wgpu::BindGroup,
+    ) {
+        // A pass cannot hold a copy, and an earlier one may still need the old values: so a new buffer.
+        self.0.take_if(|(earlier, _)| *earlier != showing);
+        let (_, group) = self.0.get_or_insert_with(|| {
+            let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("quarrel present"),
+                contents: bytemuck::bytes_of(&showing),
+                usage: wgpu::BufferUsages::UNIFORM,
+            });
+            (showing, bind(buffer.as_entire_binding()))
+        });
+        pass.set_bind_group(0, &*group, &[]);
+        pass.draw(0..4, 0..1);
+    }
+}
+
+impl Showing {
+    /// For a draw over `area` of a target, unless none of that is on it.
+    fn over(area: Rect, target: UVec2) -> Option<Self> {
+        let Rect { min, max } = area.intersection(Rect::new(0, 0, target.x, target.y));
+        min.cmplt(max).all().then(|| Self {
+            bounds: [min.x, min.y, max.x, max.y],
+            target_size: target.into(),
+            origin: area.min.into(),
+            ..Self::zeroed()
+        })
+    }
+}
+
+/// A picture that a frame is presented on, and that is then stretched over the target.
+pub(crate) struct Between {
+    view: Counted<wgpu::TextureView>,
+    binding: Binding,
+}
+
+impl Between {
+    /// Presents a frame on black, at a whole multiple of its size.
+    pub fn draw<'a>(
+        pipelines: &Pipelines,
+        spelling: Spelling,
+        (frame, textures): (&Composition, &'a mut Textures),
+        (encoder, size): (&mut wgpu::CommandEncoder, UVec2),
+    ) -> &'a mut Self {
+        let kept = textures.between.take().filter(|kept| kept.size() == size);
+        let between = kept.unwrap_or_else(|| Self {
+            view: picture(pipelines, FORMAT, size),
+            binding: Binding::default(),
+        });
+        let pass = &mut begin_pass(encoder, &between.view, Some(crate::Color::BLACK.word()));
+        let place = (Target::new(FORMAT, size), Fit::new(frame.size, size));
+        present(pipelines, spelling, (frame, textures), pass, place, true);
+        textures.between.insert(between)
+    }
+
+    fn size(&self) -> UVec2 {
+        UVec2::new(self.view.texture().width(), self.view.texture().height())
+    }
+
+    pub fn stretch(
+        &mut self,
+        pipelines: &Pipelines,
+        spelling: Spelling,
+        pass: &mut wgpu::RenderPass<'_>,
+        (target, bounds): (Target, Rect),
+        blends: bool,
+    ) {
+        let Some(showing) = Showing::over(bounds, target.size) else { return };
+        let (old, new) = (self.size().as_dvec2(), bounds.size().as_dvec2());
+        let showing = Showing {
+            to_picture: (old / new).to_array().map(Ratio::above),
+            to_shares: (new * f64::from(SHARES) / old).to_array().map(Ratio::above),
+            ..showing
+        };
+        let stage = target.stage(Presenting::Stretch, blends);
+        pass.set_pipeline(&pipelines.render(stage, Features::default(), spelling));
+        self.binding.draw((&pipelines.device, pass), showing, &|uniform| {
+            pipelines.bind(&pipelines.present_layout, [uniform, TextureView(&self.view)])
+        });
+    }
+}
 
 /// `blends` is what [`Target::blends_on`] gives, except in a check that stands in for another target.
 pub(crate) fn present(
@@ -128,45 +225,28 @@ pub(crate) fn present(
     spelling: Spelling,
     (frame, textures): (&Composition, &mut Textures),
     pass: &mut wgpu::RenderPass<'_>,
-    (target, blends): (Target, bool),
+    (target, fit): (Target, Fit),
+    blends: bool,
 ) {
-    let (what, fit) = (Presenting::of(frame), frame.show_on(target.size));
+    let (what, fit) = (Presenting::of(frame), frame.show_at(fit));
     pass.set_pipeline(&pipelines.render(target.stage(what, blends), Features::default(), spelling));
     let Textures { pieces, planes, bound: Bound(bound), .. } = textures;
-    bound.resize(pieces.len() + 1, None);
+    bound.resize(pieces.len() + 1, Binding::default());
     let mut show =
         |slot: usize, area: Rect, bind: &dyn Fn(wgpu::BindingResource<'_>) -> wgpu::BindGroup| {
             let (origin, scale) = (fit.bounds().min, fit.scale());
             let [min, max] = [area.min, area.max].map(|corner| origin + corner * scale as i32);
-            let bounds =
-                Rect { min, max }.intersection(Rect::new(0, 0, target.size.x, target.size.y));
-            if bounds.is_empty() {
-                return;
-            }
+            let Some(showing) = Showing::over(Rect { min, max }, target.size) else { return };
             let showing = Showing {
-                bounds: [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
-                target_size: target.size.into(),
-                origin: min.into(),
                 half_step: half_step(scale.into()),
                 zoomed_half_step: half_step(f64::from(scale) * frame.zoom),
                 inverse: (1_u32 << 31).div_ceil(scale),
                 background: frame.background,
                 tile_bits: frame.tile_bits(),
                 columns: frame.tile_grid().x,
+                ..showing
             };
-            // A pass cannot hold a copy, and an earlier one may still need the old values: so a new buffer.
-            bound[slot].take_if(|(earlier, _)| *earlier != showing);
-            let (_, group) = bound[slot].get_or_insert_with(|| {
-                let buffer =
-                    pipelines.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                        label: Some("quarrel present"),
-                        contents: bytemuck::bytes_of(&showing),
-                        usage: wgpu::BufferUsages::UNIFORM,
-                    });
-                (showing, bind(buffer.as_entire_binding()))
-            });
-            pass.set_bind_group(0, &*group, &[]);
-            pass.draw(0..4, 0..1);
+            bound[slot].draw((&pipelines.device, pass), showing, bind);
         };
     match planes.as_ref().filter(|_| what != Presenting::Flat) {
         Some(planes) => show(0, Rect::new(0, 0, frame.size.x, frame.size.y), &|uniform| {

@@ -109,6 +109,7 @@ impl Stage {
             Self::Light { .. } => ["light_vertex", "light_fragment"],
             Self::Keep => ["vertex", "keep_fragment"],
             Self::Show => ["vertex", "show_fragment"],
+            Self::Present { what: Presenting::Stretch, .. } => ["vertex", "stretch"],
             Self::Present { what, .. } if what != Presenting::Flat => ["vertex", "compose"],
             _ => ["vertex", "fragment"],
         }

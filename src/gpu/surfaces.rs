@@ -80,7 +80,8 @@ impl Scratch {
         let (picture, target) = (self.texture(job.pipelines, *size), Target::new(FORMAT, *size));
         let (mut pass, frame) = (begin_pass(encoder, &picture, Some(0)), &layout.composition);
         pass.set_viewport(0.0, 0.0, size.x as f32, size.y as f32, 0.0, 1.0);
-        present(job.pipelines, job.program.enlarging, (frame, canvas), &mut pass, (target, true));
+        let place = (target, crate::Fit::new(frame.size, target.size));
+        present(job.pipelines, job.program.enlarging, (frame, canvas), &mut pass, place, true);
         picture
     }
 }

@@ -4,6 +4,8 @@ use glam::UVec2;
 
 use super::waiting;
 use crate::draw::compose::Composition;
+#[cfg(feature = "window")]
+use crate::draw::{fill::Placement, stretch::stretch};
 #[cfg(feature = "gpu")]
 use crate::gpu::canvas::Textures;
 use crate::{Error, Image, Result};
@@ -67,17 +69,28 @@ impl Canvas {
         Image::presented(&self.composition, &self.words, size)
     }
 
-    /// Enlarges the frame into a window's pixels, converting each premultiplied word with `finish`.
+    /// Puts the frame among a window's pixels, on black. `finish` converts each word for the window,
+    /// and must ignore its alpha.
     #[cfg(feature = "window")]
     pub(crate) fn blit(
         &mut self,
-        size: UVec2,
+        placement: Placement,
         screen: &mut [u32],
         finish: impl Fn(u32) -> u32,
     ) -> Result {
         waiting::finish(self.fetch())?;
-        self.composition.show_on(size);
-        self.composition.present(&self.words, size, screen, finish);
+        let (frame, Placement { bounds, screen: size, .. }) = (&self.composition, placement);
+        if bounds.size().cmplt(size).any() {
+            screen.fill(finish(0));
+        }
+        if let Some(fit) = placement.whole(frame.size) {
+            frame.present(&self.words, frame.show_at(fit), (screen, size), finish);
+        } else {
+            let between = frame.size_to_stretch(placement);
+            let mut picture = vec![0; between.element_product() as usize];
+            frame.present(&self.words, frame.show_on(between), (&mut picture, between), |it| it);
+            stretch((&picture, between), (screen, size), bounds, finish);
+        }
         Ok(())
     }
 

@@ -18,6 +18,8 @@ mod on_device;
 mod presenting;
 #[cfg(feature = "gpu")]
 pub(crate) mod recovery;
+#[cfg(feature = "window")]
+mod showing;
 mod stats;
 #[cfg(feature = "gpu")]
 pub(crate) mod task;
@@ -27,7 +29,7 @@ pub use canvas::Canvas;
 pub use mode::Mode;
 pub use stats::Stats;
 #[cfg(feature = "window")]
-pub(crate) use {gpu::Setback, presenting::Way};
+pub(crate) use {gpu::Setback, showing::Way};
 
 use crate::cpu::{Below, Cpu, reference};
 use crate::draw::compose::stride;

@@ -8,18 +8,7 @@ use super::waiting::advance;
 use crate::doctor::search::Question;
 use crate::gpu::canvas::Textures;
 use crate::gpu::present::{self, Presenting};
-use crate::{Canvas, Error, Renderer, Result, Spelling, Target};
-
-/// How the window can show a frame.
-#[cfg(feature = "window")]
-pub(crate) enum Way {
-    /// It is recorded, and can be presented.
-    Present,
-    /// It is in main memory, since the pipeline that would present it is still being checked.
-    Copy,
-    /// The driver changes the canvas's bytes when it presents them.
-    Never(Error),
-}
+use crate::{Canvas, Error, Fit, Renderer, Result, Spelling, Target};
 
 impl Renderer {
     /// Enlarges a recorded canvas into `pass`, by the whole number and at the place that
@@ -40,6 +29,16 @@ impl Renderer {
         pass: &mut wgpu::RenderPass<'_>,
         target: Target,
     ) -> Result {
+        self.present_at(canvas, pass, target, Fit::new(canvas.size(), target.size))
+    }
+
+    pub(super) fn present_at(
+        &mut self,
+        canvas: &mut Canvas,
+        pass: &mut wgpu::RenderPass<'_>,
+        target: Target,
+        fit: Fit,
+    ) -> Result {
         let device = &self.devices.needed()?.pipelines.device;
         let recorded = |it: &&mut Textures| canvas.on_device && it.pipelines.device == *device;
         let textures = canvas.textures.as_mut().filter(recorded).ok_or_else(|| {
@@ -57,12 +56,19 @@ impl Renderer {
         }
         let (pipelines, frame) =
             (&self.devices.needed()?.pipelines, (&canvas.composition, textures));
-        present::present(pipelines, spelling.unwrap_or_default(), frame, pass, (target, blends));
+        present::present(
+            pipelines,
+            spelling.unwrap_or_default(),
+            frame,
+            pass,
+            (target, fit),
+            blends,
+        );
         Ok(())
     }
 
     /// The spelling to present in, or `None` while that is being found out.
-    fn presenting(
+    pub(super) fn presenting(
         &mut self,
         what: Presenting,
         target: Target,
@@ -85,35 +91,5 @@ impl Renderer {
         let verdict = gpu.verdict(Question::Present { what, target }, checking, wait).transpose();
         verdict
             .map_err(|why| Error::device(format!("the canvas cannot be presented exactly: {why}")))
-    }
-
-    /// Like [`record`](Self::record), for a frame that the window shows on `target`. If it `copies`,
-    /// the window can do without a pipeline for a while.
-    #[cfg(feature = "window")]
-    pub(crate) fn record_for_window(
-        &mut self,
-        list: &crate::DrawList,
-        canvas: &mut Canvas,
-        encoder: &mut wgpu::CommandEncoder,
-        (target, copies): (Target, bool),
-    ) -> Result<Way> {
-        let wait = self.mode.names_a_path();
-        self.layout.arrange(&list.0, false);
-        let way = match self.presenting(
-            Presenting::of(&self.layout.composition),
-            target,
-            wait || !copies,
-        ) {
-            Err(why) => Ok(Way::Never(why)),
-            Ok(None) if copies => {
-                self.devices.needed()?.checker.attend();
-                self.stats.note(crate::Mode::Auto, crate::Mode::Cpu, super::on_device::CHECKING);
-                self.draw_on_cpu(&list.0, canvas);
-                Ok(Way::Copy)
-            }
-            Ok(_) => self.paint(&list.0, canvas, Some(encoder), wait).map(|_| Way::Present),
-        };
-        self.measure_device(false);
-        way
     }
 }

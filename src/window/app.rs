@@ -13,15 +13,17 @@ use super::events::Translator;
 use super::native::Native;
 use super::pacing::Pacing;
 use super::screen::Screen;
+use super::sources::Sources;
 use super::{Event, Game, Player, Window};
-use crate::{Canvas, Error, Fit, Renderer, Result};
+use crate::{Canvas, Error, Renderer, Result};
 
 pub(super) struct App<G, E> {
     settings: Window,
     player: Player<G, E>,
     screen: Option<Screen>,
     translator: Translator,
-    suspended: bool,
+    sources: Sources,
+    pub suspended: bool,
     /// Whether the window shows the last frame.
     shown: bool,
     last_frame: Instant,
@@ -43,6 +45,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
             player,
             screen: None,
             translator: Translator::default(),
+            sources: Sources::new(),
             suspended: false,
             shown: false,
             last_frame: now,
@@ -58,8 +61,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         let mut renderer = Renderer::in_mode(self.settings.mode);
         renderer.drop_device("the window is not open");
         renderer.set_spelling(self.settings.spelling);
-        let Player { scene, host, .. } = &mut self.player;
-        let native = Native::open(events, &mut host.window, scene.size())?;
+        let native = Native::open(events, &mut self.player.host.window)?;
         self.screen = Some(Screen::new(native, renderer));
         Ok(())
     }
@@ -80,12 +82,16 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
     fn frame(&mut self, events: &ActiveEventLoop) -> Result<(), E> {
         let now = Instant::now();
         self.screen.iter_mut().for_each(|it| it.native.report(&mut self.player.host.window));
+        self.player.follow_window();
+        self.sources.poll(|event| self.player.feed(event));
         self.update(now)?;
         let (Some(screen), Player { scene, host, .. }) = (&mut self.screen, &mut self.player)
         else {
             return Ok(());
         };
-        screen.native.follow(events, &mut host.window, scene.size())?;
+        screen.native.follow(events, &mut host.window)?;
+        host.window.wants_paste |= std::mem::take(&mut self.translator.wants_paste);
+        self.sources.follow(&screen.native.window, &mut host.window);
         // A frame before its time is the system's own idea, as when it has lost the window's pixels.
         if now < self.next_frame {
             screen.stillness.forget();
@@ -93,7 +99,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         screen.renderer.set_mode(host.mode);
         // The game's copy must not keep a lost device alive while another is opened.
         host.device = None;
-        let shown = screen.show(events, scene, host.window.vsync())?;
+        let shown = screen.show(events, scene, &host.window)?;
         self.shown = matches!(shown, Shown::Yes | Shown::Already);
         let follows_at_once = match shown {
             Shown::Yes => screen.keeps_time() || self.settings.lockstep || !host.window.vsync(),
@@ -120,6 +126,26 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         Ok(())
     }
 
+    /// Starts the game's clock again.
+    pub fn wake(&mut self) {
+        (self.suspended, self.last_frame) = (false, Instant::now());
+    }
+
+    /// Closes the window, and keeps its last frame as the outcome.
+    pub fn finish(&mut self) {
+        if cfg!(target_family = "wasm") {
+            // Dropping the device would blank the canvas, which stays in the page.
+            return std::mem::forget(self.screen.take());
+        }
+        // The device must not outlive the connection to the display.
+        self.player.host.device = None;
+        if let Some(screen) = self.screen.take().filter(|_| self.outcome.is_ok()) {
+            self.outcome = screen.close(&self.player.scene, self.shown).map_err(E::from);
+        }
+        #[cfg(not(target_family = "wasm"))]
+        crate::renderer::task::stop_all();
+    }
+
     fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<(), E>) {
         if let Err(error) = outcome {
             #[cfg(target_family = "wasm")]
@@ -137,7 +163,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
 impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let opened = if self.screen.is_none() { self.open(events) } else { Ok(()) };
-        (self.suspended, self.last_frame) = (false, Instant::now());
+        self.wake();
         self.settle(events, opened.map_err(E::from));
     }
 
@@ -161,8 +187,10 @@ impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
                 self.settle(events, drawn);
             }
             event => {
-                let fit = Fit::new(self.player.scene.size(), screen.native.size);
-                self.translator.translate(event, fit, |event| self.player.feed(event));
+                self.sources.notice(&event, |event| self.player.feed(event));
+                let fill = self.player.host.window.fill();
+                let placed = fill.place(self.player.scene.size(), screen.native.size);
+                self.translator.translate(event, placed, |event| self.player.feed(event));
             }
         }
     }
@@ -183,16 +211,6 @@ impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if cfg!(target_family = "wasm") {
-            // Dropping the device would blank the canvas, which stays in the page.
-            return std::mem::forget(self.screen.take());
-        }
-        // The device must not outlive the connection to the display.
-        self.player.host.device = None;
-        if let Some(screen) = self.screen.take().filter(|_| self.outcome.is_ok()) {
-            self.outcome = screen.close(&self.player.scene, self.shown).map_err(E::from);
-        }
-        #[cfg(not(target_family = "wasm"))]
-        crate::renderer::task::stop_all();
+        self.finish();
     }
 }

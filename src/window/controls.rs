@@ -2,7 +2,8 @@
 
 use glam::UVec2;
 
-use crate::{Error, Image, Rect, Result, limits};
+use crate::draw::fill::Placement;
+use crate::{Error, Fill, Image, Rect, Result, limits};
 
 /// What the mouse shows over the window.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,11 +44,29 @@ pub struct WindowControls {
     pub(super) wanted_size: Option<UVec2>,
     pub(super) size: UVec2,
     pub(super) scale_factor: f64,
+    pub(super) canvas: UVec2,
+    fill: Fill,
+    /// Text that has yet to be put on the clipboard.
+    pub(super) copied: Option<String>,
+    pub(super) wants_paste: bool,
 }
 
 impl WindowControls {
     pub(super) fn new(size: UVec2) -> Self {
-        Self { wishes: Wishes::default(), wanted_size: None, size, scale_factor: 1.0 }
+        Self {
+            wishes: Wishes::default(),
+            wanted_size: None,
+            size,
+            scale_factor: 1.0,
+            canvas: size,
+            fill: Fill::Whole,
+            copied: None,
+            wants_paste: false,
+        }
+    }
+
+    pub(super) fn placement(&self) -> Placement {
+        self.fill.place(self.canvas, self.size)
     }
 
     /// Its inner size in screen pixels. With no window it is the canvas's.
@@ -58,6 +77,21 @@ impl WindowControls {
     /// Screen pixels for each of the system's points, such as 2 on a Retina display.
     pub fn scale_factor(&self) -> f64 {
         self.scale_factor
+    }
+
+    /// Screen pixels for each of the canvas's.
+    pub fn enlargement(&self) -> f64 {
+        self.placement().scale().min_element()
+    }
+
+    /// How the canvas fills it.
+    pub fn fill(&self) -> Fill {
+        self.fill
+    }
+
+    /// Fills it in another way.
+    pub fn set_fill(&mut self, fill: Fill) {
+        self.fill = fill;
     }
 
     /// Asks for an inner size in screen pixels. The system may give another, and a page decides
@@ -119,6 +153,18 @@ impl WindowControls {
     /// the system's input method, which shows its candidates by the field, and a phone's keyboard.
     pub fn set_typing(&mut self, field: impl Into<Option<Rect>>) {
         self.wishes.typing = field.into();
+    }
+
+    /// Puts text on the clipboard. A browser allows that only just after a key or a click, and
+    /// Android has none.
+    pub fn copy(&mut self, text: impl Into<String>) {
+        self.copied = Some(text.into());
+    }
+
+    /// Does what the system's shortcut for pasting does: any text on the clipboard soon arrives as
+    /// [`Input::pasted`](crate::Input::pasted). A browser asks the player first.
+    pub fn paste(&mut self) {
+        self.wants_paste = true;
     }
 }
 

@@ -8,11 +8,11 @@ use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, TextureFormat, Textur
 use winit::window::Window;
 
 use super::stillness::Stillness;
-use crate::gpu::canvas::begin_pass;
+use crate::draw::fill::Placement;
 use crate::gpu::sharing::poll;
 use crate::renderer::adapters::{self, Opened, Trouble, Wanted};
 use crate::renderer::{Setback, Way};
-use crate::{Canvas, Color, Error, Renderer, Result, Scene, Target};
+use crate::{Canvas, Color, DrawList, Error, Fill, Renderer, Result, Scene, Target};
 
 /// Formats that take the bytes as they are, with no round trip through linear light.
 const PLAIN: [TextureFormat; 2] = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
@@ -144,15 +144,16 @@ impl Swapchain {
         if let Err(why) = self.trouble.check().and(polled) {
             return Ok(Shown::lost(why));
         }
-        let Showing { renderer, scene, canvas, stillness, vsync } = frame;
+        let Showing { renderer, scene, canvas, stillness, vsync, fill } = frame;
         let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
-        let target = Target::new(self.config.format, size);
+        let (target, placement) =
+            (Target::new(self.config.format, size), fill.place(scene.size(), size));
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let way = renderer.record_for_window(
-            &scene.list_on(size),
+            &list_for(scene, placement),
             canvas,
             &mut encoder,
-            (target, self.copies),
+            (placement, target, self.copies),
         );
         let setback = self.trouble.check().err().map(Setback::Lost);
         if let Some(setback) = setback.or_else(|| renderer.setback(self.has_rival)) {
@@ -164,7 +165,7 @@ impl Swapchain {
             Way::Copy => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST,
             Way::Never(why) => return Ok(Shown::Failed(Setback::Unfit(why))),
         };
-        let is_still = stillness.holds(canvas, size);
+        let is_still = stillness.holds(canvas, placement);
         let screen = if is_still { Ok(None) } else { self.acquire(window, size, (usage, vsync)) };
         let screen = match screen {
             Ok(Some(screen)) => screen,
@@ -176,11 +177,10 @@ impl Swapchain {
             Err(why) => return Ok(Shown::lost(why)),
         };
         if usage.contains(TextureUsages::COPY_DST) {
-            self.copy(canvas, &screen.texture)?;
+            self.copy(canvas, placement, &screen.texture)?;
         } else {
             let view = screen.texture.create_view(&Default::default());
-            let pass = &mut begin_pass(&mut encoder, &view, Some(Color::BLACK.word()));
-            renderer.present(canvas, pass, target)?;
+            renderer.show(canvas, &mut encoder, (&view, target), placement)?;
         }
         self.queue.submit([encoder.finish()]);
         // On Wayland this makes the next frame wait for the monitor.
@@ -192,18 +192,23 @@ impl Swapchain {
     }
 
     /// Enlarges the canvas on the CPU, on black, and uploads that to the screen.
-    fn copy(&self, canvas: &mut Canvas, screen: &wgpu::Texture) -> Result {
-        let (size, black) = (UVec2::new(screen.width(), screen.height()), Color::BLACK.word());
-        let mut pixels = vec![black; size.element_product() as usize];
+    fn copy(&self, canvas: &mut Canvas, placement: Placement, screen: &wgpu::Texture) -> Result {
+        let (size, black) = (placement.screen, Color::BLACK.word());
+        let mut pixels = vec![0; size.element_product() as usize];
         let blue_first = screen.format().remove_srgb_suffix() == TextureFormat::Bgra8Unorm;
         let finish = |word: u32| black | if blue_first { word.swap_bytes() >> 8 } else { word };
-        canvas.blit(size, &mut pixels, finish)?;
+        canvas.blit(placement, &mut pixels, finish)?;
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.x * 4), ..Default::default() };
         let bytes = bytemuck::cast_slice(&pixels);
         self.queue.write_texture(screen.as_image_copy(), bytes, layout, screen.size());
         Ok(())
     }
+}
+
+/// The scene's frame, with any effects on the screen.
+pub(super) fn list_for(scene: &Scene, placement: Placement) -> DrawList {
+    scene.list_on(placement.enlarged(scene.size()))
 }
 
 /// A frame and what draws it.
@@ -213,6 +218,7 @@ pub(super) struct Showing<'a> {
     pub canvas: &'a mut Canvas,
     pub stillness: &'a mut Stillness,
     pub vsync: bool,
+    pub fill: Fill,
 }
 
 impl Display {
@@ -235,15 +241,15 @@ impl Display {
         match self {
             Self::Gpu(swapchain) => swapchain.show(window, size, frame),
             Self::Memory(surface) => {
-                frame.renderer.draw_list(&frame.scene.list_on(size), frame.canvas)?;
-                if frame.stillness.holds(frame.canvas, size) {
+                let placement = frame.fill.place(frame.scene.size(), size);
+                frame.renderer.draw_list(&list_for(frame.scene, placement), frame.canvas)?;
+                if frame.stillness.holds(frame.canvas, placement) {
                     return Ok(Shown::Already);
                 }
                 surface.resize(width, height).map_err(Error::device)?;
                 let mut screen = surface.buffer_mut().map_err(Error::device)?;
-                screen.fill(0);
                 // The window wants 0x00RRGGBB.
-                frame.canvas.blit(size, &mut screen, |word| word.swap_bytes() >> 8)?;
+                frame.canvas.blit(placement, &mut screen, |word| word.swap_bytes() >> 8)?;
                 if frame.vsync {
                     window.pre_present_notify();
                 }

@@ -4,7 +4,7 @@ use winit::event::*;
 use winit::keyboard::{Key as Meaning, NamedKey, PhysicalKey};
 
 use super::input::{Button, Event, Key, Modifiers};
-use crate::Fit;
+use crate::draw::fill::Placement;
 
 /// Screen pixels of smooth scrolling that count as one line.
 const LINE: f64 = 40.0;
@@ -14,6 +14,8 @@ pub(super) struct Translator {
     modifiers: Modifiers,
     /// Whether the next turn of the wheel repeats the last.
     wheel_echoes: bool,
+    /// Whether the system's shortcut for pasting has been pressed.
+    pub wants_paste: bool,
 }
 
 impl Translator {
@@ -28,7 +30,12 @@ impl Translator {
             );
     }
 
-    pub fn translate(&mut self, event: WindowEvent, fit: Fit, mut feed: impl FnMut(Event)) {
+    pub fn translate(
+        &mut self,
+        event: WindowEvent,
+        placed: Placement,
+        mut feed: impl FnMut(Event),
+    ) {
         let event = match event {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 return self.translate_key(event, feed);
@@ -53,7 +60,7 @@ impl Translator {
                 _ => return,
             },
             WindowEvent::CursorMoved { position, .. } => {
-                Event::Pointer(fit.to_canvas([position.x, position.y]))
+                Event::Pointer(placed.to_canvas([position.x, position.y]))
             }
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_echoes) => return,
             WindowEvent::MouseWheel { delta, .. } => Event::Wheel(match delta {
@@ -62,7 +69,7 @@ impl Translator {
             }),
             WindowEvent::Touch(touch) => match touch.phase {
                 TouchPhase::Started | TouchPhase::Moved => {
-                    Event::Touch(touch.id, fit.to_canvas([touch.location.x, touch.location.y]))
+                    Event::Touch(touch.id, placed.to_canvas([touch.location.x, touch.location.y]))
                 }
                 TouchPhase::Ended => Event::Lift(touch.id),
                 TouchPhase::Cancelled => Event::Cancel,
@@ -74,7 +81,9 @@ impl Translator {
         feed(event);
     }
 
-    fn translate_key(&self, event: KeyEvent, mut feed: impl FnMut(Event)) {
+    fn translate_key(&mut self, event: KeyEvent, mut feed: impl FnMut(Event)) {
+        self.wants_paste |= event.state.is_pressed()
+            && pastes(&event.logical_key, event.physical_key, self.modifiers);
         match (event.logical_key, event.physical_key) {
             (Meaning::Named(NamedKey::BrowserBack | NamedKey::GoBack), _) => {
                 feed(change(Key::Escape.into(), event.state));
@@ -95,6 +104,21 @@ impl Translator {
         {
             feed(Event::Text(text.into()));
         }
+    }
+}
+
+/// Whether this is a shortcut for pasting. A browser pastes by itself.
+fn pastes(meaning: &Meaning, place: PhysicalKey, held: Modifiers) -> bool {
+    let command = !held.alt && if cfg!(target_vendor = "apple") { held.logo } else { held.control };
+    match meaning {
+        _ if cfg!(target_family = "wasm") => false,
+        Meaning::Character(letter) if letter.is_ascii() => {
+            command && letter.eq_ignore_ascii_case("v")
+        }
+        // A layout of another script keeps the shortcut where a US keyboard has it.
+        Meaning::Character(_) => command && place == Key::KeyV,
+        Meaning::Named(NamedKey::Insert) => held.shift,
+        _ => *meaning == NamedKey::Paste,
     }
 }
 

@@ -1,8 +1,11 @@
 //! A game, and what it is given.
 
+use std::path::Path;
+
 use glam::UVec2;
 
 use super::controls::WindowControls;
+use super::display::list_for;
 use super::input::Input;
 use crate::{Canvas, Color, Error, Image, Mode, Renderer, Result, Scene, Stats};
 
@@ -67,14 +70,30 @@ impl Host {
     pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
         // A minimised window may have no size.
         let size = Some(self.window.size).filter(|size| size.min_element() > 0);
-        let (size, black) = (size.unwrap_or(scene.size()), Color::BLACK.word());
-        let (mut canvas, mut words) = (Canvas::new(), vec![black; size.element_product() as usize]);
-        Renderer::new(Mode::Cpu)?.draw_list(&scene.list_on(size), &mut canvas)?;
-        canvas.blit(size, &mut words, |word| word | black)?;
+        let size = size.unwrap_or(scene.size());
+        let placement = self.window.fill().place(scene.size(), size);
+        let (mut canvas, mut words) = (Canvas::new(), vec![0; Image::checked_area(size)?]);
+        Renderer::new(Mode::Cpu)?.draw_list(&list_for(scene, placement), &mut canvas)?;
+        canvas.blit(placement, &mut words, |word| word | Color::BLACK.word())?;
         Image::new(size, words.into_iter().map(Color::from_word).collect())
     }
 
-    /// Keys, typed text, the mouse and touch.
+    /// The size of the scene, which follows the window under [`Fill::Grow`](crate::Fill::Grow).
+    pub fn canvas_size(&self) -> UVec2 {
+        self.window.canvas
+    }
+
+    /// The bytes of one of [`Input::dropped_files`]. In a browser, where the path is only a name,
+    /// they are kept until the next drop.
+    pub fn read_dropped(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        #[cfg(target_family = "wasm")]
+        let read = super::browser::read_dropped;
+        #[cfg(not(target_family = "wasm"))]
+        let read = crate::art::files::read;
+        read(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// Keys, typed text, the mouse, touch and gamepads.
     pub fn input(&self) -> &Input {
         &self.input
     }

@@ -1,8 +1,11 @@
-//! One input model for keys, the mouse and touch, in canvas coordinates.
+//! One input model for keys, the mouse, touch and gamepads, in canvas coordinates.
 
 use std::path::PathBuf;
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
+
+use super::buttons::Buttons;
+use super::gamepad::{Gamepad, Pad, PadEvent, Stick};
 
 /// A key, by its place on the keyboard. Android's Back is [`Key::Escape`].
 pub use winit::keyboard::KeyCode as Key;
@@ -10,7 +13,7 @@ pub use winit::keyboard::KeyCode as Key;
 /// Seconds that a first finger waits for a second before it counts as the primary button.
 const SECOND_FINGER: f64 = 0.12;
 
-/// Anything that can be held down. A [`Key`] converts into one.
+/// Anything that can be held down. A [`Key`] or a [`Pad`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
 pub enum Button {
@@ -22,6 +25,14 @@ pub enum Button {
     Middle,
     /// A key.
     Key(Key),
+    /// A button of any gamepad.
+    Pad(Pad),
+}
+
+impl From<Pad> for Button {
+    fn from(button: Pad) -> Self {
+        Self::Pad(button)
+    }
 }
 
 impl From<Key> for Button {
@@ -70,6 +81,8 @@ pub enum Event {
     Text(String),
     /// An input method is working on this text, which is not typed yet.
     Composing(String),
+    /// This was pasted from the clipboard.
+    Paste(String),
     /// The mouse moved here.
     Pointer(DVec2),
     /// The wheel turned by this many lines, away from the player.
@@ -80,6 +93,10 @@ pub enum Event {
     Lift(u64),
     /// A file was dropped on the window.
     File(PathBuf),
+    /// Something happened on the gamepad of this [number](Gamepad::number).
+    Gamepad(u32, PadEvent),
+    /// The canvas has this size from now on, as [`Fill::Grow`](crate::Fill::Grow) makes it follow the window.
+    Resized(UVec2),
     /// Focus or a touch was taken away, so nothing is held any more.
     Cancel,
 }
@@ -88,9 +105,10 @@ pub enum Event {
 /// between two updates still counts as pressed and released.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    held: Vec<Button>,
-    pressed: Vec<Button>,
-    released: Vec<Button>,
+    buttons: Buttons<Button>,
+    gamepads: Vec<Gamepad>,
+    /// A size that the scene has yet to take.
+    pub(super) resized: Option<UVec2>,
     events: Vec<Event>,
     /// Those that are held now, and those that have been since the last update.
     held_modifiers: Modifiers,
@@ -109,22 +127,22 @@ pub struct Input {
 impl Input {
     /// Whether it is down now.
     pub fn held(&self, button: impl Into<Button>) -> bool {
-        self.held.contains(&button.into())
+        self.buttons.held.contains(&button.into())
     }
 
     /// Whether it went down since the last update.
     pub fn pressed(&self, button: impl Into<Button>) -> bool {
-        self.pressed.contains(&button.into())
+        self.buttons.pressed.contains(&button.into())
     }
 
     /// Whether anything went down since the last update.
     pub fn any_pressed(&self) -> bool {
-        !self.pressed.is_empty()
+        !self.buttons.pressed.is_empty()
     }
 
     /// Whether it came up since the last update.
     pub fn released(&self, button: impl Into<Button>) -> bool {
-        self.released.contains(&button.into())
+        self.buttons.released.contains(&button.into())
     }
 
     /// All that has happened since the last update, in order and with a held key's repeats, as a text
@@ -151,16 +169,39 @@ impl Input {
         &self.composing
     }
 
+    /// The text that was last pasted since the last update, with the system's shortcut or with
+    /// [`paste`](crate::WindowControls::paste). It may have several lines, each ended by `\n` alone.
+    pub fn pasted(&self) -> Option<&str> {
+        self.events.iter().rev().find_map(|event| match event {
+            Event::Paste(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The gamepads that are connected, by their numbers, for a game of several players.
+    pub fn gamepads(&self) -> &[Gamepad] {
+        &self.gamepads
+    }
+
+    /// Like [`Gamepad::stick`], for the gamepad on which that stick leans the most.
+    pub fn stick(&self, stick: Stick) -> DVec2 {
+        let sticks = self.gamepads.iter().map(|pad| pad.stick(stick));
+        sticks.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
+    }
+
     /// Every finger that is down, in the order in which they touched.
     pub fn touches(&self) -> &[Touch] {
         &self.touches
     }
 
-    /// The arrow keys and WASD together: -1, 0 or 1 along each axis.
+    /// The arrow keys, WASD and every gamepad's [`direction`](Gamepad::direction) together:
+    /// -1, 0 or 1 along each axis.
     pub fn direction(&self) -> DVec2 {
         let either = |a: Key, b: Key| f64::from(self.held(a) || self.held(b));
         let x = either(Key::ArrowRight, Key::KeyD) - either(Key::ArrowLeft, Key::KeyA);
-        DVec2::new(x, either(Key::ArrowDown, Key::KeyS) - either(Key::ArrowUp, Key::KeyW))
+        let y = either(Key::ArrowDown, Key::KeyS) - either(Key::ArrowUp, Key::KeyW);
+        let pads: DVec2 = self.gamepads.iter().map(Gamepad::direction).sum();
+        (DVec2::new(x, y) + pads).clamp(DVec2::NEG_ONE, DVec2::ONE)
     }
 
     /// Where the mouse or the first finger last was. In the letterbox it lies outside the canvas.
@@ -173,18 +214,22 @@ impl Input {
         self.wheel
     }
 
-    /// Files dropped on the window since the last update.
+    /// Files dropped on the window since the last update. [`Host::read_dropped`](crate::Host::read_dropped)
+    /// reads one, in a browser too.
     pub fn dropped_files(&self) -> &[PathBuf] {
         &self.files
     }
 
-    pub(super) fn apply(&mut self, event: Event) {
+    pub(super) fn apply(&mut self, mut event: Event) {
+        if let Event::Paste(text) = &mut event {
+            *text = text.replace("\r\n", "\n");
+        }
         // A mouse may move a thousand times a second.
         self.events
             .pop_if(|last| matches!((&*last, &event), (Event::Pointer(_), Event::Pointer(_))));
         self.events.push(event.clone());
         match event {
-            Event::Down(button) => self.press(button),
+            Event::Down(button) => self.buttons.press(button),
             Event::Modifiers(modifiers @ Modifiers { shift, control, alt, logo }) => {
                 let recent = &mut self.recent_modifiers;
                 recent.shift |= shift;
@@ -195,14 +240,18 @@ impl Input {
             }
             Event::Text(text) => self.text += &text,
             Event::Composing(text) => self.composing = text,
-            Event::Up(button) => self.release(button),
+            Event::Up(button) => self.buttons.release(button),
             Event::Pointer(at) => self.pointer = at,
             Event::Wheel(lines) => self.wheel += lines,
             Event::File(path) => self.files.push(path),
             Event::Touch(finger, at) => self.touch(finger, at),
             Event::Lift(finger) => self.lift(finger),
+            Event::Paste(_) => {}
+            Event::Gamepad(number, event) => self.play(number, event),
+            Event::Resized(size) => self.resized = Some(size),
             Event::Cancel => {
-                self.released.append(&mut self.held);
+                self.buttons.release_all();
+                self.gamepads.iter_mut().for_each(Gamepad::let_go);
                 self.touches.clear();
                 self.composing.clear();
                 (self.undecided, self.held_modifiers) = Default::default();
@@ -212,29 +261,35 @@ impl Input {
 
     /// Forgets what one update of `step` seconds has seen.
     pub(super) fn advance(&mut self, step: f64) {
-        self.pressed.clear();
-        self.released.clear();
+        self.buttons.advance();
+        self.gamepads.iter_mut().for_each(Gamepad::advance);
         self.events.clear();
         self.text.clear();
         self.files.clear();
         (self.wheel, self.recent_modifiers) = (0.0, self.held_modifiers);
         self.undecided = self.undecided.map(|waited| waited + step);
         if self.undecided.take_if(|waited| *waited >= SECOND_FINGER).is_some() {
-            self.press(Button::Primary);
+            self.buttons.press(Button::Primary);
         }
     }
 
-    fn press(&mut self, button: Button) {
-        if !self.held(button) {
-            self.held.push(button);
-            self.pressed.push(button);
+    fn play(&mut self, number: u32, event: PadEvent) {
+        let index = self.gamepads.partition_point(|pad| pad.number() < number);
+        if self.gamepads.get(index).is_none_or(|pad| pad.number() != number) {
+            self.gamepads.insert(index, Gamepad::new(number));
         }
-    }
-
-    fn release(&mut self, button: Button) {
-        if self.held(button) {
-            self.held.retain(|held| *held != button);
-            self.released.push(button);
+        let was_held = self.gamepads[index].buttons.held.clone();
+        match event {
+            PadEvent::Disconnected => drop(self.gamepads.remove(index)),
+            event => self.gamepads[index].apply(event),
+        }
+        if let PadEvent::Down(button) = event {
+            self.buttons.press(button.into());
+        }
+        for button in was_held {
+            if !self.gamepads.iter().any(|pad| pad.held(button)) {
+                self.buttons.release(button.into());
+            }
         }
     }
 
@@ -245,7 +300,7 @@ impl Input {
             self.touches.push(Touch { finger, start: at, at });
             self.undecided = (self.touches.len() == 1).then_some(0.0);
             if self.touches.len() == 2 {
-                self.press(Button::Secondary);
+                self.buttons.press(Button::Secondary);
             }
         }
         if self.touches[0].finger == finger {
@@ -256,13 +311,13 @@ impl Input {
     fn lift(&mut self, finger: u64) {
         self.touches.retain(|touch| touch.finger != finger);
         if self.touches.len() < 2 {
-            self.release(Button::Secondary);
+            self.buttons.release(Button::Secondary);
         }
         if self.touches.is_empty() {
             if self.undecided.take().is_some() {
-                self.press(Button::Primary);
+                self.buttons.press(Button::Primary);
             }
-            self.release(Button::Primary);
+            self.buttons.release(Button::Primary);
         }
     }
 }
@@ -276,7 +331,7 @@ mod tests {
         let (mut input, mut pressed) = (Input::default(), Vec::new());
         for event in events {
             event.iter().for_each(|event| input.apply(event.clone()));
-            pressed.extend(&input.pressed);
+            pressed.extend(&input.buttons.pressed);
             input.advance(0.05);
         }
         (pressed, input)
@@ -298,7 +353,25 @@ mod tests {
     fn two_fingers_tap_only_the_secondary_button() {
         let (pressed, input) =
             presses(&[touch(1), touch(2), Some(Event::Lift(1)), None, None, Some(Event::Lift(2))]);
-        assert_eq!((pressed, input.held), (vec![Button::Secondary], vec![]));
+        assert_eq!((pressed, input.buttons.held), (vec![Button::Secondary], vec![]));
+    }
+
+    #[test]
+    fn gamepads_come_and_go_and_leave_nothing_held() {
+        let (mut input, lean) = (Input::default(), DVec2::new(-0.7, 0.2));
+        input.apply(Event::Gamepad(1, PadEvent::Down(Pad::South)));
+        input.apply(Event::Gamepad(0, PadEvent::Connected));
+        input.apply(Event::Gamepad(0, PadEvent::Down(Pad::South)));
+        input.apply(Event::Gamepad(0, PadEvent::Stick(Stick::Left, lean)));
+        input.apply(Event::Gamepad(1, PadEvent::Down(Pad::Up)));
+        assert_eq!((input.stick(Stick::Left), input.direction()), (lean, DVec2::NEG_ONE));
+        assert_eq!(input.gamepads().iter().map(Gamepad::number).collect::<Vec<_>>(), [0, 1]);
+        assert!(input.pressed(Pad::South) && !input.gamepads()[0].held(Pad::Up));
+        input.advance(0.01);
+        input.apply(Event::Gamepad(0, PadEvent::Disconnected));
+        assert!(input.held(Pad::South) && input.direction() == DVec2::NEG_Y);
+        input.apply(Event::Gamepad(1, PadEvent::Disconnected));
+        assert!(input.released(Pad::South) && !input.held(Pad::Up) && input.gamepads().is_empty());
     }
 
     #[test]

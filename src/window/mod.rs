@@ -1,23 +1,33 @@
 //! A window with a game loop, for those who have none of their own.
 
+#[cfg(target_os = "android")]
+mod android;
 mod app;
 #[cfg(target_family = "wasm")]
 mod browser;
+mod buttons;
+#[cfg(not(any(target_family = "wasm", target_os = "android")))]
+mod clipboard;
 mod controls;
 mod display;
 mod events;
 mod game;
+mod gamepad;
 mod input;
 mod native;
 mod pacing;
+#[cfg(any(feature = "linux-gamepads", windows, target_os = "macos", target_family = "wasm"))]
+mod pads;
 mod player;
 #[cfg(feature = "replay")]
 mod replay;
 mod screen;
+mod sources;
 mod stillness;
 
 pub use controls::{Cursor, WindowControls};
 pub use game::{Game, Host};
+pub use gamepad::{Gamepad, Pad, PadEvent, Stick};
 pub use input::{Button, Event, Input, Key, Modifiers, Touch};
 pub use player::Player;
 #[cfg(feature = "replay")]
@@ -29,9 +39,9 @@ use winit::event_loop::EventLoop;
 #[cfg(target_os = "android")]
 use winit::platform::android::{EventLoopBuilderExtAndroid, activity::AndroidApp};
 
-use crate::{Canvas, Error, Image, Mode, Result, Scene, Spelling};
+use crate::{Canvas, Error, Fill, Image, Mode, Result, Scene, Spelling};
 
-/// Opens a window, runs a game at a fixed step, and shows its canvas enlarged by a whole number.
+/// Opens a window, runs a game at a fixed step, and shows its canvas enlarged.
 ///
 /// It carries on through resizing, minimising, suspension, and a lost surface or device. With no
 /// GPU it draws on the CPU. A program has one window, on its main thread.
@@ -55,6 +65,7 @@ pub struct Window {
     size: Option<UVec2>,
     icon: Option<Image>,
     cursor: Cursor,
+    fill: Fill,
     fullscreen: bool,
     vsync: bool,
     mode: Mode,
@@ -72,6 +83,7 @@ impl Window {
             size: None,
             icon: None,
             cursor: Cursor::Arrow,
+            fill: Fill::Whole,
             fullscreen: false,
             vsync: true,
             mode: Mode::Auto,
@@ -96,6 +108,11 @@ impl Window {
     /// Starts as after [`WindowControls::set_fullscreen`].
     pub fn fullscreen(self, fullscreen: bool) -> Self {
         Self { fullscreen, ..self }
+    }
+
+    /// Starts as after [`WindowControls::set_fill`].
+    pub fn fill(self, fill: Fill) -> Self {
+        Self { fill, ..self }
     }
 
     /// Starts as after [`WindowControls::set_icon`].
@@ -146,7 +163,7 @@ impl Window {
     /// Runs a game until it quits or fails, or the window is closed. Gives the last frame.
     ///
     /// A browser cannot wait, so there it starts the game and gives an empty canvas at once. An
-    /// error that ends the game later goes to the console.
+    /// error that ends the game later is shown on the page.
     pub fn run<E>(self, mut player: Player<impl Game<E> + 'static, E>) -> Result<Canvas, E>
     where
         E: From<Error> + std::fmt::Display + 'static,
@@ -162,6 +179,9 @@ impl Window {
         #[cfg(not(target_family = "wasm"))]
         {
             let mut app = app;
+            #[cfg(target_os = "android")]
+            android::run(events, &mut app);
+            #[cfg(not(target_os = "android"))]
             events.run_app(&mut app).map_err(refused)?;
             app.outcome
         }
@@ -172,6 +192,7 @@ impl Window {
         let window = host.window_mut();
         window.set_title(&self.title);
         window.set_fullscreen(self.fullscreen);
+        window.set_fill(self.fill);
         window.set_vsync(self.vsync);
         window.set_icon(self.icon.clone())?;
         window.set_cursor(self.cursor.clone())?;

@@ -11,7 +11,8 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorIcon, CustomCursor, Fullscreen, Icon, Window, WindowAttributes};
 
 use super::controls::{Cursor, WindowControls, Wishes};
-use crate::{Error, Fit, Image, Result, limits};
+use crate::draw::fill::Placement;
+use crate::{Error, Image, Result, limits};
 
 /// The time between frames on a monitor that does not tell its own.
 const USUAL_REFRESH: Duration = Duration::from_nanos(16_666_667);
@@ -28,7 +29,7 @@ pub(super) struct Native {
     /// The monitor's time between frames, unless the window has moved since that was asked.
     refresh: Option<Duration>,
     /// What the window has been told, and where the canvas lay then.
-    granted: Option<(Wishes, Fit)>,
+    granted: Option<(Wishes, Placement)>,
     /// When it was opened, or last asked to fill a monitor or to stop.
     asked: Instant,
     /// The size that it opened at, until the system has told its scale.
@@ -36,12 +37,9 @@ pub(super) struct Native {
 }
 
 impl Native {
-    pub fn open(
-        events: &ActiveEventLoop,
-        controls: &mut WindowControls,
-        canvas: UVec2,
-    ) -> Result<Self> {
-        let (attributes, first_size) = attributes(events, controls.wanted_size.take(), canvas)?;
+    pub fn open(events: &ActiveEventLoop, controls: &mut WindowControls) -> Result<Self> {
+        let (attributes, first_size) =
+            attributes(events, controls.wanted_size.take(), controls.canvas)?;
         Ok(Self { first_size, ..Self::new(events, attributes.with_title(&controls.wishes.title))? })
     }
 
@@ -121,16 +119,12 @@ impl Native {
     }
 
     /// Tells the system whatever the game has changed.
-    pub fn follow(
-        &mut self,
-        events: &ActiveEventLoop,
-        controls: &mut WindowControls,
-        canvas: UVec2,
-    ) -> Result {
-        let (window, new, fit) = (&self.window, &controls.wishes, Fit::new(canvas, self.size));
-        if self.granted.as_ref().is_none_or(|(old, old_fit)| (old, *old_fit) != (new, fit)) {
-            let (old, old_fit) =
-                self.granted.replace((new.clone(), fit)).unwrap_or((Wishes::default(), fit));
+    pub fn follow(&mut self, events: &ActiveEventLoop, controls: &mut WindowControls) -> Result {
+        let (window, new, placed) = (&self.window, &controls.wishes, controls.placement());
+        if self.granted.as_ref().is_none_or(|(old, was_placed)| (old, *was_placed) != (new, placed))
+        {
+            let (old, was_placed) =
+                self.granted.replace((new.clone(), placed)).unwrap_or((Wishes::default(), placed));
             if old.title != new.title {
                 window.set_title(&new.title);
             }
@@ -141,15 +135,17 @@ impl Native {
                 self.asked = Instant::now();
                 window.set_fullscreen(new.fullscreen.then_some(Fullscreen::Borderless(None)));
             }
-            if (&old.cursor, old_fit.scale()) != (&new.cursor, fit.scale()) {
-                window.set_cursor(cursor(events, &new.cursor, self.cursor_scale(fit))?);
+            if (&old.cursor, self.cursor_scale(was_placed))
+                != (&new.cursor, self.cursor_scale(placed))
+            {
+                window.set_cursor(cursor(events, &new.cursor, self.cursor_scale(placed))?);
                 window.set_cursor_visible(new.cursor != Cursor::Hidden);
             }
             if old.typing.is_some() != new.typing.is_some() {
                 window.set_ime_allowed(new.typing.is_some());
             }
             if let Some(field) = new.typing {
-                let [min, max] = [field.min, field.max].map(|it| fit.to_screen(it.as_dvec2()));
+                let [min, max] = [field.min, field.max].map(|it| placed.to_screen(it.as_dvec2()));
                 let size = PhysicalSize::new(max.x - min.x, max.y - min.y);
                 window.set_ime_cursor_area(PhysicalPosition::new(min.x, min.y), size);
             }
@@ -167,10 +163,10 @@ impl Native {
     }
 
     /// What a cursor's picture is enlarged by. macOS and browsers enlarge it again by their scale.
-    fn cursor_scale(&self, fit: Fit) -> u32 {
+    fn cursor_scale(&self, placed: Placement) -> u32 {
         let in_points = cfg!(any(target_os = "macos", target_family = "wasm"));
-        (f64::from(fit.scale()) / if in_points { self.window.scale_factor() } else { 1.0 }).round()
-            as u32
+        (placed.scale().min_element() / if in_points { self.window.scale_factor() } else { 1.0 })
+            .round() as u32
     }
 }
 
@@ -217,7 +213,7 @@ fn attributes(
     let room =
         monitor.as_ref().map(|monitor| UVec2::from(<[u32; 2]>::from(monitor.size())) * 4 / 5);
     let room = room.filter(|room| room.min_element() > 0).unwrap_or(UVec2::new(1280, 720));
-    let size = size.unwrap_or(canvas * Fit::new(canvas, room).scale());
+    let size = size.unwrap_or(crate::Fill::Whole.place(canvas, room).bounds.size());
     let (attributes, pixels) = (Window::default_attributes(), PhysicalSize::new(size.x, size.y));
     let display = events.display_handle().map(|handle| handle.as_raw());
     if !matches!(display, Ok(RawDisplayHandle::Wayland(_))) {

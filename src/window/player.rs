@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use glam::UVec2;
+
 use super::game::{Game, Host};
 use super::input::Event;
 #[cfg(feature = "replay")]
@@ -30,6 +32,8 @@ pub struct Player<G, E = Error> {
     game: G,
     pub(super) scene: Scene,
     pub(super) host: Host,
+    /// The size that the game gave its scene, and the one that an event then gave it.
+    grown: Option<(UVec2, UVec2)>,
     #[cfg(feature = "replay")]
     recorder: Option<Recorder>,
     #[cfg(feature = "replay")]
@@ -44,6 +48,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
             host: Host::new(scene.size()),
             game,
             scene,
+            grown: None,
             #[cfg(feature = "replay")]
             recorder: None,
             #[cfg(feature = "replay")]
@@ -83,7 +88,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         #[cfg(feature = "replay")]
         self.play_and_record()?;
         // A scene shares the pools that it drew, and a pool that is shared copies before it changes.
-        self.scene.clear();
+        self.clear_scene()?;
         (self.host.updates, self.host.between) = (self.host.updates + 1, 0.0);
         self.scene.atlas().set_time(self.host.time())?;
         let updated = self.game.update(&mut self.host);
@@ -109,10 +114,36 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     }
 
     pub(super) fn draw_between(&mut self, between: f64) -> Result<(), E> {
-        self.scene.clear();
+        self.clear_scene()?;
         self.host.between = between;
         self.scene.atlas().set_time(self.host.time())?;
-        self.game.draw(&mut self.scene, &self.host)
+        let drawn = self.game.draw(&mut self.scene, &self.host);
+        self.host.window.canvas = self.scene.size();
+        drawn
+    }
+
+    /// Asks for the canvas that fills the window. That is input, so a replay keeps its own sizes.
+    pub(super) fn follow_window(&mut self) {
+        let window = &self.host.window;
+        let size = window.fill().canvas(self.designed_size(), window.size);
+        if size != self.scene.size() {
+            self.feed(Event::Resized(size));
+        }
+    }
+
+    fn designed_size(&self) -> UVec2 {
+        let still_grown = self.grown.filter(|&(_, grown)| grown == self.scene.size());
+        still_grown.map_or(self.scene.size(), |(designed, _)| designed)
+    }
+
+    fn clear_scene(&mut self) -> Result {
+        self.scene.clear();
+        if let Some(size) = self.host.input.resized.take() {
+            let designed = self.designed_size();
+            self.scene.set_size(size)?;
+            (self.grown, self.host.window.canvas) = (Some((designed, size)), size);
+        }
+        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ use crate::renderer::adapters::{self, Wanted};
 use crate::renderer::recovery::Recovery;
 use crate::renderer::task::{Progress, Task};
 use crate::renderer::waiting;
-use crate::{Canvas, Error, Mode, Renderer, Result, Scene};
+use crate::{Canvas, Error, Mode, Renderer, Result, Scene, WindowControls};
 
 /// What to try, in order, before drawing without a GPU.
 const BACKENDS: &[wgpu::Backends] = if cfg!(target_family = "wasm") {
@@ -80,7 +80,13 @@ impl Screen {
     }
 
     /// After a failed device it tries again at once, so it never gives [`Shown::Failed`].
-    pub fn show(&mut self, events: &ActiveEventLoop, scene: &Scene, vsync: bool) -> Result<Shown> {
+    pub fn show(
+        &mut self,
+        events: &ActiveEventLoop,
+        scene: &Scene,
+        controls: &WindowControls,
+    ) -> Result<Shown> {
+        let (vsync, fill) = (controls.vsync(), controls.fill());
         while self.native.can_be_seen() {
             self.change_display_if_better(events)?;
             let Self { renderer, canvas, stillness, native: Native { window, size, .. }, .. } =
@@ -90,7 +96,7 @@ impl Screen {
                     match display.show(
                         window,
                         *size,
-                        Showing { renderer, scene, canvas, stillness, vsync },
+                        Showing { renderer, scene, canvas, stillness, vsync, fill },
                     )? {
                         shown @ (Shown::Yes | Shown::Already) => {
                             self.frames = self.frames.saturating_add(1);

@@ -4,10 +4,10 @@
 
 use std::time::Duration;
 
-use glam::UVec2;
 use web_time::Instant;
 
 use crate::Canvas;
+use crate::draw::fill::Placement;
 
 /// How long a picture stays the same before it counts as still. Until then every frame is shown, so
 /// that a game which moves keeps the monitor's time.
@@ -21,20 +21,20 @@ pub(super) struct Stillness {
     shown: Option<Showings>,
 }
 
-/// When the last picture was shown, and on a window of what size.
+/// When the last picture was shown, and where.
 #[derive(Clone, Copy)]
 struct Showings {
     first: Instant,
     latest: Instant,
-    size: UVec2,
+    placement: Placement,
 }
 
 impl Stillness {
     /// Whether the window can do without this frame. If not, it is taken to be shown now.
-    pub fn holds(&mut self, canvas: &Canvas, size: UVec2) -> bool {
+    pub fn holds(&mut self, canvas: &Canvas, placement: Placement) -> bool {
         let now = Instant::now();
         match &mut self.shown {
-            Some(shown) if shown.size == size && canvas.is_known_to_equal(&self.last) => {
+            Some(shown) if shown.placement == placement && canvas.is_known_to_equal(&self.last) => {
                 if now - shown.first > SETTLING && now - shown.latest < REMINDER {
                     return true;
                 }
@@ -42,7 +42,7 @@ impl Stillness {
             }
             shown => {
                 self.last.copy_from_memory(canvas);
-                *shown = Some(Showings { first: now, latest: now, size });
+                *shown = Some(Showings { first: now, latest: now, placement });
             }
         }
         false

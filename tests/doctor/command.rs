@@ -36,7 +36,7 @@ fn healthy(adapter: &Adapter) -> Outcome {
     for shader in Shader::ALL.into_iter().filter(|&shader| computes || shader != Shader::Tiles) {
         assert_eq!(report["cures"][shader.name()], "default");
         let stages = match shader {
-            Shader::Present => "presenting sRGB",
+            Shader::Present => "presenting sRGB stretching",
             Shader::Effects => "",
             _ => {
                 "fetch void placement rotation bounds tint add instancing pages styles figures clean shots lights rich-lights"

@@ -1,6 +1,7 @@
 //! The game that .ci/window drives. It saves the reference's picture of its one frame, shows that
 //! frame, and prints what it is told and what draws it. D destroys its device, F1 changes all about
-//! its window, F11 fills the screen, and Escape ends it.
+//! its window, F2 saves a screenshot, F3 takes the next `Fill`, F4 lets the camera glide, F7 copies
+//! what was typed, F11 fills the screen, and Escape ends it.
 //!
 //!     window MODE OUT.png [record|replay FILE]
 
@@ -14,6 +15,9 @@ struct Probe {
     typed: String,
     wheel: f64,
     size: UVec2,
+    canvas: UVec2,
+    glides: bool,
+    saves: bool,
     /// Where to save a screenshot.
     path: String,
 }
@@ -56,6 +60,15 @@ impl Game for Probe {
         if input.pressed(Key::KeyC) {
             println!("C with {:?}", input.modifiers());
         }
+        if let Some(text) = input.pasted() {
+            println!("pasted {text}");
+        }
+        self.saves |= input.pressed(Key::F2);
+        self.glides ^= input.pressed(Key::F4);
+        if std::mem::replace(&mut self.canvas, host.canvas_size()) != self.canvas {
+            println!("canvas {}x{}", self.canvas.x, self.canvas.y);
+        }
+        let (refills, copies) = (input.pressed(Key::F3), input.pressed(Key::F7));
         let (changes, fills) = (input.pressed(Key::F1), input.pressed(Key::F11));
         if let Some(device) = host.device().filter(|_| input.pressed(Key::KeyD)) {
             device.destroy();
@@ -71,6 +84,16 @@ impl Game for Probe {
             window.set_icon(picture.clone())?;
             window.set_cursor(Cursor::Picture(picture, UVec2::ONE))?;
             window.set_vsync(false);
+        }
+        if refills {
+            window.set_fill(match window.fill() {
+                Fill::Whole => Fill::Sharp,
+                Fill::Sharp => Fill::Grow,
+                _ => Fill::Whole,
+            });
+        }
+        if copies {
+            window.copy(&self.typed);
         }
         if fills {
             window.set_fullscreen(!window.is_fullscreen());
@@ -89,8 +112,13 @@ impl Game for Probe {
             println!("drawn by {drawn}");
             (self.drawn, self.device) = (drawn, host.device().cloned());
         }
+        scene.set_camera(if self.glides {
+            Camera::gliding([3.4, 1.7])
+        } else {
+            Camera::default()
+        })?;
         self.record(scene)?;
-        if host.input().held(Key::F2) {
+        if std::mem::take(&mut self.saves) {
             host.screenshot(scene)?.save(&self.path)?;
             println!("saved a screenshot");
         }
@@ -109,7 +137,20 @@ fn main() -> Result {
     let items = atlas.add(&items)?;
     let (pointer, device, drawn, typed, wheel, size) = Default::default();
     let screenshot = path.replace(".png", "-window.png");
-    let probe = Probe { items, pointer, device, drawn, typed, wheel, size, path: screenshot };
+    let (canvas, glides, saves) = Default::default();
+    let probe = Probe {
+        items,
+        pointer,
+        device,
+        drawn,
+        typed,
+        wheel,
+        size,
+        canvas,
+        glides,
+        saves,
+        path: screenshot,
+    };
     let mut scene = Scene::new(&atlas, [160, 90])?;
     probe.record(&mut scene)?;
     let want = Renderer::new(Mode::Reference)?.render(&scene)?;

@@ -1,8 +1,15 @@
 //! What a window is in a browser: a canvas element in the page.
 
+mod drops;
+mod field;
+mod listeners;
+
+pub(super) use drops::read_dropped;
+pub(super) use listeners::Listeners;
+
 use web_sys::js_sys::{Function, Reflect};
 use web_sys::wasm_bindgen::{JsCast, JsValue};
-use web_sys::{HtmlCanvasElement, WebGl2RenderingContext};
+use web_sys::{Document, Element, HtmlCanvasElement, WebGl2RenderingContext};
 use winit::platform::web::{WindowAttributesExtWebSys, WindowExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
@@ -13,12 +20,25 @@ const PARENT: &str = "quarrel";
 /// Touches go to the game, and do not scroll or zoom the page.
 const STYLE: &str = "display: block; width: 100%; height: 100%; outline: none; \
                      touch-action: none; image-rendering: pixelated;";
+const ERROR_STYLE: &str = "position: fixed; inset: auto 0 0; margin: 0; padding: 1em; max-height: 50%; \
+                           overflow: auto; white-space: pre-wrap; color: #fff; background: #700;";
+
+fn document() -> Option<Document> {
+    web_sys::window()?.document()
+}
+
+/// Adds an element to the end of the page.
+fn append(tag: &str, style: &str) -> Option<Element> {
+    let element = document()?.create_element(tag).ok()?;
+    element.unchecked_ref::<web_sys::HtmlElement>().style().set_css_text(style);
+    document()?.body()?.append_child(&element).ok()?;
+    Some(element)
+}
 
 /// Puts a new canvas in the page. It is there before winit takes it, so that it gets the focus.
 pub(super) fn add_canvas() -> Result<WindowAttributes> {
-    let document = web_sys::window().and_then(|window| window.document());
-    let (body, document) = (document.as_ref().and_then(web_sys::Document::body))
-        .zip(document)
+    let (body, document) = (document().as_ref().and_then(Document::body))
+        .zip(document())
         .ok_or_else(|| Error::NoDisplay("there is no page with a body".into()))?;
     let (parent, place) = match document.get_element_by_id(PARENT) {
         Some(parent) => (parent, ""),
@@ -29,7 +49,8 @@ pub(super) fn add_canvas() -> Result<WindowAttributes> {
         document.create_element("canvas").map_err(refused)?.unchecked_into();
     canvas.style().set_css_text(&format!("{STYLE} {place}"));
     parent.append_child(&canvas).map_err(refused)?;
-    Ok(Window::default_attributes().with_canvas(Some(canvas)))
+    // winit would swallow the browser's own shortcuts too, so `Listeners` chooses.
+    Ok(Window::default_attributes().with_canvas(Some(canvas)).with_prevent_default(false))
 }
 
 pub(super) fn remove_canvas(window: &Window) {
@@ -56,5 +77,10 @@ pub(super) fn provoke_with_first_vertex(window: &Window) -> Option<()> {
 
 /// Nobody is left to return an error to, and the page may have no logger.
 pub(super) fn report(error: &impl std::fmt::Display) {
-    web_sys::console::error_1(&format!("error: {error}").into());
+    let message = format!("error: {error}");
+    web_sys::console::error_1(&message.as_str().into());
+    if let Some(notice) = append("pre", ERROR_STYLE) {
+        notice.set_text_content(Some(&message));
+        _ = notice.set_attribute("role", "alert");
+    }
 }
