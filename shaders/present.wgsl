@@ -43,6 +43,13 @@ fn vertex(@builtin(vertex_index) index: u32) -> Screen {
     return Screen(clip_position(point, shown.target_size), point);
 }
 
+// A GPU shades whole blocks, and drops what lies outside the quad. Such a pixel must not steer a
+// loop far astray, because its neighbours wait for it.
+fn pixel_within(in: Screen) -> vec2<u32> {
+    let bounds = vec4<u32>(shown.bounds);
+    return clamp(pixel_of(in.position, in.point), bounds.xy, bounds.zw - 1u);
+}
+
 // The centre of a pixel of the target, in Q16 pixels of a layer.
 fn center_of(pixel: vec2<u32>, half_step: vec2<u32>) -> vec2<u32> {
     let halves = 2u * (pixel - vec2<u32>(shown.origin)) + 1u;
@@ -100,7 +107,7 @@ fn mean_of(sum: vec2<u32>) -> u32 {
 
 @fragment
 fn stretch(in: Screen) -> @location(0) vec4<f32> {
-    let pixel = pixel_of(in.position, in.point) - vec2<u32>(shown.origin);
+    let pixel = pixel_within(in) - vec2<u32>(shown.origin);
     let start = pixel * 256u;
     let end = start + 256u;
     let first_x = times(shown.to_picture.xy, pixel.x);
@@ -131,7 +138,7 @@ fn patch_row(index: u32) -> vec4<u32> {
 
 @fragment
 fn compose(in: Screen) -> @location(0) vec4<f32> {
-    let pixel = pixel_of(in.position, in.point);
+    let pixel = pixel_within(in);
     let center = center_of(pixel, shown.half_step);
     let zoomed_center = center_of(pixel, shown.zoomed_half_step);
     let tile = shr2(center, vec2(16u + shown.tile_bits));

@@ -195,7 +195,6 @@ impl Bench {
         };
         let stretches = what == Presenting::Stretch;
         let target = Target::new(readable, if stretches { STRETCHED } else { frame.size * 3 });
-        let all = Rect::new(0, 0, target.size.x, target.size.y);
         let (pipelines, blends) = (&self.pipelines, like.blends_on(&self.pipelines.device));
         let record = |encoder: &mut wgpu::CommandEncoder| {
             // It has the same shader as the one that is read back, and no frame has to build it.
@@ -207,7 +206,7 @@ impl Bench {
                 let between =
                     Between::draw(pipelines, spelling, (&frame, textures), (encoder, frame.size));
                 let pass = &mut begin_pass(encoder, &screen, Some(0));
-                between.stretch(pipelines, spelling, pass, (target, all), blends);
+                between.stretch(pipelines, spelling, pass, (target, STRETCHED_OVER), blends);
             } else {
                 let pass = &mut begin_pass(encoder, &screen, Some(0));
                 let place = (target, Fit::new(frame.size, target.size));
@@ -224,16 +223,17 @@ impl Bench {
     }
 }
 
-/// The size that the frame of every byte is stretched to: wider, and less tall.
-const STRETCHED: UVec2 = UVec2::new(111, 7);
+/// Where the frame of every byte is stretched to, and the size of that target. It becomes wider and
+/// less tall, and starts within a block of pixels.
+const STRETCHED_OVER: Rect = Rect { min: IVec2::new(3, 1), max: IVec2::new(114, 8) };
+const STRETCHED: UVec2 = UVec2::new(117, 9);
 
 /// What stretching a flat frame gives.
 fn stretched(frame: &Composition, words: &[u32]) -> Result<Image> {
     let picture = Image::presented(frame, words, frame.size)?;
     let picture: Vec<u32> = picture.pixels().iter().map(|pixel| pixel.word()).collect();
     let mut screen = vec![0; STRETCHED.element_product() as usize];
-    let all = Rect::new(0, 0, STRETCHED.x, STRETCHED.y);
-    stretch((&picture, frame.size), (&mut screen, STRETCHED), all, |word| word);
+    stretch((&picture, frame.size), (&mut screen, STRETCHED), STRETCHED_OVER, |word| word);
     Image::new(STRETCHED, screen.into_iter().map(Color::from_word).collect())
 }
 
