@@ -57,8 +57,9 @@ pub(crate) fn stretch(
     }
     // Neighbouring new rows share at most one old row, so only the last is kept.
     let (mut row, mut kept, mut sums) = (vec![0; width], None, vec![Sum::default(); width]);
+    let old_row = |y: usize| &picture[y * old.x as usize..][..old.x as usize];
     let stretch_row = |row: &mut [u32], y: usize| {
-        let (source, mut start) = (&picture[y * old.x as usize..][..old.x as usize], 0);
+        let (source, mut start) = (old_row(y), 0);
         for (pixel, &end) in row.iter_mut().zip(&ends) {
             *pixel = match &across[std::mem::replace(&mut start, end)..end] {
                 [(x, _)] => source[*x],
@@ -72,7 +73,9 @@ pub(crate) fn stretch(
     for (y, line) in (seen.min.y..seen.max.y).zip(lines) {
         let (line, mut taken) = (&mut line[area.min.x as usize..][..width], 0);
         for (from, share) in shares(y as u32, (old.y, new.y)) {
-            if kept.replace(from) != Some(from) {
+            // A picture that has been enlarged repeats its rows.
+            if kept.replace(from).is_none_or(|last| last != from && old_row(last) != old_row(from))
+            {
                 stretch_row(&mut row, from);
             }
             taken += share;

@@ -10,7 +10,7 @@ struct Witness(Vec<String>);
 
 impl Game for Witness {
     fn update(&mut self, host: &mut Host) -> Result {
-        self.0.push(format!("{} {:?}", host.time(), host.input()));
+        self.0.push(format!("{} {} {:?}", host.time(), host.canvas_size(), host.input()));
         Ok(())
     }
 
@@ -31,7 +31,7 @@ fn player<G: Game<E>, E: From<Error>>(game: G) -> Player<G, E> {
 fn any_event(rng: &mut fastrand::Rng) -> Event {
     let buttons = [Button::Primary, Button::Middle, Key::KeyA.into(), Key::Backspace.into()];
     let (button, at) = (buttons[rng.usize(..4)], DVec2::new(rng.f64() * 9.0, rng.f64() - 0.5));
-    match rng.u8(..12) {
+    match rng.u8(..16) {
         0 | 1 => Event::Down(button),
         2 => Event::Up(button),
         3 | 4 => Event::Pointer(at),
@@ -41,8 +41,25 @@ fn any_event(rng: &mut fastrand::Rng) -> Event {
         8 => Event::Text("é\"\n\\漢".into()),
         9 => Event::Modifiers(Modifiers { shift: rng.bool(), ..Default::default() }),
         10 => Event::Composing("かn".into()),
+        11 => Event::Paste("two\r\nlines".into()),
+        12 | 13 => {
+            let lean = PadEvent::Stick(Stick::Left, at / 10.0);
+            let (down, up) = (PadEvent::Down(Pad::South), PadEvent::Up(Pad::South));
+            Event::Gamepad(rng.u32(..2), [lean, down, up, PadEvent::Disconnected][rng.usize(..4)])
+        }
+        14 => Event::Resized(UVec2::new(rng.u32(8..20), 4)),
         _ => [Event::Cancel, Event::File("my hero.png".into())][rng.usize(..2)].clone(),
     }
+}
+
+#[test]
+fn the_canvas_takes_the_size_that_an_event_gives_it() -> Result {
+    let mut game = player(Witness::default());
+    game.update([Event::Resized(UVec2::new(11, 4)), Event::Paste("a\r\nb".into())])?;
+    assert!(game.game().0[0].contains(" [11, 4] ") && game.game().0[0].contains(r#""a\nb""#));
+    assert_eq!(game.draw()?.size(), UVec2::new(11, 4));
+    assert_names(game.update([Event::Resized(UVec2::ZERO)]), &["the canvas's size"]);
+    Ok(())
 }
 
 #[test]
