@@ -40,7 +40,7 @@
 //!
 //! # Features
 //!
-//! All but `linux-gamepads` are on by default. `game` is all but the command line. Without `gpu`, which `window` turns on,
+//! All but `gamepad` are on by default. `game` is all but the command line. Without `gpu`, which `window` turns on,
 //! wgpu is not built and the CPU draws. The guide in the `docs` folder lists the rest.
 //!
 //! # Caveats

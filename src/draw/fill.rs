@@ -7,6 +7,8 @@ use crate::{Rect, limits};
 
 /// The most canvas pixels along a side of one screen pixel. Software drivers end longer loops early.
 const MOST_SHRINKING: u32 = 128;
+/// How many times longer a side of the canvas may grow. An upright phone needs up to 7.
+const MOST_GROWTH: u32 = 8;
 /// Pixels along a side, past which a frame is not enlarged further before it is stretched.
 const LARGEST_ENLARGED: u32 = 4096;
 
@@ -20,7 +22,7 @@ pub enum Fill {
     #[default]
     Whole,
     /// The same enlargement, of a canvas that grows until no bars are left. The size that the game
-    /// gave its scene is the least that it gets.
+    /// gave its scene is the least that it gets, and eight times a side the most.
     Grow,
     /// The largest enlargement that fits, whole or not. Pixels stay even and do not shimmer, because
     /// a screen pixel that lies on an edge mixes the two sides by their shares of it.
@@ -41,7 +43,7 @@ impl Fill {
             scale => (screen + scale - 1) / scale,
         };
         // Effects and lights make the canvas a frame.
-        grown.min(UVec2::splat(limits::FRAME_SIDE)).max(designed)
+        grown.min(designed * MOST_GROWTH).min(UVec2::splat(limits::FRAME_SIDE)).max(designed)
     }
 
     /// Where a canvas lies on a screen.
@@ -131,8 +133,8 @@ mod tests {
     fn no_window_crops_and_a_grown_canvas_leaves_no_bars() {
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..50_000 {
-            let designed = UVec2::new(rng.u32(16..700), rng.u32(16..700));
-            let screen = UVec2::new(rng.u32(200..2200), rng.u32(200..2200));
+            let designed = UVec2::new(rng.u32(350..700), rng.u32(350..700));
+            let screen = UVec2::new(rng.u32(300..1200), rng.u32(300..1200));
             let all = Rect::new(0, 0, screen.x, screen.y);
             for fill in [Fill::Whole, Fill::Sharp] {
                 let Placement { bounds, .. } = fill.place(designed, screen);

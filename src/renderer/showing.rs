@@ -10,19 +10,16 @@ use crate::{Canvas, Color, DrawList, Error, Mode, Renderer, Result, Target};
 pub(crate) enum Way {
     /// It is recorded, and can be presented.
     Present,
-    /// It is in main memory, since a pipeline that would present it is still being checked.
+    /// It is in main memory, since the device cannot present it yet.
     Copy,
     /// The device cannot present it exactly.
     Never(Error),
 }
 
-/// The draws that take a frame to `target`: one, or two if it is stretched.
-fn steps(frame: &Composition, placement: Placement, target: Target) -> [(Presenting, Target); 2] {
-    if placement.whole(frame.size).is_some() {
-        return [(Presenting::of(frame), target); 2];
-    }
-    let between = Target::new(FORMAT, frame.size_to_stretch(placement));
-    [(Presenting::of(frame), between), (Presenting::Stretch, target)]
+/// The picture that a frame is presented on before it is stretched, unless a whole number enlarges it.
+fn between(frame: &Composition, placement: Placement) -> Option<Target> {
+    let is_stretched = placement.whole(frame.size).is_none();
+    is_stretched.then(|| Target::new(FORMAT, frame.size_to_stretch(placement)))
 }
 
 impl Renderer {
@@ -37,13 +34,20 @@ impl Renderer {
     ) -> Result<Way> {
         let wait = self.mode.names_a_path();
         self.layout.arrange(&list.0, false);
-        let steps = steps(&self.layout.composition, placement, target);
+        let frame = &self.layout.composition;
+        let (what, between) = (Presenting::of(frame), between(frame, placement));
         let largest = self.devices.needed()?.pipelines.device.limits().max_texture_dimension_2d;
-        if steps[0].1.size.max_element() > largest {
-            return Ok(Way::Never(Error::device("the canvas is too large for it to stretch")));
-        }
-        let [first, last] = steps.map(|(what, on)| self.presenting(what, on, wait || !copies));
-        let way = match first.and_then(|first| Ok(first.and(last?))) {
+        let verdict = match between {
+            None => self.presenting(what, target, wait || !copies),
+            Some(between) if between.size.max_element() <= largest => {
+                let first = self.presenting(what, between, wait || !copies);
+                let last = self.presenting(Presenting::Stretch, target, wait || !copies);
+                first.and_then(|first| Ok(first.and(last?)))
+            }
+            Some(_) if copies => Ok(None),
+            Some(_) => Err(Error::device("the canvas is too large for it to stretch")),
+        };
+        let way = match verdict {
             Err(why) => Ok(Way::Never(why)),
             Ok(None) if copies => {
                 self.devices.needed()?.checker.attend();
@@ -70,15 +74,16 @@ impl Renderer {
             canvas.textures.iter_mut().for_each(|textures| textures.between = None);
             return self.present_at(canvas, &mut begin_pass(encoder, view, black), target, fit);
         }
-        let steps = steps(&canvas.composition, placement, target);
-        let [first, last] = steps.map(|(what, on)| self.presenting(what, on, true));
+        let frame = &canvas.composition;
+        let (what, size) = (Presenting::of(frame), frame.size_to_stretch(placement));
         // A browser cannot wait, so there the default serves until the verdict is in.
-        let (first, last) = (first?.unwrap_or_default(), last?.unwrap_or_default());
+        let first = self.presenting(what, Target::new(FORMAT, size), true)?.unwrap_or_default();
+        let last = self.presenting(Presenting::Stretch, target, true)?.unwrap_or_default();
         let pipelines = &self.devices.needed()?.pipelines;
         let textures =
             canvas.textures.as_mut().ok_or_else(|| Error::device("no frame was recorded"))?;
         let frame = (&canvas.composition, textures);
-        let between = Between::draw(pipelines, first, frame, (encoder, steps[0].1.size));
+        let between = Between::draw(pipelines, first, frame, (encoder, size));
         let (pass, blends) =
             (&mut begin_pass(encoder, view, black), target.blends_on(&pipelines.device));
         between.stretch(pipelines, last, pass, (target, placement.bounds), blends);

@@ -1,9 +1,10 @@
 //! Android's lifecycle.
 //!
 //! winit keeps the activity's end to itself, and Android then waits in vain for the game to return.
-//! An activity always loses its surface first, so from then on we listen in winit's place.
+//! An activity always loses its surface first, so while it has none we listen in winit's place.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use winit::event_loop::EventLoop;
 use winit::platform::android::EventLoopExtAndroid;
@@ -14,43 +15,32 @@ use super::Game;
 use super::app::App;
 use crate::Error;
 
-/// What ends a time without a surface.
-enum Turn {
-    /// The activity is on its way back, and winit has to hear the rest.
-    Started,
-    /// It never left, and has a new surface.
-    Resurfaced,
-    Destroyed,
-}
-
 pub(super) fn run<E: From<Error> + Display>(
     mut events: EventLoop<()>,
     app: &mut App<impl Game<E>, E>,
 ) {
-    let (activity, mut is_returning) = (events.android_app().clone(), false);
-    while let PumpStatus::Continue = events.pump_app_events(None, app) {
-        is_returning &= app.suspended;
-        if app.suspended && !is_returning {
-            match wait(&activity) {
-                Turn::Started => is_returning = true,
-                Turn::Resurfaced => app.wake(),
-                Turn::Destroyed => return app.finish(),
+    let activity = events.android_app().clone();
+    while gets_a_surface(&activity) {
+        app.wake();
+        let mut patience = Some(Duration::ZERO);
+        while !app.suspended {
+            if let PumpStatus::Exit(_) = events.pump_app_events(patience.take(), app) {
+                return;
             }
         }
     }
+    app.finish();
 }
 
-fn wait(activity: &AndroidApp) -> Turn {
-    loop {
-        let mut turn = None;
+/// Waits until the activity has a surface, or is destroyed.
+fn gets_a_surface(activity: &AndroidApp) -> bool {
+    let mut answer = None;
+    while answer.is_none() {
         activity.poll_events(None, |event| match event {
-            PollEvent::Main(MainEvent::Start) => turn = Some(Turn::Started),
-            PollEvent::Main(MainEvent::InitWindow { .. }) => turn = Some(Turn::Resurfaced),
-            PollEvent::Main(MainEvent::Destroy) => turn = Some(Turn::Destroyed),
+            PollEvent::Main(MainEvent::InitWindow { .. }) => answer = Some(true),
+            PollEvent::Main(MainEvent::Destroy) => answer = Some(false),
             _ => {}
         });
-        if let Some(turn) = turn {
-            return turn;
-        }
     }
+    answer == Some(true)
 }

@@ -12,8 +12,9 @@ use super::display::Shown;
 use super::events::Translator;
 use super::native::Native;
 use super::pacing::Pacing;
+use super::pads::Pads;
 use super::screen::Screen;
-use super::sources::Sources;
+use super::system::System;
 use super::{Event, Game, Player, Window};
 use crate::{Canvas, Error, Renderer, Result};
 
@@ -22,7 +23,8 @@ pub(super) struct App<G, E> {
     player: Player<G, E>,
     screen: Option<Screen>,
     translator: Translator,
-    sources: Sources,
+    pads: Pads,
+    system: System,
     pub suspended: bool,
     /// Whether the window shows the last frame.
     shown: bool,
@@ -45,7 +47,8 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
             player,
             screen: None,
             translator: Translator::default(),
-            sources: Sources::new(),
+            pads: Pads::default(),
+            system: System::default(),
             suspended: false,
             shown: false,
             last_frame: now,
@@ -66,6 +69,16 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         Ok(())
     }
 
+    /// Takes the input that comes with no event from winit.
+    fn gather_input(&mut self) {
+        let Self { player, translator, .. } = self;
+        self.system.poll(|event| player.feed(event));
+        let pads = self.pads.poll(player.host.input.gamepads(), !translator.is_unfocused());
+        let placed = player.placement(player.host.window.size());
+        let pointer = translator.follow(placed, player.host.window.scale_factor());
+        pads.into_iter().chain(pointer).for_each(|event| player.feed(event));
+    }
+
     fn update(&mut self, now: Instant) -> Result<(), E> {
         let elapsed = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
         self.due += match self.settings.lockstep {
@@ -83,7 +96,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         let now = Instant::now();
         self.screen.iter_mut().for_each(|it| it.native.report(&mut self.player.host.window));
         self.player.follow_window();
-        self.sources.poll(|event| self.player.feed(event));
+        self.gather_input();
         self.update(now)?;
         let (Some(screen), Player { scene, host, .. }) = (&mut self.screen, &mut self.player)
         else {
@@ -91,7 +104,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         };
         screen.native.follow(events, &mut host.window)?;
         host.window.wants_paste |= std::mem::take(&mut self.translator.wants_paste);
-        self.sources.follow(&screen.native.window, &mut host.window);
+        self.system.follow(&screen.native.window, &mut host.window);
         // A frame before its time is the system's own idea, as when it has lost the window's pixels.
         if now < self.next_frame {
             screen.stillness.forget();
@@ -129,6 +142,19 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
     /// Starts the game's clock again.
     pub fn wake(&mut self) {
         (self.suspended, self.last_frame) = (false, Instant::now());
+    }
+
+    /// On Android, winit may not have heard that the activity is back, and then hands out no frames.
+    #[cfg(target_os = "android")]
+    fn carry_on(&mut self, events: &ActiveEventLoop) {
+        match self.screen.as_ref().map(|screen| screen.native.window.id()) {
+            None => self.resumed(events),
+            Some(id) if Instant::now() >= self.next_frame => {
+                self.window_event(events, id, WindowEvent::RedrawRequested);
+            }
+            Some(_) => {}
+        }
+        events.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
     }
 
     /// Closes the window, and keeps its last frame as the outcome.
@@ -187,9 +213,9 @@ impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
                 self.settle(events, drawn);
             }
             event => {
-                self.sources.notice(&event, |event| self.player.feed(event));
-                let fill = self.player.host.window.fill();
-                let placed = fill.place(self.player.scene.size(), screen.native.size);
+                // This comes first, so that a page's typed text keeps its place among the keys.
+                self.system.poll(|event| self.player.feed(event));
+                let placed = self.player.placement(screen.native.size);
                 self.translator.translate(event, placed, |event| self.player.feed(event));
             }
         }
@@ -200,6 +226,10 @@ impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        #[cfg(target_os = "android")]
+        if !self.suspended {
+            return self.carry_on(events);
+        }
         events.set_control_flow(ControlFlow::Wait);
         match self.screen.as_ref().filter(|_| !self.suspended) {
             Some(screen) if Instant::now() >= self.next_frame => {

@@ -1,6 +1,9 @@
 //! A desktop's clipboard.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use winit::window::Window;
 
 use super::{Event, WindowControls};
 
@@ -15,7 +18,7 @@ enum Request {
 pub(super) struct Clipboard(Option<(Sender<Request>, Receiver<String>)>);
 
 impl Clipboard {
-    pub fn follow(&mut self, controls: &mut WindowControls) {
+    pub fn follow(&mut self, _: &Window, controls: &mut WindowControls) {
         let paste = std::mem::take(&mut controls.wants_paste).then_some(Request::Paste);
         for request in controls.copied.take().map(Request::Copy).into_iter().chain(paste) {
             if self.0.get_or_insert_with(start).0.send(request).is_err() {
@@ -26,6 +29,16 @@ impl Clipboard {
 
     pub fn poll(&mut self, feed: impl FnMut(Event)) {
         self.0.iter().flat_map(|(_, pasted)| pasted.try_iter()).map(Event::Paste).for_each(feed);
+    }
+}
+
+/// What was copied just before the game ended must still reach the system.
+impl Drop for Clipboard {
+    fn drop(&mut self) {
+        if let Some((ask, pasted)) = self.0.take() {
+            drop(ask);
+            while pasted.recv_timeout(Duration::from_millis(300)).is_ok() {}
+        }
     }
 }
 

@@ -42,8 +42,10 @@ pub struct WindowControls {
     pub(super) wishes: Wishes,
     /// A size that has yet to be asked of the system.
     pub(super) wanted_size: Option<UVec2>,
-    pub(super) size: UVec2,
+    /// `None` with no window.
+    pub(super) size: Option<UVec2>,
     pub(super) scale_factor: f64,
+    /// As the last [`Event::Resized`](crate::Event::Resized) gave it, so that a replay has the same.
     pub(super) canvas: UVec2,
     fill: Fill,
     /// Text that has yet to be put on the clipboard.
@@ -56,7 +58,7 @@ impl WindowControls {
         Self {
             wishes: Wishes::default(),
             wanted_size: None,
-            size,
+            size: None,
             scale_factor: 1.0,
             canvas: size,
             fill: Fill::Whole,
@@ -66,12 +68,12 @@ impl WindowControls {
     }
 
     pub(super) fn placement(&self) -> Placement {
-        self.fill.place(self.canvas, self.size)
+        self.fill.place(self.canvas, self.size())
     }
 
     /// Its inner size in screen pixels. With no window it is the canvas's.
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.size.unwrap_or(self.canvas)
     }
 
     /// Screen pixels for each of the system's points, such as 2 on a Retina display.
@@ -150,7 +152,8 @@ impl WindowControls {
     }
 
     /// Says that the player types in this field of the canvas, or with `None`, in none. That turns on
-    /// the system's input method, which shows its candidates by the field, and a phone's keyboard.
+    /// the system's input method, which shows its candidates by the field, and a phone's keyboard. On
+    /// macOS and in a browser, dead keys need it too.
     pub fn set_typing(&mut self, field: impl Into<Option<Rect>>) {
         self.wishes.typing = field.into();
     }

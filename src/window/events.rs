@@ -1,13 +1,15 @@
 //! From winit's events to ours.
 
+use glam::DVec2;
 use winit::event::*;
 use winit::keyboard::{Key as Meaning, NamedKey, PhysicalKey};
 
 use super::input::{Button, Event, Key, Modifiers};
 use crate::draw::fill::Placement;
 
-/// Screen pixels of smooth scrolling that count as one line.
-const LINE: f64 = 40.0;
+const IN_BROWSER: bool = cfg!(target_family = "wasm");
+/// The points of smooth scrolling, and the system's lines, that count as one notch of a wheel.
+const NOTCH: (f64, f64) = if IN_BROWSER { (100.0, 3.0) } else { (40.0, 1.0) };
 
 #[derive(Default)]
 pub(super) struct Translator {
@@ -16,9 +18,26 @@ pub(super) struct Translator {
     wheel_echoes: bool,
     /// Whether the system's shortcut for pasting has been pressed.
     pub wants_paste: bool,
+    is_unfocused: bool,
+    /// Where the mouse is on the screen, and where the canvas lay when the game was last told.
+    mouse: Option<(DVec2, Placement)>,
+    scale_factor: Option<f64>,
 }
 
 impl Translator {
+    pub fn is_unfocused(&self) -> bool {
+        self.is_unfocused
+    }
+
+    /// Keeps up with the window. If the canvas has moved under the mouse, it says where that now points.
+    pub fn follow(&mut self, placed: Placement, scale_factor: f64) -> Option<Event> {
+        self.scale_factor = Some(scale_factor);
+        let (at, was_placed) = self.mouse.as_mut()?;
+        let has_moved = std::mem::replace(was_placed, placed) != placed;
+        (has_moved && placed.screen.min_element() > 0)
+            .then(|| Event::Pointer(placed.to_canvas(*at)))
+    }
+
     /// On X11 some wheels are buttons 4 to 7. winit gives a line when one goes down, and another
     /// when it comes up. The device's own event, which comes first, tells the two apart.
     pub fn overhear(&mut self, event: &DeviceEvent) {
@@ -60,22 +79,31 @@ impl Translator {
                 _ => return,
             },
             WindowEvent::CursorMoved { position, .. } => {
-                Event::Pointer(placed.to_canvas([position.x, position.y]))
+                let at = DVec2::new(position.x, position.y);
+                self.mouse = Some((at, placed));
+                Event::Pointer(placed.to_canvas(at))
             }
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_echoes) => return,
             WindowEvent::MouseWheel { delta, .. } => Event::Wheel(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / LINE,
+                MouseScrollDelta::LineDelta(_, lines) => f64::from(lines) / NOTCH.1,
+                MouseScrollDelta::PixelDelta(pixels) => {
+                    pixels.y / self.scale_factor.unwrap_or(1.0) / NOTCH.0
+                }
             }),
             WindowEvent::Touch(touch) => match touch.phase {
                 TouchPhase::Started | TouchPhase::Moved => {
+                    self.mouse = None;
                     Event::Touch(touch.id, placed.to_canvas([touch.location.x, touch.location.y]))
                 }
                 TouchPhase::Ended => Event::Lift(touch.id),
                 TouchPhase::Cancelled => Event::Cancel,
             },
             WindowEvent::DroppedFile(path) => Event::File(path),
-            WindowEvent::Focused(false) => Event::Cancel,
+            // A page's canvas also loses the focus to its own text field, so `browser` decides there.
+            WindowEvent::Focused(has_focus) if !IN_BROWSER => {
+                self.is_unfocused = !has_focus;
+                if has_focus { return } else { Event::Cancel }
+            }
             _ => return,
         };
         feed(event);
@@ -88,7 +116,13 @@ impl Translator {
             (Meaning::Named(NamedKey::BrowserBack | NamedKey::GoBack), _) => {
                 feed(change(Key::Escape.into(), event.state));
             }
-            (_, PhysicalKey::Code(key)) => feed(change(key.into(), event.state)),
+            (_, PhysicalKey::Code(key)) => {
+                feed(change(key.into(), event.state));
+                // A Mac's browser never tells of a key that comes up while Command is held.
+                if IN_BROWSER && self.modifiers.logo && !is_modifier(key) {
+                    feed(Event::Up(key.into()));
+                }
+            }
             _ => {}
         }
         let Modifiers { control, alt, logo, .. } = self.modifiers;
@@ -111,7 +145,7 @@ impl Translator {
 fn pastes(meaning: &Meaning, place: PhysicalKey, held: Modifiers) -> bool {
     let command = !held.alt && if cfg!(target_vendor = "apple") { held.logo } else { held.control };
     match meaning {
-        _ if cfg!(target_family = "wasm") => false,
+        _ if IN_BROWSER => false,
         Meaning::Character(letter) if letter.is_ascii() => {
             command && letter.eq_ignore_ascii_case("v")
         }
@@ -120,6 +154,21 @@ fn pastes(meaning: &Meaning, place: PhysicalKey, held: Modifiers) -> bool {
         Meaning::Named(NamedKey::Insert) => held.shift,
         _ => *meaning == NamedKey::Paste,
     }
+}
+
+fn is_modifier(key: Key) -> bool {
+    use Key::*;
+    matches!(
+        key,
+        ShiftLeft
+            | ShiftRight
+            | ControlLeft
+            | ControlRight
+            | AltLeft
+            | AltRight
+            | SuperLeft
+            | SuperRight
+    )
 }
 
 fn change(button: Button, state: ElementState) -> Event {

@@ -37,6 +37,8 @@ pub struct Host {
     pub(super) stats: Stats,
     pub(super) frame_rate: f64,
     pub(super) device: Option<wgpu::Device>,
+    #[cfg(feature = "replay")]
+    pub(super) recording: String,
 }
 
 impl Host {
@@ -52,6 +54,8 @@ impl Host {
             stats: Stats::default(),
             frame_rate: 0.0,
             device: None,
+            #[cfg(feature = "replay")]
+            recording: String::new(),
         }
     }
 
@@ -69,7 +73,7 @@ impl Host {
     /// this returns, so call it at the end of [`Game::draw`].
     pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
         // A minimised window may have no size.
-        let size = Some(self.window.size).filter(|size| size.min_element() > 0);
+        let size = self.window.size.filter(|size| size.min_element() > 0);
         let size = size.unwrap_or(scene.size());
         let placement = self.window.fill().place(scene.size(), size);
         let (mut canvas, mut words) = (Canvas::new(), vec![0; Image::checked_area(size)?]);
@@ -81,6 +85,12 @@ impl Host {
     /// The size of the scene, which follows the window under [`Fill::Grow`](crate::Fill::Grow).
     pub fn canvas_size(&self) -> UVec2 {
         self.window.canvas
+    }
+
+    /// The text of a replay of the run so far, after [`Player::record_in_memory`](crate::Player::record_in_memory).
+    #[cfg(feature = "replay")]
+    pub fn recording(&self) -> &str {
+        &self.recording
     }
 
     /// The bytes of one of [`Input::dropped_files`]. In a browser, where the path is only a name,

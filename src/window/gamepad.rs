@@ -8,7 +8,7 @@ use super::buttons::Buttons;
 /// gives all eight directions an equal part of the rim.
 const LEANING: f64 = 0.383;
 
-/// A gamepad's button, by its place.
+/// A gamepad's button, by its place. A window reads gamepads only with the feature `gamepad`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

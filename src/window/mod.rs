@@ -16,14 +16,14 @@ mod gamepad;
 mod input;
 mod native;
 mod pacing;
-#[cfg(any(feature = "linux-gamepads", windows, target_os = "macos", target_family = "wasm"))]
+#[cfg_attr(not(feature = "gamepad"), path = "no_pads.rs")]
 mod pads;
 mod player;
 #[cfg(feature = "replay")]
 mod replay;
 mod screen;
-mod sources;
 mod stillness;
+mod system;
 
 pub use controls::{Cursor, WindowControls};
 pub use game::{Game, Host};

@@ -111,7 +111,7 @@ impl Native {
         {
             controls.wanted_size = controls.wanted_size.or((!has_settled).then_some(size));
         }
-        (controls.size, controls.scale_factor) = (self.size, factor);
+        (controls.size, controls.scale_factor) = (Some(self.size), factor);
         if let Some((granted, _)) = self.granted.as_mut().filter(|_| has_settled) {
             granted.fullscreen = self.window.fullscreen().is_some();
             controls.wishes.fullscreen = granted.fullscreen;

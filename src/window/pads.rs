@@ -1,85 +1,88 @@
 //! From gilrs's events to ours.
 
-use std::collections::BTreeMap;
-
-use gilrs::{Axis, Button, EventType, Gilrs};
-#[cfg(not(any(windows, target_os = "macos", target_family = "wasm")))]
-use gilrs_udev as gilrs;
+use gilrs::ev::filter::axis_dpad_to_button;
+use gilrs::{Axis, Button, EventType, Filter, GamepadId, Gilrs, GilrsBuilder};
 use glam::DVec2;
 
-use super::{Event, Pad, PadEvent, Stick};
+use super::{Event, Gamepad, Pad, PadEvent, Stick};
 
-/// A stick that leans less than this is at rest. Worn ones do not come all the way back.
+/// A stick or a trigger that has moved less than this is at rest. Worn ones do not come all the way back.
 const DEAD_ZONE: f64 = 0.15;
 
 pub(super) struct Pads {
     gilrs: Option<Gilrs>,
-    /// For each gamepad that the game knows of, what it was last told of its sticks and triggers.
-    told: BTreeMap<u32, [PadEvent; 3]>,
+    /// In a browser, gilrs's own list may keep a gamepad that is gone.
+    connected: Vec<GamepadId>,
+}
+
+impl Default for Pads {
+    fn default() -> Self {
+        // Its own filters would add a second dead zone.
+        let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
+        let gilrs = builder.with_force_feedback(false).build();
+        let gilrs = gilrs.map_err(|why| log::warn!("there are no gamepads: {why}")).ok();
+        let connected = gilrs.iter().flat_map(Gilrs::gamepads).map(|(id, _)| id).collect();
+        Self { gilrs, connected }
+    }
 }
 
 impl Pads {
-    pub fn new() -> Self {
-        let gilrs = Gilrs::new().inspect_err(|why| log::warn!("there are no gamepads: {why}"));
-        Self { gilrs: gilrs.ok(), told: BTreeMap::new() }
-    }
-
-    /// Without the focus, the game hears only of gamepads that come and go.
-    pub fn poll(&mut self, has_focus: bool, mut feed: impl FnMut(Event)) {
-        let Some(gilrs) = &mut self.gilrs else { return };
-        let at_rest = positions([DVec2::ZERO; 2], [0.0; 2]);
-        let mut tell = |told: &mut BTreeMap<_, _>, id: gilrs::GamepadId, event: PadEvent| {
-            let number = usize::from(id) as u32;
-            let is_news = match event {
-                PadEvent::Connected => {
-                    !told.contains_key(&number) && told.insert(number, at_rest).is_none()
+    /// Gives the presses since the last call, and whatever else differs from what the game `knows`.
+    /// Without the focus, every gamepad is at rest.
+    pub fn poll(&mut self, knows: &[Gamepad], has_focus: bool) -> Vec<Event> {
+        let Some(gilrs) = &mut self.gilrs else { return Vec::new() };
+        let mut presses = Vec::new();
+        while let Some(event) = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs) {
+            gilrs.update(&event);
+            let id = event.id;
+            match event.event {
+                EventType::Connected if !self.connected.contains(&id) => self.connected.push(id),
+                EventType::Disconnected => self.connected.retain(|it| *it != id),
+                EventType::ButtonPressed(it, _) => {
+                    presses.push((id, named(it).map(PadEvent::Down)))
                 }
-                PadEvent::Disconnected => told.remove(&number).is_some(),
-                _ => has_focus,
-            };
-            if is_news {
-                feed(Event::Gamepad(number, event));
-            }
-        };
-        while let Some(gilrs::Event { id, event, .. }) = gilrs.next_event() {
-            let event = match event {
-                EventType::Connected => Some(PadEvent::Connected),
-                EventType::Disconnected => Some(PadEvent::Disconnected),
-                EventType::ButtonPressed(button, _) => named(button).map(PadEvent::Down),
-                EventType::ButtonReleased(button, _) => named(button).map(PadEvent::Up),
-                _ => None,
-            };
-            event.into_iter().for_each(|event| tell(&mut self.told, id, event));
-        }
-        // A stick may move hundreds of times a second, so it is read once a frame.
-        for (id, pad) in gilrs.gamepads() {
-            // Those that were there at the start have had no event.
-            tell(&mut self.told, id, PadEvent::Connected);
-            let sticks =
-                [(Axis::LeftStickX, Axis::LeftStickY), (Axis::RightStickX, Axis::RightStickY)];
-            let sticks =
-                sticks.map(|(x, y)| DVec2::new(pad.value(x).into(), (-pad.value(y)).into()));
-            let pull = |trigger| pad.button_data(trigger).map_or(0.0, |it| it.value().into());
-            let triggers = [Button::LeftTrigger2, Button::RightTrigger2].map(pull);
-            let now = if has_focus { positions(sticks, triggers) } else { at_rest };
-            let before = self.told.insert(usize::from(id) as u32, now).unwrap_or(at_rest);
-            for (event, _) in now.into_iter().zip(before).filter(|(now, before)| now != before) {
-                tell(&mut self.told, id, event);
+                EventType::ButtonReleased(it, _) => presses.push((id, named(it).map(PadEvent::Up))),
+                _ => {}
             }
         }
+        let number = |id: GamepadId| usize::from(id) as u32;
+        let is_gone = |known: &u32| self.connected.iter().all(|&id| number(id) != *known);
+        let gone = knows.iter().map(Gamepad::number).filter(is_gone);
+        let mut events: Vec<_> =
+            gone.map(|it| Event::Gamepad(it, PadEvent::Disconnected)).collect();
+        for &id in &self.connected {
+            let mut tell = |event| events.push(Event::Gamepad(number(id), event));
+            let known = knows.iter().find(|known| known.number() == number(id));
+            if known.is_none() {
+                tell(PadEvent::Connected);
+            }
+            if has_focus {
+                presses.iter().filter(|it| it.0 == id).filter_map(|it| it.1).for_each(&mut tell);
+                moves(known.unwrap_or(&Gamepad::new(0)), gilrs.gamepad(id), tell);
+            }
+        }
+        events
     }
 }
 
-fn positions(sticks: [DVec2; 2], triggers: [f64; 2]) -> [PadEvent; 3] {
-    let [left, right] = sticks.map(|lean| {
-        let length = ((lean.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).min(1.0);
-        if length > 0.0 { lean.normalize_or_zero() * length } else { DVec2::ZERO }
-    });
-    [
-        PadEvent::Stick(Stick::Left, left),
-        PadEvent::Stick(Stick::Right, right),
-        PadEvent::Triggers(triggers),
-    ]
+/// A stick may move hundreds of times a second, so it is read once a frame.
+fn moves(known: &Gamepad, pad: gilrs::Gamepad<'_>, mut tell: impl FnMut(PadEvent)) {
+    let live = |amount: f64| ((amount - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0);
+    for (stick, x, y) in [
+        (Stick::Left, Axis::LeftStickX, Axis::LeftStickY),
+        (Stick::Right, Axis::RightStickX, Axis::RightStickY),
+    ] {
+        let lean = DVec2::new(pad.value(x).into(), (-pad.value(y)).into());
+        let lean = lean.normalize_or_zero() * live(lean.length());
+        if lean != known.stick(stick) {
+            tell(PadEvent::Stick(stick, lean));
+        }
+    }
+    let pull = |trigger| pad.button_data(trigger).map_or(0.0, |it| live(it.value().into()));
+    let pulls = [Button::LeftTrigger2, Button::RightTrigger2].map(pull);
+    if pulls != known.triggers() {
+        tell(PadEvent::Triggers(pulls));
+    }
 }
 
 fn named(button: Button) -> Option<Pad> {

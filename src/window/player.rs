@@ -8,6 +8,7 @@ use super::game::{Game, Host};
 use super::input::Event;
 #[cfg(feature = "replay")]
 use super::replay::{Recorder, Replay};
+use crate::draw::fill::Placement;
 use crate::{Error, Result, Scene};
 
 /// Runs a game step by step with no window, as a replay or a test does.
@@ -118,17 +119,25 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         self.host.between = between;
         self.scene.atlas().set_time(self.host.time())?;
         let drawn = self.game.draw(&mut self.scene, &self.host);
-        self.host.window.canvas = self.scene.size();
+        if self.scene.size() != self.host.window.canvas {
+            self.feed(Event::Resized(self.scene.size()));
+        }
         drawn
     }
 
     /// Asks for the canvas that fills the window. That is input, so a replay keeps its own sizes.
     pub(super) fn follow_window(&mut self) {
         let window = &self.host.window;
-        let size = window.fill().canvas(self.designed_size(), window.size);
-        if size != self.scene.size() {
+        let size = window.fill().canvas(self.designed_size(), window.size());
+        // A minimised window may have no size, and its game must not notice.
+        if size != self.scene.size() && window.size().min_element() > 0 {
             self.feed(Event::Resized(size));
         }
+    }
+
+    /// Where the last frame lies on a screen.
+    pub(super) fn placement(&self, screen: UVec2) -> Placement {
+        self.host.window.fill().place(self.scene.size(), screen)
     }
 
     fn designed_size(&self) -> UVec2 {
@@ -152,7 +161,15 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     /// Writes all input to a file as it comes, in a window or without one. It replaces any such file.
     pub fn record(mut self, path: impl AsRef<std::path::Path>) -> Result<Self> {
         self.check_is_new("be recorded")?;
-        self.recorder = Some(Recorder::create(path.as_ref(), self.host.updates_per_second)?);
+        self.recorder = Some(Recorder::create(Some(path.as_ref()), &mut self.host)?);
+        Ok(self)
+    }
+
+    /// Like [`record`](Self::record), where there are no files, as in a browser. [`Host::recording`]
+    /// gives the file's text.
+    pub fn record_in_memory(mut self) -> Result<Self> {
+        self.check_is_new("be recorded")?;
+        self.recorder = Some(Recorder::create(None, &mut self.host)?);
         Ok(self)
     }
 

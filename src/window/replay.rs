@@ -99,26 +99,30 @@ impl Replay {
 /// however the run ends.
 #[derive(Debug)]
 pub(super) struct Recorder {
-    path: PathBuf,
-    file: File,
+    /// With none, it writes to [`Host::recording`].
+    file: Option<(PathBuf, File)>,
     /// The byte at which the last line starts.
-    end: u64,
+    end: usize,
 }
 
 impl Recorder {
-    pub fn create(path: &Path, updates_per_second: u32) -> Result<Self> {
-        let file = File::create(path).map_err(|error| Error::from(error).in_file(path))?;
-        let mut recorder = Self { path: path.into(), file, end: 0 };
-        recorder.write(&line(&Heading { replay: VERSION, updates_per_second })?, 0)?;
+    pub fn create(path: Option<&Path>, host: &mut Host) -> Result<Self> {
+        let create = |path: &Path| match File::create(path) {
+            Ok(file) => Ok((path.into(), file)),
+            Err(error) => Err(Error::from(error).in_file(path)),
+        };
+        let mut recorder = Self { file: path.map(create).transpose()?, end: 0 };
+        let heading = Heading { replay: VERSION, updates_per_second: host.updates_per_second };
+        recorder.write(&line(&heading)?, 0, host)?;
         Ok(recorder)
     }
 
     /// Adds the update that is about to run.
-    pub fn add(&mut self, host: &Host) -> Result {
+    pub fn add(&mut self, host: &mut Host) -> Result {
         let mut lines = String::new();
         // The rate may have been set since the file was made.
         if host.updates == 0 {
-            *self = Self::create(&self.path, host.updates_per_second)?;
+            *self = Self::create(self.file.as_ref().map(|(path, _)| path.as_path()), host)?;
         }
         for event in host.input.events() {
             lines += &match event {
@@ -129,18 +133,20 @@ impl Recorder {
                 event => line(&(host.updates, event)),
             }?;
         }
-        self.write(&lines, host.updates + 1)
+        self.write(&lines, host.updates + 1, host)
     }
 
     /// Puts `lines` in place of the last line, which is never longer than the new one.
-    fn write(&mut self, lines: &str, updates: u64) -> Result {
-        let text = lines.to_owned() + &line(&(updates, ()))?;
-        let written = self
-            .file
-            .seek(SeekFrom::Start(self.end))
-            .and_then(|_| self.file.write_all(text.as_bytes()));
-        self.end += lines.len() as u64;
-        written.map_err(|error| Error::from(error).in_file(&self.path))
+    fn write(&mut self, lines: &str, updates: u64, host: &mut Host) -> Result {
+        let (text, start) = (lines.to_owned() + &line(&(updates, ()))?, self.end);
+        self.end += lines.len();
+        let Some((path, file)) = &mut self.file else {
+            host.recording.replace_range(start.., &text);
+            return Ok(());
+        };
+        let written =
+            file.seek(SeekFrom::Start(start as u64)).and_then(|_| file.write_all(text.as_bytes()));
+        written.map_err(|error| Error::from(error).in_file(path))
     }
 }
 

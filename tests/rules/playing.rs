@@ -58,6 +58,8 @@ fn the_canvas_takes_the_size_that_an_event_gives_it() -> Result {
     game.update([Event::Resized(UVec2::new(11, 4)), Event::Paste("a\r\nb".into())])?;
     assert!(game.game().0[0].contains(" [11, 4] ") && game.game().0[0].contains(r#""a\nb""#));
     assert_eq!(game.draw()?.size(), UVec2::new(11, 4));
+    let scene = Scene::new(&Atlas::new(), [11, 4])?;
+    assert_eq!(game.host().screenshot(&scene)?.size(), scene.size());
     assert_names(game.update([Event::Resized(UVec2::ZERO)]), &["the canvas's size"]);
     Ok(())
 }
@@ -79,10 +81,12 @@ fn a_replay_gives_every_update_what_the_recording_saw() -> Result {
     assert_eq!([unfinished.updates(), Replay::open(&path)?.updates()], [401, 402]);
 
     let saved = format!("\u{feff}{}", std::fs::read_to_string(&path)?.replace('\n', "\r\n"));
-    let mut again = player(Witness::default()).replay(Replay::decode(saved.as_bytes())?)?;
+    let mut again =
+        player(Witness::default()).replay(Replay::decode(saved.as_bytes())?)?.record_in_memory()?;
     again.update([Event::Down(Key::Space.into())])?;
     assert_eq!(again.finish_replay()?.background(), Color::WHITE);
     assert_eq!(again.game().0, seen);
+    assert_eq!(again.host().recording(), std::fs::read_to_string(&path)?);
 
     again.update([Event::Down(Key::Space.into())])?;
     let input = again.host().input();

@@ -44,10 +44,6 @@ impl Field {
                 }
             }));
         }
-        let inbox = inbox.clone();
-        listeners.push(Listener::new(&element, "blur", move |_: web_sys::Event| {
-            inbox.push(Event::Cancel)
-        }));
         Some(Self { element, _listeners: listeners })
     }
 
@@ -58,7 +54,9 @@ impl Field {
 
     /// Lies over the game's own field, where an input method then shows its candidates.
     pub fn follow(&mut self, canvas: &HtmlCanvasElement, controls: &WindowControls) {
-        let (element, typing) = (&self.element, controls.wishes.typing);
+        // Nothing outside a canvas that fills the monitor can have the focus.
+        let (element, typing) =
+            (&self.element, controls.wishes.typing.filter(|_| !controls.is_fullscreen()));
         if let Some(field) = typing {
             let (on_page, placed) = (canvas.get_bounding_client_rect(), controls.placement());
             let [min, max] = [field.min, field.max]
@@ -70,16 +68,16 @@ impl Field {
                 _ = element.style().set_property(side, &format!("{points}px"));
             }
         }
-        if element.disabled() == typing.is_none() {
-            return;
-        }
         // The focus moves between the two, and is never taken from the rest of the page.
-        let focus = super::document().and_then(|document| document.active_element());
         if typing.is_some() {
             element.set_disabled(false);
-            _ = focus.filter(|focus| *focus == ***canvas).map(|_| element.focus());
-        } else {
-            _ = focus.filter(|focus| *focus == ***element).map(|_| canvas.focus());
+            if super::has_focus(canvas) {
+                _ = element.focus();
+            }
+        } else if !element.disabled() {
+            if super::has_focus(element) {
+                _ = canvas.focus();
+            }
             element.set_disabled(true);
         }
     }
@@ -93,7 +91,8 @@ impl Drop for Field {
 
 /// Gives winit a key, without its text, which the field brings.
 fn pass_on(key: &KeyboardEvent, canvas: &HtmlCanvasElement) -> Option<()> {
-    if key.is_composing() {
+    // Browsers give this code to a key that an input method takes.
+    if key.type_() == "keydown" && (key.is_composing() || key.key_code() == 229) {
         return None;
     }
     // A phone's keyboard names no place, but Backspace and Enter have the same name either way.

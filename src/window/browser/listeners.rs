@@ -6,7 +6,10 @@ use std::rc::Rc;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::wasm_bindgen::JsCast;
 use web_sys::wasm_bindgen::closure::Closure;
-use web_sys::{ClipboardEvent, EventTarget, HtmlCanvasElement, KeyboardEvent, MouseEvent};
+use web_sys::{
+    ClipboardEvent, EventTarget, FocusEvent, HtmlCanvasElement, HtmlElement, KeyboardEvent,
+    MouseEvent,
+};
 use winit::platform::web::WindowExtWebSys;
 use winit::window::Window;
 
@@ -78,16 +81,12 @@ async fn use_clipboard(copied: Option<String>, pastes: bool, inbox: Inbox) {
     let Some(clipboard) = clipboard.filter(|it| !it.is_undefined()) else {
         return log::warn!("a page that is not served over HTTPS has no clipboard");
     };
-    let copy = copied.map(|text| clipboard.write_text(&text));
-    for request in
-        copy.into_iter().chain(std::iter::once_with(|| clipboard.read_text()).take(pastes.into()))
-    {
-        match JsFuture::from(request).await {
-            Ok(text) => {
-                text.as_string().into_iter().for_each(|text| inbox.push(Event::Paste(text)))
-            }
-            Err(why) => log::warn!("the clipboard refused: {why:?}"),
-        }
+    let refused = |why| log::warn!("the clipboard refused: {why:?}");
+    if let Some(text) = copied {
+        _ = JsFuture::from(clipboard.write_text(&text)).await.map_err(refused);
+    }
+    if pastes && let Ok(text) = JsFuture::from(clipboard.read_text()).await.map_err(refused) {
+        inbox.push(Event::Paste(text.as_string().unwrap_or_default()));
     }
 }
 
@@ -117,26 +116,31 @@ fn listen(canvas: &HtmlCanvasElement, field: Option<&Field>, inbox: &Inbox) -> V
             wheel.prevent_default();
         }
     }));
-    // A phone shows its keyboard only if the field gets the focus as a finger lifts.
-    let typed_in = field.map(Field::element);
+    // The canvas, and then the field.
+    let mut ours = vec![HtmlElement::from(canvas.clone())];
+    ours.extend(field.map(|field| field.element().into()));
+    // A phone shows its keyboard only if the field gets the focus as a finger lifts. It refuses
+    // the focus while it is disabled.
     for kind in ["pointerdown", "pointerup"] {
-        let (focused, typed_in) = (canvas.clone(), typed_in.clone());
+        let ours = ours.clone();
         listeners.push(Listener::new(canvas, kind, move |_: MouseEvent| {
-            _ = match typed_in.as_ref().filter(|field| !field.disabled()) {
-                Some(field) => field.focus(),
-                None => focused.focus(),
-            };
+            ours.iter().rev().find(|it| it.focus().is_ok() && super::has_focus(it));
+        }));
+    }
+    for element in &ours {
+        let (ours, inbox) = (ours.clone(), inbox.clone());
+        listeners.push(Listener::new(element, "blur", move |blur: FocusEvent| {
+            if !blur.related_target().is_some_and(|next| ours.iter().any(|it| next == ****it)) {
+                inbox.push(Event::Cancel);
+            }
         }));
     }
     listeners.push(super::drops::listen(canvas, inbox.clone()));
     // Browsers send a paste to the body when the focus is on nothing that can be edited.
-    let (canvas, inbox) = (canvas.clone(), inbox.clone());
+    let inbox = inbox.clone();
     listeners.extend(super::document().map(|document| {
         Listener::new(&document, "paste", move |paste: ClipboardEvent| {
-            let focus = super::document().and_then(|document| document.active_element());
-            let is_ours = focus.is_some_and(|focus| {
-                focus == **canvas || typed_in.as_ref().is_some_and(|field| focus == ***field)
-            });
+            let is_ours = ours.iter().any(|it| super::has_focus(it));
             let text = paste.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
             if let Some(text) = text.filter(|text| is_ours && !text.is_empty()) {
                 paste.prevent_default();

@@ -27,6 +27,10 @@ fn document() -> Option<Document> {
     web_sys::window()?.document()
 }
 
+fn has_focus(element: &Element) -> bool {
+    document().and_then(|document| document.active_element()).as_ref() == Some(element)
+}
+
 /// Adds an element to the end of the page.
 fn append(tag: &str, style: &str) -> Option<Element> {
     let element = document()?.create_element(tag).ok()?;
