@@ -1,8 +1,10 @@
-//! Draws the named scenes in a browser and holds them against the native goldens.
+//! The library in a browser: its pictures against the native goldens, and its input.
 //! .ci/web builds it, and browser.cjs calls it.
 
 #[cfg(target_family = "wasm")]
 mod goldens;
+#[cfg(target_family = "wasm")]
+mod input;
 #[cfg(target_family = "wasm")]
 #[path = "../parity/passes.rs"]
 mod passes;

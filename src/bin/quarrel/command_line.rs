@@ -24,7 +24,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Open the demo window
-    Demo(demo::Options),
+    Demo(demo::command::Options),
     /// Draw a scene file without a window
     Render(render::Options),
     /// Draw a scene file with every renderer on every adapter, and show any difference
@@ -51,8 +51,8 @@ pub fn run() -> ExitCode {
         Some(Command::Doctor(options)) => doctor::run(&options),
         Some(Command::Turn(options)) => turn::run(&options).map(|()| true),
         Some(Command::Wardrobe(options)) => wardrobe::run(&options).map(|()| true),
-        Some(Command::Demo(options)) => demo::run(&options).map(|()| true),
-        None => demo::run(&demo::Options::default()).map(|()| true),
+        Some(Command::Demo(options)) => demo::command::run(&options).map(|()| true),
+        None => demo::command::run(&Default::default()).map(|()| true),
     };
     match all_is_well {
         Ok(true) => ExitCode::SUCCESS,

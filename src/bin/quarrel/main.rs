@@ -3,6 +3,9 @@
 // The printing macros panic when their stream is full or closed. Use `say` and `warn`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+#[cfg(not(any(feature = "cli", target_family = "wasm")))]
+compile_error!("outside a browser, the program needs the feature `cli`");
+
 #[cfg(not(target_family = "wasm"))]
 mod command_line;
 #[cfg(not(target_family = "wasm"))]

@@ -1,10 +1,21 @@
 //! A lakeside in which the shelf's effects for sprites all run at once, under one for the picture.
 
-use std::path::Path;
-
 use quarrel::*;
 
-use super::{HUD, SIZE, Setup, Stage, asset};
+use super::stage::FileKind;
+use super::{Action, DARK, HUD, INK, Intent, Listing, SIZE, Setup, Stage, asset};
+
+pub const LISTING: Listing = Listing {
+    name: "effects",
+    about: "Each effect is a WGSL function, and its floats give the same bits on the GPU and on the CPU. Try a .wgsl file of your own.",
+    hint: "Drop a .wgsl file here.",
+    actions: &[PREVIOUS, NEXT],
+    sticks: &[],
+    opens: Some(FileKind::Effect),
+    start,
+};
+const PREVIOUS: Action = Action::new(Key::ArrowLeft, "Previous");
+const NEXT: Action = Action::new(Key::ArrowRight, "Next");
 
 /// The effects for the whole picture, in the order in which they are shown after none.
 const TOUR: [Shelf; 8] = [
@@ -24,8 +35,6 @@ const BANK: f64 = 178.0;
 const SHORE: f64 = 190.0;
 /// The layer of all that the lake mirrors. The sky is below it.
 const LAND: i32 = 1;
-const INK: Color = Color::hex(0xf4ecd8);
-const DARK: Color = Color::hex(0x1c1428);
 
 struct Lakeside {
     font: Font,
@@ -40,12 +49,13 @@ struct Lakeside {
     /// 0 for none, or one more than an index into [`TOUR`]. Past its end is the user's own.
     choice: usize,
     chosen_at: f64,
-    own: Option<Effect>,
+    /// The user's effect, and the name of its file.
+    own: Option<(Effect, String)>,
     /// What is wrong with the user's file.
     mistake: Option<String>,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let atlas = setup.atlas;
     let whole = |art: Art| atlas.add(&art)?.frame(0);
     let cut = |art: Art, cell: [u32; 2]| atlas.add(&art.cut(Grid::new(cell))?);
@@ -79,19 +89,14 @@ pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
         own: None,
         mistake: None,
     };
-    setup.file.map_or(Ok(()), |path| stage.open(path))?;
+    if let Some(file) = setup.file {
+        stage.own = Some((file.effect(&stage.streamer)?, file.name()));
+        stage.choice = TOUR.len() + 1;
+    }
     Ok(Box::new(stage))
 }
 
 impl Lakeside {
-    fn open(&mut self, path: &Path) -> Result {
-        self.own = Some(self.streamer.effect(path)?);
-        self.choice = TOUR.len() + 1;
-        #[cfg(not(target_family = "wasm"))]
-        self.streamer.watch()?;
-        Ok(())
-    }
-
     fn shown(&self) -> Option<Shelf> {
         TOUR.get(self.choice.checked_sub(1)?).copied()
     }
@@ -148,22 +153,19 @@ impl Lakeside {
 }
 
 impl Stage for Lakeside {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let input = host.input();
-        for path in input.dropped_files() {
-            self.mistake = self.open(path).err().map(|error| error.to_string());
-        }
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
         let update = self.streamer.update();
         self.mistake.take_if(|_| !update.reloaded().is_empty());
         self.mistake = update.into_iter().last().map(|it| it.to_string()).or(self.mistake.take());
 
         let count = TOUR.len() + 1 + usize::from(self.own.is_some());
-        let is_due = unattended && self.own.is_none() && host.time() - self.chosen_at > TURN;
-        let on = input.pressed(Key::ArrowRight) || input.pressed(Button::Primary) || is_due;
-        if on || input.pressed(Key::ArrowLeft) {
+        let is_due =
+            intent.is_unattended() && self.own.is_none() && host.time() - self.chosen_at > TURN;
+        let on = intent.asks(NEXT) || intent.clicked() || is_due;
+        if on || intent.asks(PREVIOUS) {
             self.choice = (self.choice + if on { 1 } else { count - 1 }) % count;
         }
-        if on || input.pressed(Key::ArrowLeft) || self.chosen_at == 0.0 {
+        if on || intent.asks(PREVIOUS) || self.chosen_at == 0.0 {
             self.chosen_at = host.time();
         }
         Ok(())
@@ -185,7 +187,7 @@ impl Stage for Lakeside {
 
         let Some(shown) = self.shown() else {
             let own = self.own.as_ref().filter(|_| self.choice != 0);
-            return own.map_or(Ok(()), |own| scene.filter_layers(..HUD, own));
+            return own.map_or(Ok(()), |(own, _)| scene.filter_layers(..HUD, own));
         };
         let swing = 0.5 - 0.5 * libm::cos((time - self.chosen_at) / TURN * std::f64::consts::TAU);
         let effect = shown.effect()?;
@@ -206,15 +208,11 @@ impl Stage for Lakeside {
         scene.filter_layers(..HUD, &effect)
     }
 
-    fn help(&self) -> &'static str {
-        "Click or arrows: effect on the picture  or drop a .wgsl file"
-    }
-
     fn status(&self) -> String {
-        match (self.shown(), self.choice) {
-            (Some(shown), _) => shown.name().into(),
-            (None, 0) => "on sprites".into(),
-            (None, _) => "yours, reloaded when you save it".into(),
+        let own = self.own.as_ref().filter(|_| self.choice != 0).map(|(_, name)| name.as_str());
+        match self.shown().map(Shelf::name).or(own) {
+            Some(name) => format!("{name} on the whole picture"),
+            None => "on sprites".into(),
         }
     }
 }

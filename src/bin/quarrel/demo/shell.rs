@@ -1,17 +1,15 @@
-//! What surrounds every stage: switching stages and renderers, and the two lines of text.
+//! What surrounds every stage: changing stages and renderers, opening files and saving frames.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use quarrel::*;
 
 use super::comparison::Comparison;
-use super::{HUD, SIZE, STAGES, Setup, Stage};
+use super::console::{Drawing, Notice, View};
+use super::intent::plain_presses;
+use super::{Console, Readout, Request, Tools};
+use super::{File, HUD, Intent, Launch, SIZE, STAGES, Setup, Stage, second_gpu};
 
-/// Pixels at the top and at the bottom that the shell draws on.
-const BAR: u32 = 12;
-const BAR_COLOR: Color = Color::hex(0x1c1428);
-const INK: Color = Color::hex(0xf4ecd8);
-const DIM: Color = Color::hex(0xb0a0b8);
 const DIGITS: [Key; STAGES.len()] = [
     Key::Digit1,
     Key::Digit2,
@@ -22,166 +20,243 @@ const DIGITS: [Key; STAGES.len()] = [
     Key::Digit7,
     Key::Digit8,
 ];
+/// The gamepad's buttons for a stage's first actions.
+const FACE_BUTTONS: [Pad; 4] = [Pad::South, Pad::West, Pad::North, Pad::East];
+/// Seconds that a notice is shown for.
+const NOTICE: f64 = 10.0;
 
 /// A stage with the atlas and the scene that are its alone.
 struct Running {
+    /// An index into [`STAGES`].
+    index: usize,
     stage: Box<dyn Stage>,
     atlas: Atlas,
-    font: Font,
-    pen: Pen,
+    tools: Tools,
     /// Whether the scene has yet to be made for this atlas.
     fresh: bool,
 }
 
 impl Running {
-    fn start(index: usize, file: Option<&std::path::Path>) -> Result<Self> {
+    fn start(index: usize, file: Option<&File>) -> Result<Self> {
         let atlas = Atlas::new();
-        let stage = STAGES[index].1(&Setup { atlas: &atlas, file })?;
-        Ok(Self { stage, font: Font::builtin(&atlas)?, pen: Pen::new(&atlas)?, atlas, fresh: true })
+        let stage = (STAGES[index].start)(&Setup { atlas: &atlas, file })?;
+        Ok(Self { index, stage, tools: Tools::new(&atlas)?, atlas, fresh: true })
     }
 }
 
 pub struct Shell {
-    index: usize,
+    console: Box<dyn Console>,
     running: Running,
-    /// The command line's file, and the stage that it is for.
-    file: Option<(usize, PathBuf)>,
-    unattended: bool,
+    intent: Intent,
+    /// The user's file for each stage.
+    files: [Option<File>; STAGES.len()],
     /// Updates until the demo ends by itself.
     frames_left: Option<u32>,
     comparison: Option<Comparison>,
+    /// The spelling of the shaders that the user has forced.
+    spelling: Option<Spelling>,
     /// Whether the next frame is to be saved as a scene file.
     saving: bool,
-    /// What the bottom line says instead of the keys, and until when.
-    notice: Option<(String, f64)>,
-    hidden: bool,
+    notice: Option<Notice>,
 }
 
 impl Shell {
-    pub fn new(index: usize, file: Option<PathBuf>, frames: Option<u32>) -> Result<Self> {
-        Ok(Self {
-            index,
-            running: Running::start(index, file.as_deref())?,
-            file: file.map(|file| (index, file)),
-            unattended: true,
-            frames_left: frames,
-            comparison: None,
+    pub fn new(launch: Launch, console: Box<dyn Console>) -> Result<Self> {
+        let mut shell = Self {
+            console,
+            running: Running::start(launch.stage, launch.file.as_ref())?,
+            intent: Intent::default(),
+            files: Default::default(),
+            frames_left: launch.frames.map(u32::from),
+            comparison: launch
+                .is_comparing
+                .then(|| Comparison::new(launch.spelling))
+                .transpose()?,
+            spelling: launch.spelling,
             saving: false,
-            notice: None,
-            hidden: false,
+            notice: launch.notice.map(|text| Notice { text, is_error: true, until: NOTICE }),
+        };
+        shell.files[launch.stage] = launch.file;
+        Ok(shell)
+    }
+
+    fn view(&self, host: &Host) -> View {
+        match (host.mode(), host.stats().renderer) {
+            _ if self.comparison.is_some() => View::Difference,
+            (Mode::Gpu | Mode::Quads | Mode::Tiles, _) => View::Gpu,
+            (Mode::Auto, Mode::Quads | Mode::Tiles) => View::Gpu,
+            _ => View::Cpu,
+        }
+    }
+
+    /// What a key or a gamepad's button means, if it is one of the shell's.
+    fn request_for(&self, button: Button, host: &Host) -> Option<Request> {
+        let next = Request::Stage(self.running.index + 1);
+        let previous = Request::Stage(self.running.index + STAGES.len() - 1);
+        Some(match button {
+            Button::Key(Key::Tab) if host.input().modifiers().shift => previous,
+            Button::Pad(Pad::LeftShoulder) => previous,
+            Button::Key(Key::Tab) | Button::Pad(Pad::RightShoulder) => next,
+            Button::Key(Key::KeyP) => Request::Save,
+            Button::Key(Key::KeyG) | Button::Pad(Pad::Select) => {
+                Request::View(match self.view(host) {
+                    View::Gpu => View::Cpu,
+                    View::Cpu => View::Difference,
+                    View::Difference => View::Gpu,
+                })
+            }
+            Button::Key(key) => Request::Stage(DIGITS.iter().position(|&it| it == key)?),
+            Button::Pad(pad) => Request::Action(FACE_BUTTONS.iter().position(|&it| it == pad)?),
+            _ => return None,
         })
     }
 
-    /// GPU, then CPU, then their difference.
-    fn next_renderer(&mut self, host: &mut Host) {
-        match host.stats().renderer {
-            _ if self.comparison.take().is_some() => host.set_mode(Mode::Gpu),
-            Mode::Quads | Mode::Tiles => host.set_mode(Mode::Cpu),
-            _ if host.mode() == Mode::Auto => host.set_mode(Mode::Gpu),
-            _ => {
-                self.comparison = Comparison::new();
-                host.set_mode(if self.comparison.is_some() { Mode::Cpu } else { Mode::Gpu });
+    /// Hands the stage its part of the input, and gives the shell's.
+    fn listen(&mut self, host: &Host) -> Result<Vec<Request>> {
+        let (mut heard, mut keys) = (self.console.listen(host.input())?, Vec::new());
+        for button in plain_presses(host.input()) {
+            match (self.request_for(button, host), button) {
+                (Some(request), _) => heard.requests.push(request),
+                (None, Button::Key(Key::KeyH | Key::F11)) => {}
+                (None, Button::Key(key)) => keys.push(key),
+                _ => {}
             }
         }
+        let actions = STAGES[self.running.index].actions;
+        keys.extend(heard.requests.iter().filter_map(|request| match request {
+            Request::Action(index) => Some(actions.get(*index)?.key),
+            _ => None,
+        }));
+        self.intent.follow(host.input(), &heard, keys);
+        Ok(heard.requests)
     }
 
-    fn save(&mut self, scene: &Scene, host: &Host) {
-        let name = |number: u32| PathBuf::from(format!("quarrel-frame-{number}.json"));
-        let path = (1..1000).map(name).find(|path| !path.exists()).unwrap_or_else(|| name(0));
-        let notice = scene
-            .save(&path)
-            .map_or_else(|error| error.to_string(), |()| format!("Saved {}", path.display()));
-        self.notice = Some((notice, host.time() + 4.0));
-    }
-
-    fn draw_bars(&self, scene: &mut Scene, host: &Host) -> Result {
-        let (font, layer) = (&self.running.font, HUD + 1);
-        let (right, bottom) = (f64::from(SIZE.x) - 3.0, SIZE.y - BAR);
-        for top in [0, bottom as i32] {
-            scene.fill_box(
-                self.running.pen.color(BAR_COLOR).layer(layer),
-                Rect::new(0, top, SIZE.x, BAR),
-            )?;
+    fn set_view(&mut self, view: View, host: &mut Host) -> Result {
+        if view != View::Difference {
+            self.comparison = None;
+        } else if self.comparison.is_none() {
+            self.comparison = Some(Comparison::new(self.spelling)?);
         }
-        let mut write = |text: &str, at: [f64; 2], align: Align, tint: Color| {
-            scene.draw_text(Text::new(font, text).at(at).align(align).layer(layer).tint(tint))
+        host.set_mode(if view == View::Gpu { Mode::Gpu } else { Mode::Cpu });
+        Ok(())
+    }
+
+    fn change_stage(&mut self, running: Running) {
+        (self.running, self.notice) = (running, None);
+        self.intent.start_afresh();
+        self.comparison.iter_mut().for_each(Comparison::start_afresh);
+    }
+
+    /// Goes to the stage that shows such a file. After an error nothing has changed.
+    fn open(&mut self, path: &Path, host: &Host) -> Result {
+        let file = File::dropped(path, host)?;
+        if let Some(index) = STAGES.iter().position(|stage| stage.opens == Some(file.kind())) {
+            self.change_stage(Running::start(index, Some(&file))?);
+            self.files[index] = Some(file);
+        }
+        Ok(())
+    }
+
+    fn grant(&mut self, request: Request, host: &mut Host) -> Result {
+        match request {
+            Request::Stage(index) => {
+                let index = index % STAGES.len();
+                self.change_stage(Running::start(index, self.files[index].as_ref())?);
+            }
+            Request::View(view) => self.set_view(view, host)?,
+            Request::Save => self.saving = true,
+            // Those are the stage's.
+            Request::Action(_) => {}
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, news: Result<String>, host: &Host) {
+        let (is_error, until) = (news.is_err(), host.time() + NOTICE);
+        let text = news.unwrap_or_else(|error| error.to_string());
+        self.notice = Some(Notice { text, is_error, until });
+    }
+
+    fn drawing(&self, host: &Host) -> Drawing {
+        let (view, stats) = (self.view(host), host.stats());
+        let (headline, detail, is_amiss) = match (&self.comparison, stats.renderer) {
+            (Some(comparison), _) => {
+                (comparison.headline(), comparison.detail(), comparison.is_amiss())
+            }
+            (None, path @ (Mode::Quads | Mode::Tiles)) => {
+                let api = host.device().map_or("", second_gpu::api_name);
+                let calls = if stats.draw_calls == 1 { "call" } else { "calls" };
+                let detail = format!("As {path} on {api}, in {} draw {calls}.", stats.draw_calls);
+                ("Drawn by the GPU".into(), detail, false)
+            }
+            (None, _) => {
+                let lacks_gpu = cfg!(target_family = "wasm") && host.device().is_none();
+                let detail = match stats.reason.as_str() {
+                    "" => String::new(),
+                    _ if host.mode() == Mode::Cpu => {
+                        "With SIMD, and with the same bytes as the GPU.".into()
+                    }
+                    _ if lacks_gpu => "That is because the browser gives the page no GPU.".into(),
+                    reason => format!("That is because {reason}."),
+                };
+                ("Drawn by the CPU".into(), detail, view == View::Gpu)
+            }
         };
-        let title = format!(
-            "{} {}   {}",
-            self.index + 1,
-            STAGES[self.index].0,
-            self.running.stage.status()
-        );
-        write(&title, [3.0, 2.0], Align::Left, INK)?;
-        // A run of fixed length gives the same picture everywhere, so it leaves out what varies.
-        if self.frames_left.is_none() {
-            let Stats { renderer, draw_calls, .. } = host.stats();
-            let drawn = self.comparison.as_ref().map_or_else(
-                || format!("{renderer}, draw calls: {draw_calls}"),
-                Comparison::summary,
-            );
-            write(
-                &format!("{drawn}   {:.0} fps", host.frame_rate()),
-                [right, 2.0],
-                Align::Right,
-                INK,
-            )?;
-        }
-        let notice = self.notice.as_ref().filter(|(_, until)| host.time() < *until);
-        let help = notice.map_or(self.running.stage.help(), |(notice, _)| notice);
-        write(help, [3.0, f64::from(bottom + 2)], Align::Left, INK)?;
-        write("Tab stage  G renderer", [right, f64::from(bottom + 2)], Align::Right, DIM)
+        Drawing { view, headline, detail, is_amiss, frame_rate: host.frame_rate().round() as u32 }
     }
 }
 
 impl Game for Shell {
     fn update(&mut self, host: &mut Host) -> Result {
-        let input = host.input();
-        // With no keyboard, the top line's left half is Tab and its right half is G.
-        let tap = (input.pressed(Button::Primary) && input.pointer().y < f64::from(BAR))
-            .then(|| input.pointer().x < f64::from(SIZE.x / 2));
-        let next = (input.pressed(Key::Tab) || tap == Some(true))
-            .then_some((self.index + 1) % STAGES.len());
-        let shell_key = tap.is_some()
-            || [Key::Tab, Key::KeyG, Key::KeyH, Key::KeyP]
-                .iter()
-                .chain(&DIGITS)
-                .any(|&key| input.pressed(key));
-        self.unattended &= shell_key || !input.any_pressed();
-        self.hidden ^= input.pressed(Key::KeyH);
-        self.saving |= input.pressed(Key::KeyP);
-        if let Some(index) = DIGITS.iter().position(|&digit| input.pressed(digit)).or(next) {
-            let file = self.file.as_ref().filter(|it| it.0 == index).map(|it| it.1.as_path());
-            (self.running, self.index, self.unattended) =
-                (Running::start(index, file)?, index, true);
+        let (requests, input) = (self.listen(host)?, host.input());
+        // A page has nothing to go back to, and F11 is the browser's.
+        let in_window = |key: Key| cfg!(not(target_family = "wasm")) && input.pressed(key);
+        let (escapes, resizes) = (in_window(Key::Escape), in_window(Key::F11));
+        for path in input.dropped_files() {
+            if let Err(error) = self.open(path, host) {
+                self.tell(Err(error), host);
+            }
+        }
+        for request in requests {
+            if let Err(error) = self.grant(request, host) {
+                self.tell(Err(error), host);
+            }
+        }
+        if resizes {
+            let window = host.window_mut();
+            window.set_fullscreen(!window.is_fullscreen());
         }
         self.frames_left = self.frames_left.map(|left| left.saturating_sub(1));
-        // A page has nothing to go back to.
-        let escape = input.pressed(Key::Escape) && cfg!(not(target_family = "wasm"));
-        let quit = escape || self.frames_left == Some(0);
-        if input.pressed(Key::KeyG) || tap == Some(false) {
-            self.next_renderer(host);
-        }
-        if quit {
+        if escapes || self.frames_left == Some(0) {
             host.quit();
         }
-        self.running.stage.update(host, self.unattended)
+        self.notice.take_if(|notice| host.time() > notice.until);
+        self.running.stage.update(host, &self.intent)
     }
 
     fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result {
         if std::mem::take(&mut self.running.fresh) {
             *scene = Scene::new(&self.running.atlas, SIZE)?;
             scene.set_layer(HUD, Layer::SCREEN)?;
-            scene.set_layer(HUD + 1, Layer::SCREEN)?;
+            scene.set_layer(Tools::LAYER, Layer::SCREEN)?;
         }
         self.running.stage.draw(scene, host)?;
         scene.set_clip(None);
         if std::mem::take(&mut self.saving) {
-            self.save(scene, host);
+            let saved = self.console.save(scene);
+            let words = |name| format!("Saved {name}. `quarrel render` draws it again, anywhere.");
+            self.tell(saved.map(words), host);
         }
         if let Some(comparison) = &mut self.comparison {
-            comparison.replace(scene)?;
+            comparison.compare(scene, self.frames_left.is_some());
+            comparison.draw(scene, &self.running.tools, self.intent.pointer())?;
         }
-        if self.hidden { Ok(()) } else { self.draw_bars(scene, host) }
+        let readout = Readout {
+            stage: self.running.index,
+            status: self.running.stage.status(),
+            drawing: self.frames_left.is_none().then(|| self.drawing(host)),
+            notice: self.notice.as_ref(),
+        };
+        self.console.show(&readout, scene, &self.running.tools)
     }
 }

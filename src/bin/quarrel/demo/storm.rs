@@ -5,7 +5,20 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use quarrel::ballistics::Aim;
 use quarrel::*;
 
-use super::{Setup, Stage, asset};
+use super::{Action, Intent, Listing, Setup, Stage, asset, grouped};
+
+pub const LISTING: Listing = Listing {
+    name: "storm",
+    about: "Up to a million shots. Each is sent to the GPU once, when it is fired, and flies by itself from there.",
+    hint: "The pointer aims the bursts.",
+    actions: &[PATTERN, FEWER, MORE],
+    sticks: &[],
+    opens: None,
+    start,
+};
+const PATTERN: Action = Action::new(Key::Space, "Pattern");
+const FEWER: Action = Action::new(Key::KeyQ, "Fewer");
+const MORE: Action = Action::new(Key::KeyE, "More");
 
 /// Seconds that a shot lives.
 const LIFE: f64 = 5.0;
@@ -43,7 +56,7 @@ struct Storm {
     now: f64,
 }
 
-pub fn new(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let arrow = atlas.add(&asset!("shots.png")?.cut(Grid::new([16, 16]))?)?.frame(2)?;
     let light = |length: u32| -> Result<Sprite> {
         let streak = Image::from_fn([length, 1], |at| {
@@ -122,24 +135,17 @@ impl Storm {
 }
 
 impl Stage for Storm {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let (input, before) = (host.input(), (self.level, self.pattern));
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        let before = (self.level, self.pattern);
         self.now += host.step();
-        if unattended {
+        if intent.is_unattended() {
             let turn = (self.now / 4.0) as usize;
             (self.level, self.pattern) = ([1, 2, 0][turn % 3], turn % PATTERNS.len());
         } else {
-            let any = |keys: [Key; 3]| keys.iter().any(|&key| input.pressed(key));
-            if input.pressed(Button::Primary) && input.pointer().y >= 12.0 {
-                self.level = (self.level + 1) % LEVELS.len();
-            } else if any([Key::KeyE, Key::Equal, Key::ArrowUp]) {
-                self.level = (self.level + 1).min(LEVELS.len() - 1);
-            } else if any([Key::KeyQ, Key::Minus, Key::ArrowDown]) {
-                self.level = self.level.saturating_sub(1);
-            }
-            let next = input.pressed(Key::Space) || input.pressed(Button::Secondary);
-            self.pattern = (self.pattern + usize::from(next)) % PATTERNS.len();
-            self.target = Some(input.pointer()).filter(|&pointer| pointer != DVec2::ZERO);
+            let change = isize::from(intent.asks(MORE)) - isize::from(intent.asks(FEWER));
+            self.level = self.level.saturating_add_signed(change).min(LEVELS.len() - 1);
+            self.pattern = (self.pattern + usize::from(intent.asks(PATTERN))) % PATTERNS.len();
+            self.target = intent.pointer();
         }
         if before != (self.level, self.pattern) {
             self.pool.clear();
@@ -160,12 +166,8 @@ impl Stage for Storm {
         scene.draw_pool(&self.pool, self.now + host.between() * host.step(), 0)
     }
 
-    fn help(&self) -> &'static str {
-        "Q E or tap: fewer or more  Space or two fingers: pattern"
-    }
-
     fn status(&self) -> String {
         let (waves, count, _) = LEVELS[self.level];
-        format!("{} shots in {}", waves as usize * count, PATTERNS[self.pattern].1)
+        format!("{} shots in {}", grouped(waves as usize * count), PATTERNS[self.pattern].1)
     }
 }

@@ -1,10 +1,23 @@
 //! Art turning slowly, by the nearest texel on the left and cleanly on the right.
 
-use std::path::Path;
-
 use quarrel::*;
 
-use super::{HUD, SIZE, Setup, Stage, asset};
+use super::stage::FileKind;
+use super::{Action, DARK, File, HUD, Intent, Listing, SIZE, Setup, Stage, asset};
+
+pub const LISTING: Listing = Listing {
+    name: "turning",
+    about: "The same art turned by the nearest texel, on the left, and cleanly, on the right. Try a PNG, GIF or Aseprite file of your own.",
+    hint: "Drop a file here.",
+    actions: &[PAUSE, NEXT, SMALLER, LARGER],
+    sticks: &[],
+    opens: Some(FileKind::Art),
+    start,
+};
+const PAUSE: Action = Action::new(Key::Space, "Pause");
+const NEXT: Action = Action::new(Key::KeyN, "Next");
+const SMALLER: Action = Action::new(Key::KeyQ, "Smaller");
+const LARGER: Action = Action::new(Key::KeyE, "Larger");
 
 /// Radians a second.
 const SPEED: f64 = 0.35;
@@ -27,7 +40,7 @@ struct Turning {
     paused: bool,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let items = asset!("items.png")?.cut(Grid::new([16, 16]))?;
     let small = Scene::new(&Atlas::new(), ROOM)?;
     let mut stage = Turning {
@@ -42,16 +55,14 @@ pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
         angle: 0.0,
         paused: false,
     };
-    setup.file.map_or(Ok(()), |path| stage.open(path))?;
+    setup.file.map_or(Ok(()), |file| stage.open(file))?;
     Ok(Box::new(stage))
 }
 
 impl Turning {
-    fn open(&mut self, path: &Path) -> Result {
-        let small = Scene::new(&Atlas::new(), ROOM)?;
-        self.art = small.atlas().load(path)?;
-        (self.small, self.first) = (small, 0);
-        self.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    fn open(&mut self, file: &File) -> Result {
+        self.art = self.small.atlas().add(&file.art()?)?;
+        self.name = file.name();
         self.zoom = (ROOM.min_element() / self.cell()?).clamp(1, 4);
         Ok(())
     }
@@ -84,21 +95,12 @@ impl Turning {
 }
 
 impl Stage for Turning {
-    fn update(&mut self, host: &Host, _: bool) -> Result {
-        let input = host.input();
-        for path in input.dropped_files() {
-            self.name =
-                self.open(path).map_or_else(|error| error.to_string(), |()| self.name.clone());
-        }
-        self.paused ^= input.pressed(Key::Space) || input.pressed(Button::Primary);
-        self.angle += SPEED * host.step() * if self.paused { input.direction().x } else { 1.0 };
-        let change =
-            |more: Key, less: Key| i32::from(input.pressed(more)) - i32::from(input.pressed(less));
-        self.zoom =
-            self.zoom.saturating_add_signed(change(Key::ArrowUp, Key::ArrowDown)).clamp(1, 8);
-        self.first = (self.first
-            + usize::from(input.pressed(Key::KeyN) || input.pressed(Button::Secondary)))
-            % self.art.frames().len();
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        self.paused ^= intent.asks(PAUSE) || intent.clicked();
+        self.angle += SPEED * host.step() * if self.paused { intent.steer().x } else { 1.0 };
+        let change = i32::from(intent.asks(LARGER)) - i32::from(intent.asks(SMALLER));
+        self.zoom = self.zoom.saturating_add_signed(change).clamp(1, 8);
+        self.first = (self.first + usize::from(intent.asks(NEXT))) % self.art.frames().len();
         Ok(())
     }
 
@@ -119,17 +121,15 @@ impl Stage for Turning {
                     .at([x, 18.0])
                     .align(Align::Center)
                     .layer(HUD)
-                    .shadow(Color::hex(0x1c1428)),
+                    .shadow(DARK),
             )?;
         }
         Ok(())
     }
 
-    fn help(&self) -> &'static str {
-        "Space pause  arrows turn, zoom  N next  or drop a file"
-    }
-
     fn status(&self) -> String {
-        format!("{}   {:.0} degrees", self.name, self.angle.to_degrees().rem_euclid(360.0))
+        let degrees = self.angle.to_degrees().rem_euclid(360.0);
+        let state = if self.paused { ", paused" } else { "" };
+        format!("{} at {degrees:.0} degrees{state}", self.name)
     }
 }

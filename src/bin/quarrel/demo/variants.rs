@@ -2,165 +2,199 @@
 //!
 //! The self-check is off, so a faulty driver's pictures are shown as they are.
 
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
-
 use quarrel::doctor::Shader;
 use quarrel::*;
 
-use super::{HUD, SIZE, Setup, Stage, asset};
+use super::read_back::{Job, ReadBack, Reference};
+use super::{Action, Intent, Listing, Setup, Stage, asset, second_gpu};
+use super::{DARK, DIM, HUD, INK, RIGHT, SIZE, WRONG};
 
+pub const LISTING: Listing = Listing {
+    name: "variants",
+    about: "Proof that a driver's bug need not reach the player. Your GPU draws one scene with every spelling of the shaders, and any that matches the CPU will do.",
+    hint: "",
+    actions: &[PATH],
+    sticks: &[],
+    opens: None,
+    start,
+};
+const PATH: Action = Action::new(Key::Space, "Quads or tiles");
+
+const EXPLANATION: &str = "Drivers have bugs, so Quarrel can spell each shader in many ways, and takes \
+    one that yours gets right.\nHere your GPU draws with every spelling, and the CPU checks each pixel.";
 const COLUMNS: usize = 4;
-const CELL: DVec2 = DVec2::new(119.0, 81.0);
-const PICTURE: UVec2 = UVec2::new(114, 66);
+const FIRST_CELL: DVec2 = DVec2::new(4.0, 43.0);
+const CELL: DVec2 = DVec2::new(119.0, 71.0);
+const PICTURE: UVec2 = UVec2::new(115, 58);
 /// Seconds that each shader is shown for while nobody is playing.
 const TURN: f64 = 8.0;
 
-const RIGHT: Color = Color::hex(0x86b94e);
-const WRONG: Color = Color::hex(0xe55a3a);
-const DIM: Color = Color::hex(0xa5a3b8);
-
-/// What a variant drew, and how that differs from the reference.
-type Drawn = Result<(Image, Option<Difference>)>;
-/// One frame's work. It is a future because a browser cannot wait for a picture.
-type Round = Pin<Box<dyn Future<Output = Result<(Studio, Vec<Drawn>)>>>>;
-
 struct Variants {
-    atlas: Atlas,
     font: Font,
-    /// The round that is under way. With no GPU there is neither this nor a studio.
-    round: Option<Round>,
-    /// The studio, between rounds.
-    studio: Option<Studio>,
-    /// The adapter's name, or why there is none.
-    adapter: String,
+    studio: Studio,
+    reference: Reference,
+    opening: Job<Result<Renderer>>,
+    /// The renderer, or why there is none.
+    gpu: Result<Renderer>,
+    /// Quads or tiles.
     mode: Mode,
+    /// Seconds since every variant of this mode has been on show.
+    shown_for: f64,
     /// The variants that have been drawn so far.
     cells: Vec<Cell>,
+    /// What the pictures that are on their way back should be.
+    want: Option<Image>,
 }
 
 struct Cell {
-    picture: Option<Frame>,
-    verdict: String,
-    right: bool,
+    variant: Spelling,
+    read_back: ReadBack,
+    /// Its last picture, and the pixels that were wrong in that.
+    drawn: Option<Result<(Image, usize)>>,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     Ok(Box::new(Variants {
-        atlas: setup.atlas.clone(),
         font: Font::builtin(setup.atlas)?,
-        round: Some(Box::pin(async { Ok((Studio::open().await?, Vec::new())) })),
-        studio: None,
-        adapter: "looking for a GPU".into(),
+        studio: Studio::new()?,
+        reference: Reference::new()?,
+        opening: Job::new(second_gpu::open()),
+        gpu: Err(Error::device("one is still being opened")),
         mode: Mode::Quads,
+        shown_for: 0.0,
         cells: Vec::new(),
+        want: None,
     }))
 }
 
-fn variants(mode: Mode) -> impl Iterator<Item = Spelling> {
-    let shader = if mode == Mode::Quads { Shader::Quads } else { Shader::Tiles };
-    Spelling::variants().filter(move |&variant| variant.within(shader) == variant)
+impl Cell {
+    fn is_right(&self) -> bool {
+        matches!(self.drawn, Some(Ok((_, 0))))
+    }
 }
 
 impl Variants {
-    fn hang(&mut self, pictures: Vec<Drawn>) -> Result {
-        for frame in self.cells.drain(..).filter_map(|cell| cell.picture) {
-            self.atlas.remove(frame)?;
+    /// Those that make a difference to the shader that this device draws with.
+    fn variants(&self) -> impl Iterator<Item = Spelling> + use<> {
+        let device = self.gpu.as_ref().ok().and_then(Renderer::device);
+        let computes =
+            device.is_some_and(|it| it.limits().max_compute_workgroups_per_dimension > 0);
+        let shader = match self.mode {
+            Mode::Quads => Shader::Quads,
+            _ if computes => Shader::Tiles,
+            _ => Shader::Lists,
+        };
+        Spelling::variants().filter(move |&variant| variant.within(shader) == variant)
+    }
+
+    /// Draws each variant at `time`, and one more than the last round did, so that compiling them
+    /// never holds up the window for long.
+    fn start_round(&mut self, time: f64) -> Result {
+        let next = self.variants().nth(self.cells.len());
+        let Ok(gpu) = &mut self.gpu else { return Ok(()) };
+        let cell = |variant| Cell { variant, read_back: ReadBack::default(), drawn: None };
+        self.cells.extend(next.map(cell));
+        self.studio.record(time)?;
+        self.want = Some(self.reference.picture(&self.studio.scene)?);
+        gpu.set_self_check(false);
+        gpu.set_mode(self.mode);
+        for cell in &mut self.cells {
+            gpu.set_spelling(cell.variant);
+            if let Err(why) = cell.read_back.start(gpu, &self.studio.scene) {
+                cell.drawn = Some(Err(why));
+            }
         }
-        for drawn in pictures {
-            self.cells.push(match drawn {
-                Ok((image, difference)) => Cell {
-                    picture: Some(self.atlas.add_frame(&image.into(), 0.0)?),
-                    verdict: difference
-                        .map_or("right".into(), |wrong| format!("wrong: {} pixels", wrong.count)),
-                    right: difference.is_none(),
-                },
-                Err(_) => Cell { picture: None, verdict: "wrong: not drawn".into(), right: false },
-            });
+        Ok(())
+    }
+
+    fn judge_arrivals(&mut self) {
+        let Some(want) = &self.want else { return };
+        let judged = |got: Image| {
+            let wrong = Difference::between(&got, want).map_or(0, |wrong| wrong.count);
+            (got, wrong)
+        };
+        for cell in &mut self.cells {
+            if let Some(got) = cell.read_back.poll() {
+                cell.drawn = Some(got.map(judged));
+            }
+        }
+    }
+
+    /// Every variant's name, and its picture and verdict as far as it has been drawn.
+    fn draw_cells(&self, scene: &mut Scene) -> Result {
+        for (index, variant) in self.variants().enumerate() {
+            let place = DVec2::new((index % COLUMNS) as f64, (index / COLUMNS) as f64);
+            let (corner, name) = (FIRST_CELL + place * CELL, variant.to_string());
+            scene.draw_text(Text::new(&self.font, &name).at(corner).tint(DIM).layer(HUD))?;
+            let (verdict, tint) = match self.cells.get(index).and_then(|it| it.drawn.as_ref()) {
+                None => ("compiling".into(), DIM),
+                Some(Err(_)) => ("not drawn".into(), WRONG),
+                Some(Ok((picture, wrong))) => {
+                    let frame = scene.atlas().add_frame(&picture.clone().into(), 0.0)?;
+                    scene
+                        .draw(Sprite::new(frame).pivot([0.0, 0.0]).at(corner + DVec2::Y * 10.0))?;
+                    // The scene keeps it until it is cleared.
+                    scene.atlas().remove(frame)?;
+                    if *wrong == 0 {
+                        ("exact".into(), RIGHT)
+                    } else {
+                        (format!("{wrong} pixels differ"), WRONG)
+                    }
+                }
+            };
+            let verdict = Text::new(&self.font, &verdict).tint(tint).outline(DARK);
+            scene.draw_text(verdict.at(corner + DVec2::new(3.0, 12.0)).layer(HUD))?;
         }
         Ok(())
     }
 }
 
 impl Stage for Variants {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let due = unattended && host.time() % TURN < host.step() && self.cells.len() > 1;
-        if due || host.input().pressed(Key::Space) {
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        if self.cells.len() == self.variants().count() {
+            self.shown_for += host.step();
+        }
+        if intent.asks(PATH) || intent.is_unattended() && self.shown_for > TURN {
             self.mode = if self.mode == Mode::Quads { Mode::Tiles } else { Mode::Quads };
-            self.hang(Vec::new())?;
+            (self.cells, self.shown_for) = (Vec::new(), 0.0);
         }
         Ok(())
     }
 
     fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result {
-        // One more variant each round, so that compiling them never holds up the window for long.
-        if let Some(studio) = self.studio.take() {
-            self.round = Some(Box::pin(studio.round(self.mode, self.cells.len() + 1, host.time())));
+        if let Some(opened) = self.opening.poll() {
+            self.gpu = opened;
         }
-        let context = &mut Context::from_waker(Waker::noop());
-        if let Some(Poll::Ready(done)) =
-            self.round.as_mut().map(|round| round.as_mut().poll(context))
-        {
-            self.round = None;
-            match done {
-                Ok((studio, pictures)) => {
-                    self.adapter = studio.renderer.adapter().map_or("", |info| &info.name).into();
-                    if studio.renderer.mode() == self.mode {
-                        self.hang(pictures)?;
-                    }
-                    self.studio = Some(studio);
-                }
-                Err(error) => self.adapter = error.to_string(),
-            }
+        if let Ok(Err(why)) = self.gpu.as_ref().map(second_gpu::check) {
+            (self.gpu, self.opening) = (Err(why), Job::new(second_gpu::open()));
+            self.cells.clear();
         }
+        if !self.cells.iter().any(|cell| cell.read_back.is_busy()) {
+            self.start_round(host.time())?;
+        }
+        self.judge_arrivals();
 
-        scene.set_background(Color::hex(0x1b1526));
-        let text = |words| Text::new(&self.font, words).layer(HUD);
-        if self.round.is_none() && self.studio.is_none() {
-            let words = format!("Variants are GPU shaders, and {}", self.adapter);
-            return scene
-                .draw_text(Text::new(&self.font, &words).at([40.0, 120.0]).wrap(SIZE.x - 80));
-        }
-        for (index, variant) in variants(self.mode).enumerate() {
-            let place = DVec2::new((index % COLUMNS) as f64, (index / COLUMNS) as f64);
-            let corner = DVec2::new(4.0, 15.0) + place * CELL;
-            let name = variant.to_string();
-            scene.draw_text(Text::new(&self.font, &name).at(corner).layer(HUD))?;
-            let below = corner + DVec2::Y * 11.0;
-            let Some(cell) = self.cells.get(index) else {
-                scene.draw_text(text("compiling").at(below + 2.0).tint(DIM))?;
-                continue;
-            };
-            if let Some(picture) = cell.picture {
-                scene.draw(Sprite::new(picture).pivot([0.0, 0.0]).at(below))?;
-            }
-            let verdict = text(&cell.verdict).tint(if cell.right { RIGHT } else { WRONG });
-            scene.draw_text(verdict.at(below + 2.0).outline(Color::BLACK))?;
-        }
-        Ok(())
-    }
-
-    fn help(&self) -> &'static str {
-        "Space: quads or tiles"
+        scene.set_background(DARK);
+        let explanation = Text::new(&self.font, EXPLANATION).tint(INK).wrap(SIZE.x - 8);
+        scene.draw_text(explanation.at([4, 18]).layer(HUD))?;
+        let Err(why) = &self.gpu else { return self.draw_cells(scene) };
+        let words = format!("This needs a GPU, and {why}.");
+        let text = Text::new(&self.font, &words).align(Align::Center).wrap(SIZE.x - 80);
+        scene.draw_text(text.at(SIZE / 2).tint(DIM).layer(HUD))
     }
 
     fn status(&self) -> String {
-        let right = self.cells.iter().filter(|cell| cell.right).count();
-        match self.adapter.split(" (").next().filter(|_| !self.cells.is_empty()) {
-            Some(adapter) => {
-                format!("{} on {adapter}: {right} of {} right", self.mode, self.cells.len())
-            }
-            None => String::new(),
-        }
+        let Some(device) = self.gpu.as_ref().ok().and_then(Renderer::device) else {
+            return "no GPU".into();
+        };
+        let right = self.cells.iter().filter(|cell| cell.is_right()).count();
+        let (all, api) = (self.variants().count(), second_gpu::api_name(device));
+        format!("{right} of {all} spellings are exact, as {} on {api}", self.mode)
     }
 }
 
-/// A device of the stage's own, and the scene that it draws.
+/// The scene that every variant draws.
 struct Studio {
-    renderer: Renderer,
-    #[cfg(target_family = "wasm")]
-    gpu: (wgpu::Device, wgpu::Queue),
-    canvas: Canvas,
     scene: Scene,
     items: Sheet,
     shots: Sheet,
@@ -168,55 +202,14 @@ struct Studio {
 }
 
 impl Studio {
-    async fn open() -> Result<Self> {
-        #[cfg(target_family = "wasm")]
-        let gpu = {
-            let failed = |error: &dyn std::fmt::Display| Error::Device(error.to_string());
-            let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await;
-            let adapter = adapter.map_err(|error| failed(&error))?;
-            adapter.request_device(&Default::default()).await.map_err(|error| failed(&error))?
-        };
+    fn new() -> Result<Self> {
         let atlas = Atlas::new();
         Ok(Self {
-            #[cfg(target_family = "wasm")]
-            renderer: Renderer::on_device(&gpu.0, &gpu.1, Mode::Quads),
-            #[cfg(target_family = "wasm")]
-            gpu,
-            #[cfg(not(target_family = "wasm"))]
-            renderer: Renderer::new(Mode::Quads)?,
-            canvas: Canvas::new(),
             scene: Scene::new(&atlas, PICTURE)?,
             items: atlas.add(&asset!("items.png")?.cut(Grid::new([16, 16]))?)?,
             shots: atlas.add(&asset!("shots.png")?.cut(Grid::new([16, 16]))?)?,
             glow: atlas.add(&asset!("glow.png")?)?.frame(0)?,
         })
-    }
-
-    /// Draws the first `count` variants at `time`.
-    async fn round(mut self, mode: Mode, count: usize, time: f64) -> Result<(Self, Vec<Drawn>)> {
-        self.record(time)?;
-        self.renderer.set_self_check(false);
-        let want = self.picture(Mode::Reference).await?;
-        let mut pictures = Vec::new();
-        for variant in variants(mode).take(count) {
-            self.renderer.set_spelling(variant);
-            let got = self.picture(mode).await;
-            pictures.push(got.map(|got| (got.clone(), Difference::between(&got, &want))));
-        }
-        Ok((self, pictures))
-    }
-
-    async fn picture(&mut self, mode: Mode) -> Result<Image> {
-        self.renderer.set_mode(mode);
-        #[cfg(not(target_family = "wasm"))]
-        self.renderer.draw(&self.scene, &mut self.canvas)?;
-        #[cfg(target_family = "wasm")]
-        {
-            let mut encoder = self.gpu.0.create_command_encoder(&Default::default());
-            self.renderer.record(&self.scene, &mut self.canvas, &mut encoder)?;
-            self.gpu.1.submit([encoder.finish()]);
-        }
-        self.canvas.screenshot(PICTURE).await
     }
 
     /// A glowing sword inside a ring of treasure, with arrows flying past.
@@ -228,12 +221,12 @@ impl Studio {
         scene.draw(glow.scale(DVec2::splat(1.8 + 0.3 * (time * 3.0).sin())))?;
         for lane in 0..4 {
             let across = (time * 45.0 + f64::from(lane) * 53.0) % 140.0 - 13.0;
-            let at = [across, 8.0 + f64::from(lane) * 15.0 + across * 0.1];
+            let at = [across, 4.0 + f64::from(lane) * 12.0 + across * 0.1];
             scene.draw(Sprite::new(self.shots.frame(lane as usize)?).at(at).angle(0.1))?;
         }
         for (&item, place) in self.items.frames()[1..].iter().zip(0..) {
             let turn = time * 0.5 + f64::from(place) * std::f64::consts::TAU / 9.0;
-            let at = middle + DVec2::from_angle(turn) * DVec2::new(44.0, 22.0);
+            let at = middle + DVec2::from_angle(turn) * DVec2::new(44.0, 18.0);
             scene.draw(Sprite::new(item).at(at).angle((turn * 2.0).sin() * 0.5))?;
         }
         scene.draw(Sprite::new(self.items.frame(0)?).at(middle).scale([2.0, 2.0]).angle(-time))

@@ -10,13 +10,23 @@ mod goblins;
 use quarrel::ballistics::{Aim, Trajectory};
 use quarrel::*;
 
-use super::{SIZE, Setup, Stage, asset};
+use super::{Intent, Listing, SIZE, Setup, Stage, asset, grouped};
 use actor::Actor;
 use armies::Armies;
 use arrows::{Arrows, Side};
-use controls::{Controls, Wish};
+use controls::{Controls, FEWER, JUMP, MORE, Wish};
 use field::Field;
 use goblins::Goblins;
+
+pub const LISTING: Listing = Listing {
+    name: "archery",
+    about: "Thousands of arrows, each turned along its path and tested against its targets' own pixels.",
+    hint: "A and D run. Click to fire.",
+    actions: &[JUMP, FEWER, MORE],
+    sticks: &["Run", "Fire"],
+    opens: None,
+    start,
+};
 
 /// Pixels a second squared, for arrows.
 const GRAVITY: f64 = 240.0;
@@ -58,7 +68,7 @@ struct Archery {
     now: f64,
 }
 
-pub fn new(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let bow = sheet(atlas, asset!("bow.png")?, [16, 16], [6.0, 8.0])?;
     let body = |art: Art| sheet(atlas, art, [24, 24], [12.0, 24.0]);
     let mut stage = Archery {
@@ -66,7 +76,7 @@ pub fn new(&Setup { atlas, .. }: &Setup<'_>) -> Result<Box<dyn Stage>> {
         armies: Armies::new(atlas)?,
         arrows: Arrows::new(atlas)?,
         goblins: Goblins::new(&body(asset!("goblin.png")?)?, &bow),
-        controls: Controls::new(atlas)?,
+        controls: Controls::new(),
         targets: Targets::new(atlas)?,
         archer: Actor::new(&body(asset!("archer.png")?)?, &bow, [70.0, field::GROUND]),
         dot: atlas.add_frame(&Image::from_fn([2, 2], |_| Color::WHITE)?.into(), 0.0)?,
@@ -157,8 +167,11 @@ impl Archery {
 }
 
 impl Stage for Archery {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let wish = if unattended { self.script() } else { self.controls.read(host.input()) };
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        let wish = match intent.is_unattended() {
+            true => self.script(),
+            false => self.controls.read(intent, self.archer.hand() - DVec2::X * self.camera),
+        };
         self.advance(&wish, host.step())
     }
 
@@ -175,16 +188,12 @@ impl Stage for Archery {
             self.draw_arc(scene, arc, flown, Color::hex(0xb0d265))?;
         }
         self.goblins.actors().try_for_each(|goblin| goblin.draw(scene, self.now))?;
-        self.archer.draw(scene, self.now)?;
-        self.controls.draw(scene, VOLLEYS[self.level])
-    }
-
-    fn help(&self) -> &'static str {
-        "A D run  Space jump  Click fire  Q E fewer or more arrows"
+        self.archer.draw(scene, self.now)
     }
 
     fn status(&self) -> String {
         let arrows = self.arrows.in_the_air(self.now) + self.armies.in_the_air(self.now);
-        format!("{arrows} arrows in the air   {} goblins down", self.goblins.felled())
+        let (volley, felled) = (grouped(VOLLEYS[self.level] as usize), self.goblins.felled());
+        format!("{} arrows, {volley} to a volley, {felled} goblins down", grouped(arrows))
     }
 }

@@ -1,18 +1,27 @@
 //! The character creator. Its budget is zero, so only the standing frames on show are resident.
 
-mod clipboard;
 pub mod clothes;
 
-use clipboard::Clipboard;
 use quarrel::*;
 
-use super::{HUD, Setup, Stage, asset};
+use super::{Action, DARK, DIM, GOLD, HUD, INK, Intent, KEYCAP, LIT, Listing, Setup, Stage, asset};
 
-const INK: Color = Color::hex(0xfff4d6);
-const DIM: Color = Color::hex(0xa5a3b8);
-const GOLD: Color = Color::hex(0xf9c440);
-const KEYCAP: Color = Color::hex(0x474562);
-const LIT: Color = Color::hex(0x7a3f8c);
+pub const LISTING: Listing = Listing {
+    name: "creator",
+    about: "Layers of clothes and dyes make one character, and a short code names the outfit. Only the frames on show are in memory.",
+    hint: "",
+    actions: &[SLOT, OPTION, DYE, TURN, RANDOMIZE, COPY, PASTE],
+    sticks: &[],
+    opens: None,
+    start,
+};
+const SLOT: Action = Action::new(Key::ArrowDown, "Slot");
+const OPTION: Action = Action::new(Key::ArrowRight, "Option");
+const DYE: Action = Action::new(Key::KeyD, "Dye");
+const TURN: Action = Action::new(Key::KeyE, "Turn");
+const RANDOMIZE: Action = Action::new(Key::KeyR, "Random");
+const COPY: Action = Action::new(Key::KeyC, "Copy");
+const PASTE: Action = Action::new(Key::KeyV, "Paste");
 
 /// Clockwise from down.
 const WAYS: [[i32; 2]; 8] = [[0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0], [1, 1]];
@@ -26,7 +35,7 @@ const STEPPERS: ([i32; 2], i32) = ([294, 382], 80);
 const PACE: u32 = 24;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Action {
+enum Change {
     Option { row: usize, steps: i32 },
     Dye { row: usize, steps: i32 },
     Row(usize),
@@ -41,7 +50,7 @@ struct Control {
     area: Rect,
     /// Without one it is not drawn.
     label: &'static str,
-    action: Action,
+    change: Change,
 }
 
 struct Creator {
@@ -53,7 +62,7 @@ struct Creator {
     way: usize,
     row: usize,
     controls: Vec<Control>,
-    clipboard: Clipboard,
+    pointer: Option<DVec2>,
     notice: &'static str,
     random: fastrand::Rng,
     updates: u32,
@@ -64,7 +73,7 @@ struct Creator {
     tiles: Sheet,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let streamer = Streamer::new(setup.atlas, 0);
     let wardrobe = clothes::open(&streamer)?;
     Ok(Box::new(Creator {
@@ -75,7 +84,7 @@ pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
         wardrobe,
         way: 0,
         row: 0,
-        clipboard: Clipboard::default(),
+        pointer: None,
         notice: "",
         random: fastrand::Rng::with_seed(6),
         updates: 0,
@@ -100,57 +109,62 @@ fn way_area(way: usize) -> Rect {
 /// Where two overlap, the earlier one is meant.
 fn controls(wardrobe: &Wardrobe) -> Result<Vec<Control>> {
     let mut controls = Vec::new();
-    let mut add = |area, label, action| controls.push(Control { area, label, action });
+    let mut add = |area, label, change| controls.push(Control { area, label, change });
     for (row, slot) in wardrobe.slots().enumerate() {
         let ([option, dye], top) = (STEPPERS.0, row_area(row).min.y + 2);
         for (label, steps, across) in [("<", -1, 0), (">", 1, STEPPERS.1 - 13)] {
-            add(Rect::new(option + across, top, 13, 13), label, Action::Option { row, steps });
+            add(Rect::new(option + across, top, 13, 13), label, Change::Option { row, steps });
             if wardrobe.dyes(slot)?.len() > 0 {
-                add(Rect::new(dye + across, top, 13, 13), label, Action::Dye { row, steps });
+                add(Rect::new(dye + across, top, 13, 13), label, Change::Dye { row, steps });
             }
         }
-        add(row_area(row), "", Action::Row(row));
+        add(row_area(row), "", Change::Row(row));
     }
-    (0..WAYS.len()).for_each(|way| add(way_area(way), "", Action::Face(way)));
-    add(Rect::new(20, 187, 21, 17), "<", Action::Turn(1));
-    add(Rect::new(199, 187, 21, 17), ">", Action::Turn(-1));
-    add(Rect::new(248, 227, 68, 17), "Randomise", Action::Randomize);
-    add(Rect::new(321, 227, 68, 17), "Copy code", Action::Copy);
-    add(Rect::new(394, 227, 68, 17), "Paste", Action::Paste);
+    (0..WAYS.len()).for_each(|way| add(way_area(way), "", Change::Face(way)));
+    add(Rect::new(20, 187, 21, 17), "<", Change::Turn(1));
+    add(Rect::new(199, 187, 21, 17), ">", Change::Turn(-1));
+    add(Rect::new(248, 227, 68, 17), "Randomise", Change::Randomize);
+    add(Rect::new(321, 227, 68, 17), "Copy code", Change::Copy);
+    add(Rect::new(394, 227, 68, 17), "Paste", Change::Paste);
     Ok(controls)
 }
 
 impl Creator {
-    fn act(&mut self, action: Action) -> Result {
+    fn act(&mut self, change: Change, window: &mut WindowControls) -> Result {
         let mut outfit = self.character.outfit().clone();
         self.notice = "";
-        match action {
-            Action::Option { row, steps } => {
+        match change {
+            Change::Option { row, steps } => {
                 outfit.step_option(&self.slots[row], steps)?;
                 self.row = row;
             }
-            Action::Dye { row, steps } => {
+            Change::Dye { row, steps } => {
                 outfit.step_dye(&self.slots[row], steps)?;
                 self.row = row;
             }
-            Action::Row(row) => self.row = row % self.slots.len(),
-            Action::Face(way) => self.way = way,
-            Action::Turn(steps) => self.way = (self.way as i32 + steps).rem_euclid(8) as usize,
-            Action::Randomize => outfit = self.wardrobe.random_outfit(self.random.u64(..)),
-            Action::Copy => {
-                let copied = self.clipboard.copy(&outfit.to_string());
-                self.notice = copied.map_or("There is no clipboard", |()| "Copied");
+            Change::Row(row) => self.row = row % self.slots.len(),
+            Change::Face(way) => self.way = way,
+            Change::Turn(steps) => self.way = (self.way as i32 + steps).rem_euclid(8) as usize,
+            Change::Randomize => outfit = self.wardrobe.random_outfit(self.random.u64(..)),
+            Change::Copy => {
+                window.copy(outfit.to_string());
+                self.notice = "Copied";
             }
-            Action::Paste => match self.clipboard.paste().map(|code| self.wardrobe.outfit(&code)) {
-                Some(Ok(pasted)) => (outfit, self.notice) = (pasted, "Pasted"),
-                _ => self.notice = "The clipboard holds no code",
-            },
+            // The text arrives in a later update.
+            Change::Paste => window.paste(),
         }
         self.character.dress(outfit)
     }
 
-    fn control_at(&self, pointer: DVec2) -> Option<&Control> {
-        self.controls.iter().find(|control| control.area.contains(pointer.floor().as_ivec2()))
+    fn dress_from(&mut self, code: &str) -> Result {
+        let outfit = self.wardrobe.outfit(code.trim());
+        self.notice = if outfit.is_ok() { "Pasted" } else { "The clipboard holds no code" };
+        outfit.map_or(Ok(()), |outfit| self.character.dress(outfit))
+    }
+
+    fn hovered(&self) -> Option<Change> {
+        let pointer = self.pointer?;
+        Some(self.controls.iter().find(|control| control.area.contains(pointer))?.change)
     }
 
     /// `at` is the top of the line.
@@ -223,48 +237,58 @@ impl Creator {
 }
 
 impl Stage for Creator {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        (self.unattended, self.updates) = (unattended, self.updates + 1);
-        if unattended && self.updates.is_multiple_of(PACE) {
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        (self.unattended, self.updates) = (intent.is_unattended(), self.updates + 1);
+        if self.unattended && self.updates.is_multiple_of(PACE) {
             let row = self.random.usize(..self.slots.len());
-            self.act(match self.updates / PACE % 8 {
-                0 => Action::Randomize,
-                1 | 5 => Action::Option { row, steps: 1 },
-                3 => Action::Dye { row, steps: 1 },
-                _ => Action::Turn(-1),
-            })?;
+            let change = match self.updates / PACE % 8 {
+                0 => Change::Randomize,
+                1 | 5 => Change::Option { row, steps: 1 },
+                3 => Change::Dye { row, steps: 1 },
+                _ => Change::Turn(-1),
+            };
+            self.act(change, host.window_mut())?;
         }
 
-        let (input, row) = (host.input(), self.row);
+        if let Some(code) = host.input().pasted() {
+            self.dress_from(code)?;
+        }
+        let Modifiers { control, logo, .. } = host.input().modifiers();
+        if (control || logo) && host.input().pressed(COPY.key) {
+            self.act(Change::Copy, host.window_mut())?;
+        }
+
+        let row = self.row;
         let keys = [
-            (Key::ArrowUp, Action::Row(row + self.slots.len() - 1)),
-            (Key::ArrowDown, Action::Row(row + 1)),
-            (Key::ArrowLeft, Action::Option { row, steps: -1 }),
-            (Key::ArrowRight, Action::Option { row, steps: 1 }),
-            (Key::KeyA, Action::Dye { row, steps: -1 }),
-            (Key::KeyD, Action::Dye { row, steps: 1 }),
-            (Key::KeyQ, Action::Turn(1)),
-            (Key::KeyE, Action::Turn(-1)),
-            (Key::KeyR, Action::Randomize),
-            (Key::KeyC, Action::Copy),
-            (Key::KeyV, Action::Paste),
+            (Key::ArrowUp, Change::Row(row + self.slots.len() - 1)),
+            (Key::ArrowDown, Change::Row(row + 1)),
+            (Key::ArrowLeft, Change::Option { row, steps: -1 }),
+            (OPTION.key, Change::Option { row, steps: 1 }),
+            (Key::KeyA, Change::Dye { row, steps: -1 }),
+            (DYE.key, Change::Dye { row, steps: 1 }),
+            (Key::KeyQ, Change::Turn(1)),
+            (TURN.key, Change::Turn(-1)),
+            (RANDOMIZE.key, Change::Randomize),
+            (COPY.key, Change::Copy),
+            (PASTE.key, Change::Paste),
         ];
-        let clicked = self.control_at(input.pointer()).filter(|_| input.pressed(Button::Primary));
-        let pressed = keys.into_iter().filter(|&(key, _)| input.pressed(key)).map(|key| key.1);
-        pressed.chain(clicked.map(|control| control.action)).try_for_each(|action| self.act(action))
+        self.pointer = intent.pointer();
+        let clicked = self.hovered().filter(|_| intent.clicked());
+        let pressed = keys.into_iter().filter(|&(key, _)| intent.pressed(key)).map(|key| key.1);
+        pressed.chain(clicked).try_for_each(|change| self.act(change, host.window_mut()))
     }
 
-    fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result {
+    fn draw(&mut self, scene: &mut Scene, _: &Host) -> Result {
         clothes::stream(&self.streamer, self.unattended)?;
-        scene.set_background(Color::hex(0x1c1428));
+        scene.set_background(DARK);
         self.draw_mirror(scene)?;
         self.draw_shelf(scene)?;
-        let hovered = self.control_at(host.input().pointer()).map(|control| control.action);
-        for Control { area, label, action } in
+        let hovered = self.hovered();
+        for Control { area, label, change } in
             self.controls.iter().filter(|one| !one.label.is_empty())
         {
             scene.fill_box(
-                self.pen.color(if hovered == Some(*action) { LIT } else { KEYCAP }),
+                self.pen.color(if hovered == Some(*change) { LIT } else { KEYCAP }),
                 *area,
             )?;
             let middle = (area.min + area.max) / 2;
@@ -273,12 +297,13 @@ impl Stage for Creator {
         Ok(())
     }
 
-    fn help(&self) -> &'static str {
-        "Arrows choose  A D dye  Q E turn  R randomise  C copy  V paste"
-    }
-
     fn status(&self) -> String {
         let stats = self.streamer.stats();
-        format!("{} frames resident, {} KiB in all", stats.frames, stats.resident_bytes >> 10)
+        format!(
+            "{}, in {} frames and {} KiB",
+            self.character.outfit(),
+            stats.frames,
+            stats.resident_bytes >> 10
+        )
     }
 }

@@ -10,7 +10,19 @@ use glade::{EXTENT, Glade};
 use quarrel::*;
 
 use super::creator::clothes;
-use super::{SIZE, Setup, Stage, asset};
+use super::{Action, Intent, Listing, SIZE, Setup, Stage, asset};
+
+pub const LISTING: Listing = Listing {
+    name: "night",
+    about: "Lights, shadows and normal maps, all on the pixel grid, under a camera that glides between pixels.",
+    hint: "The arrows walk. Click to shoot.",
+    actions: &[STYLE, DAYLIGHT],
+    sticks: &["Walk", "Shoot"],
+    opens: None,
+    start,
+};
+const STYLE: Action = Action::new(Key::Space, "Style");
+const DAYLIGHT: Action = Action::new(Key::KeyL, "Daylight");
 
 const GROUND: i32 = 0;
 const STANDING: i32 = 1;
@@ -42,7 +54,7 @@ struct Night {
     unattended: bool,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let (atlas, mut random) = (setup.atlas, fastrand::Rng::with_seed(15));
     let streamer = Streamer::new(atlas, 4 << 20);
     let wardrobe = clothes::open(&streamer)?;
@@ -76,29 +88,30 @@ fn stroll(time: f64) -> DVec2 {
 }
 
 impl Stage for Night {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let (input, time, before) = (host.input(), host.time(), self.at);
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        let (unattended, time, before) = (intent.is_unattended(), host.time(), self.at);
         if unattended {
             self.at = stroll(time);
             self.aim =
                 (self.at - BONFIRE).normalize().rotate(unit(0.9 + 0.6 * libm::sin(time * 0.8)));
         } else {
-            let stride = input.direction().normalize_or_zero() * 64.0 * host.step();
+            let stride = intent.steer().clamp_length_max(1.0) * 64.0 * host.step();
             for step in [stride.with_y(0.0), stride.with_x(0.0)] {
                 self.at += step * f64::from(self.glade.is_open(self.at + step));
             }
-            self.aim = (self.camera().to_world(input.pointer()) - self.at).normalize_or(self.aim);
+            let pointed = intent.pointer().map(|at| self.camera().to_world(at) - self.at);
+            self.aim = intent.aim().or(pointed).unwrap_or(stride).normalize_or(self.aim);
         }
         self.hero.face(self.aim);
         self.hero.play(if self.at == before { "stand" } else { "walk" }, time)?;
-        if (input.held(Button::Primary) || unattended && time % 9.0 > 8.5) && time >= self.ready {
+        if (intent.is_firing() || unattended && time % 9.0 > 8.5) && time >= self.ready {
             self.ready = time + 0.12;
             self.fires.shoot(time, self.at - DVec2::Y * 8.0, self.aim)?;
         }
-        if input.pressed(Key::Space) || input.pressed(Button::Secondary) {
+        if intent.asks(STYLE) {
             self.style = (self.style + 1) % STYLES.len();
         }
-        self.is_lit ^= input.pressed(Key::KeyL);
+        self.is_lit ^= intent.asks(DAYLIGHT);
         self.unattended = unattended;
         self.fires.feed(time, &mut self.random)
     }
@@ -145,12 +158,8 @@ impl Stage for Night {
         scene.draw_light(Light::new(26.0).at(self.at).color(Color::hex(0xfff0c0)).intensity(0.3))
     }
 
-    fn help(&self) -> &'static str {
-        "Arrows walk  Click shoot  Space style  L daylight"
-    }
-
     fn status(&self) -> String {
-        if self.is_lit { STYLES[self.style].0 } else { "unlit" }.into()
+        if self.is_lit { format!("{} light", STYLES[self.style].0) } else { "daylight".into() }
     }
 }
 

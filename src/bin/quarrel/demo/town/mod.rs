@@ -6,7 +6,18 @@ use quarrel::*;
 use streets::{BLOCKS, CROSSINGS, SQUARE, Streets, bounds, crossing};
 
 use super::creator::clothes;
-use super::{SIZE, Setup, Stage};
+use super::{Action, Intent, Listing, SIZE, Setup, Stage, grouped};
+
+pub const LISTING: Listing = Listing {
+    name: "town",
+    about: "A thousand people, each dressed differently. Their art is loaded as they come into view, within a budget of memory.",
+    hint: "The arrows or a held click look about.",
+    actions: &[BUDGET],
+    sticks: &["Look"],
+    opens: None,
+    start,
+};
+const BUDGET: Action = Action::new(Key::KeyB, "Budget");
 
 const PEOPLE: usize = 1000;
 /// The layer of all that stands on the ground.
@@ -45,7 +56,7 @@ struct Town {
     unattended: bool,
 }
 
-pub fn new(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
+fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     let (streamer, mut random) =
         (Streamer::new(setup.atlas, BUDGETS[0]), fastrand::Rng::with_seed(6));
     let wardrobe = clothes::open(&streamer)?;
@@ -119,8 +130,8 @@ impl Walker {
 }
 
 impl Stage for Town {
-    fn update(&mut self, host: &Host, unattended: bool) -> Result {
-        let (input, outskirts) = (host.input(), bounds().grown(24));
+    fn update(&mut self, host: &mut Host, intent: &Intent) -> Result {
+        let (unattended, outskirts) = (intent.is_unattended(), bounds().grown(24));
         for walker in &mut self.walkers {
             walker.walk(host.step(), &mut self.random)?;
             if !outskirts.contains(walker.at.as_ivec2()) && !CROSSINGS.contains(walker.goal) {
@@ -129,14 +140,15 @@ impl Stage for Town {
                 self.arrivals += 1;
             }
         }
-        if input.pressed(Key::KeyB) || input.pressed(Button::Secondary) {
+        if intent.asks(BUDGET) {
             self.budget = (self.budget + 1) % BUDGETS.len();
             self.streamer.set_budget(BUDGETS[self.budget]);
         }
 
         let half = SIZE.as_dvec2() / 2.0;
-        let pull = (input.pointer() / half - 1.0) * f64::from(input.held(Button::Primary));
-        let panned = self.focus + (input.direction() + pull) * PAN * host.step();
+        let held = intent.pointer().filter(|_| intent.is_holding());
+        let pull = held.map_or(DVec2::ZERO, |pointer| pointer / half - 1.0);
+        let panned = self.focus + (intent.steer() + pull) * PAN * host.step();
         let focus = if unattended { tour(host.time()) } else { panned };
         self.focus = focus.clamp(bounds().min.as_dvec2() + half, bounds().max.as_dvec2() - half);
         self.unattended = unattended;
@@ -161,15 +173,12 @@ impl Stage for Town {
         Ok(())
     }
 
-    fn help(&self) -> &'static str {
-        "Arrows or pointer look about  B budget"
-    }
-
     fn status(&self) -> String {
         let (resident, budget) = (self.streamer.stats().resident_bytes, BUDGETS[self.budget]);
         let gone = self.arrivals - PEOPLE;
         format!(
-            "{PEOPLE} people, {gone} gone   {} of {} KiB resident",
+            "{} people, {gone} gone, {} of {} KiB resident",
+            grouped(PEOPLE),
             resident >> 10,
             budget >> 10
         )
