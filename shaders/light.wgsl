@@ -171,15 +171,28 @@ fn lamplight(lamp: Lamp, receiver: Receiver) -> vec3<i32> {
     return colored(lamp.color, weights);
 }
 
+fn rays_reaching(shades: u32, level: i32) -> i32 {
+    // Each is -1 where the shade lies above the level.
+    let low = sar(level - i32(shades & 255u), 31u) + sar(level - i32(field(shades, 8u, 8u)), 31u);
+    let high = sar(level - i32(field(shades, 16u, 8u)), 31u) + sar(level - i32(shr(shades, 24u)), 31u);
+    return 4 + low + high;
+}
+
 fn sunlight(receiver: Receiver) -> vec3<i32> {
     let sun = row_at(lighting.lamps);
     let grid = vec4<i32>(row_at(lighting.lamps + 1u));
     let more = row_at(lighting.lamps + 2u);
     let cell = cell_index(Cells(grid.xy, grid.zw, more.x), receiver.ground);
-    let shade = i32(field(field_word(more.y + shr(cell, 2u)), 8u * (cell & 3u), 8u));
+    let level = min(receiver.height, 253) + pick_signed(receiver.stands, 1, 0);
+    let is_soft = more.z != 0u;
+    let first = more.y + pick(is_soft, 2u * cell, shr(cell, 2u));
+    let shades = field_word(first);
+    var rays = pick_signed(i32(field(shades, 8u * (cell & 3u), 8u)) > level, 0, i32(SUN_RAYS));
+    if is_soft {
+        rays = rays_reaching(shades, level) + rays_reaching(field_word(first + 1u), level);
+    }
     let slanting = min(max(sar(dot3(receiver.normal, triple(sun.zw)), 8u), 0), ONE);
-    let is_shaded = shade > min(receiver.height, 253) + pick_signed(receiver.stands, 1, 0);
-    let weight = pick_signed(is_shaded, 0, pick_signed(receiver.has_normal, slanting, ONE));
+    let weight = sar(pick_signed(receiver.has_normal, slanting, ONE) * rays, 3u);
     return colored(triple(sun.xy), vec3(banded(weight, receiver.threshold)));
 }
 

@@ -128,7 +128,8 @@ fn substitute_in(pass: &mut Pass, made: &Made) {
     }
     if let Some(lit) = &mut pass.lit {
         substitute(&mut lit.shapes, made);
-        for twin in [&mut lit.glowing, &mut lit.relief, &mut lit.dulled].into_iter().flatten() {
+        let twins = [&mut lit.glowing, &mut lit.relief, &mut lit.dulled].into_iter().flatten();
+        for twin in twins.chain(lit.unbacked.as_mut().map(|it| &mut it.pass)) {
             substitute_in(Arc::make_mut(twin), made);
         }
     }

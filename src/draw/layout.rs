@@ -56,9 +56,10 @@ impl Layout {
         (composition.size, composition.zoom) = (pass.size, pass.zoom.factor);
         composition.glide = pass.glide && !flat;
         composition.shown_at.clone_from(&pass.shown_at);
+        let (ground_end, pass) = (pass.unbacked().map(|it| it.first), pass.as_recorded());
         let mut settings = pass.settings.iter().chain(pass.lit.as_ref().map(|lit| &lit.world));
         let glides = composition.glide && settings.any(Setting::moves);
-        let has_planes = glides && self.arrange_planes(pass);
+        let has_planes = glides && self.arrange_planes(pass, ground_end);
         if !flat {
             _ = pass.has_planes.set(has_planes);
         }
@@ -81,7 +82,7 @@ impl Layout {
             let (runs, area) = (&self.runs[runs], Rect::new(0, 0, size.x, size.y));
             let (settings, regions) = (&self.settings[..], &self.regions[regions]);
             Page {
-                pass,
+                pass: pass.as_recorded(),
                 runs,
                 settings,
                 area,
@@ -95,11 +96,11 @@ impl Layout {
     }
 
     /// Says whether there are planes, and they are within their [`limits`].
-    fn arrange_planes(&mut self, pass: &Pass) -> bool {
+    fn arrange_planes(&mut self, pass: &Pass, ground_end: Option<(usize, u32)>) -> bool {
         if pass.zoom.extent(pass.size).max.max_element() > limits::GLIDING_VIEW_SIDE as i32 {
             return false;
         }
-        self.planes.split(pass);
+        self.planes.split(pass, ground_end);
         // Only what lies on a page can be lit.
         if pass.lit.is_some() && pass.background != 0 && !self.planes.grounded {
             return false;

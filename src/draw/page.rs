@@ -19,7 +19,7 @@ pub(crate) struct Page<'a> {
     pub background: u32,
     pub ink: Ink,
     pub twin: Option<Twin>,
-    /// Its patches, if it has any and is lit.
+    /// The parts of it that are lit, such as its patches, unless all of it is.
     pub regions: &'a [Region],
     /// Whether its background takes light.
     pub lit_background: bool,
@@ -30,7 +30,8 @@ impl<'a> Page<'a> {
     pub fn flat(pass: &'a Pass) -> Self {
         let Pass { runs, settings, background, .. } = pass;
         let (area, background, ink) = (pass.area(), *background, Ink::Color);
-        let (twin, regions, lit_background) = (None, &[][..], true);
+        let regions = pass.lit.as_ref().map_or(&[][..], |lit| &lit.regions);
+        let (twin, lit_background) = (None, true);
         Self { pass, runs, settings, area, background, ink, twin, regions, lit_background }
     }
 

@@ -88,7 +88,8 @@ pub(super) fn gliding_area(pass: &Pass, setting: &Setting) -> Rect {
 }
 
 impl Planes {
-    pub fn split(&mut self, pass: &Pass) {
+    /// The first plane stops short of `ground_end`: the index of a run, and one of its items.
+    pub fn split(&mut self, pass: &Pass, ground_end: Option<(usize, u32)>) {
         self.planes.clear();
         self.runs.clear();
         self.room = 2 * pass.area().grown(1).area() + SPARSENESS * pass.touched;
@@ -101,9 +102,15 @@ impl Planes {
         let (motion, bounds) = (Motion::of(&whole), gliding_area(pass, &whole));
         // A camera that is zoomed far out may see a world that is mostly empty.
         self.grounded = bounds.area() <= self.room;
+        let mut cut_off = None;
         if self.grounded {
             let lowest = pass.runs.iter().take_while(|run| Motion::of(setting(run)) == motion);
             self.runs.extend(lowest.cloned());
+            if let Some((last, end)) = ground_end.filter(|&(last, _)| last < self.runs.len()) {
+                self.runs.truncate(last + 1);
+                let items = end..std::mem::replace(&mut self.runs[last].items.end, end);
+                cut_off = Some(Run { items, ..self.runs[last] });
+            }
             self.planes.push(Plane {
                 runs: 0..self.runs.len(),
                 bounds,
@@ -111,7 +118,10 @@ impl Planes {
                 ..Plane::default()
             });
         }
-        for run in &pass.runs[self.runs.len()..] {
+        let later = &pass.runs[self.runs.len()..];
+        self.runs.pop_if(|run| run.items.is_empty());
+        self.planes.iter_mut().for_each(|ground| ground.runs.end = self.runs.len());
+        for run in cut_off.iter().chain(later) {
             self.add_run(pass, run, setting(run));
         }
     }

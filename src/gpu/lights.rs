@@ -220,7 +220,7 @@ fn sun_rows(field: &Field) -> [Row; SUN_ROWS as usize] {
     let sun = field.sun.unwrap_or_default();
     let Cells { corner, bits, count } = sun.cells;
     let first = bytemuck::cast([triple(sun.color, 0), triple(sun.way, 0)]);
-    [first, corners(corner, count), [bits, sun.shade, 0, 0]]
+    [first, corners(corner, count), [bits, sun.shade, sun.is_soft.into(), 0]]
 }
 
 fn stencil_rows(

@@ -161,7 +161,7 @@ pub(super) fn filtered(
         };
         let area = pass.area().grown((offset != IVec2::ZERO).into());
         let flags = inner.opacity_flags();
-        let picture = Block::made(family.clone(), Maker::Pass(inner));
+        let picture = Block::made(family.clone(), Maker::Pass(workshop.backed(inner)));
         let runs = same.iter().flat_map(|(_, runs)| *runs);
         let result = run_all(runs, picture_entry(picture, (area, pass.size), flags), 1, family);
         let run = add_picture(&mut outer, result, offset);

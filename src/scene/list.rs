@@ -61,7 +61,8 @@ pub(super) struct Lists {
     shown_at: Arc<AtomicU32>,
     /// The latest, with the [counts](Scene::counts) and the background that it was made from.
     latest: Option<(Arc<Pass>, [usize; 3], Color)>,
-    /// The latest with its filters, if it has any on its layers, and then the layer of each run.
+    /// The latest with the filters on its layers and its backings, if it has any, and then the layer
+    /// of each run.
     filtered: Option<Arc<Pass>>,
     layers: Vec<i32>,
     /// That of the pictures that filters read and make, for as long as there are any.
@@ -224,8 +225,10 @@ impl Scene {
             let family = lists.filter_family.get_or_insert_default();
             shared =
                 filtered(&shared, &lists.layers, &recording.filters, (family, &mut lists.workshop));
-            lists.filtered = Some(shared.clone());
         }
+        shared = lists.workshop.backed(shared);
+        let is_plain = lists.latest.as_ref().is_some_and(|(plain, ..)| Arc::ptr_eq(plain, &shared));
+        lists.filtered = (!is_plain).then(|| shared.clone());
         shared
     }
 

@@ -123,7 +123,8 @@ impl Surface {
         record_afresh(scene, *size, |scene| {
             record(scene)?;
             let (pass, area) = (scene.pass(), Rect::new(0, 0, size.x, size.y));
-            painter.paint(scene.atlas(), *frame, Page { area, ..Page::flat(&pass) })
+            let page = Page { area, ..Page::flat(pass.as_recorded()) };
+            painter.paint(scene.atlas(), *frame, page, pass.unbacked().is_some())
         })?;
         // It has no further use for the art.
         scene.clear();
@@ -162,8 +163,9 @@ fn draws_family(pass: &Pass, family: &Arc<Family>) -> bool {
 }
 
 impl Painter {
-    /// Paints the sprites together, or one by one if they are few and far apart.
-    fn paint(&mut self, atlas: &Atlas, frame: Frame, page: Page<'_>) -> Result {
+    /// Paints the sprites together, or one by one if they are few and far apart. They also go
+    /// `singly` where one has to blend with the others after those have had their light.
+    fn paint(&mut self, atlas: &Atlas, frame: Frame, page: Page<'_>, singly: bool) -> Result {
         let mut strokes = std::mem::take(&mut self.strokes);
         strokes.clear();
         for run in page.runs {
@@ -178,7 +180,7 @@ impl Painter {
         let all = strokes.iter().fold(Rect::default(), |all, (_, bounds)| all.union(*bounds));
         let apart: u64 = strokes.iter().map(|(_, bounds)| bounds.area() + PAINT_OVERHEAD).sum();
         self.cpu.fill_for_pages(page.pass);
-        let painted = match apart < all.area() {
+        let painted = match singly || apart < all.area() {
             true => strokes.iter().try_for_each(|(run, area)| {
                 let runs = std::slice::from_ref(run);
                 self.paint_area(atlas, frame, &Page { runs, area: *area, ..page })

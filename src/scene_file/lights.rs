@@ -89,6 +89,7 @@ fn read_sun(keys: &mut Keys<'_>) -> Result<Sun> {
     Ok(sun
         .color(keys.color("color")?.unwrap_or(sun.color))
         .intensity(keys.number("intensity")?.unwrap_or(sun.intensity))
+        .softness(keys.number("softness")?.unwrap_or(sun.softness))
         .shadows(keys.flag("shadows")?.unwrap_or(sun.shadows)))
 }
 
@@ -121,8 +122,11 @@ pub(super) fn lighting_json(lighting: &Lighting) -> Value {
     let ramps = ramps.iter().flat_map(|ramps| ramps.iter());
     let ramps: Vec<Vec<_>> =
         ramps.map(|ramp| ramp.iter().map(Color::to_string).collect()).collect();
-    let sun = sun.map(|Sun { direction, length, color, intensity, shadows }| {
-        json!({ "direction": direction, "length": length, "color": color.to_string(), "intensity": intensity, "shadows": shadows })
+    let sun = sun.map(|Sun { direction, length, color, intensity, softness, shadows }| {
+        json!({
+            "direction": direction, "length": length, "color": color.to_string(), "intensity": intensity,
+            "softness": softness, "shadows": shadows,
+        })
     });
     json!({
         "ambient": ambient.to_string(), "brightest": brightest, "sun": sun, "bands": bands, "dither": dither,

@@ -80,8 +80,10 @@ impl Maker {
         scene.set_layer(UPRIGHT, Layer::Y_SORTED)?;
         scene.set_layer(HUD, Layer::SCREEN)?;
         let ambient = Color::hex(self.rng.u32(..1 << 24) & 0x7f7f7f);
-        let sun =
-            Sun::new(self.rng.f64() * 7.0, self.rng.f64() * 2.0).color(self.color()).intensity(0.5);
+        let (direction, length) = (self.rng.f64() * 7.0, self.rng.f64() * 2.0);
+        let sun = Sun::new(direction, length).color(self.color()).intensity(0.5);
+        // Half of all suns are soft.
+        let sun = sun.softness((direction.fract() - 0.5).max(0.0));
         let lighting = Lighting::new(ambient)
             .bands([0, 0, 1, 7][self.rng.usize(..4)])
             .dither(self.rng.f64())
@@ -185,6 +187,10 @@ impl Maker {
                 3..10 => batch.add(sprite)?,
                 10 if self.one_in(3) => scene.draw_with(&wind, sprite)?,
                 11 if self.mix.screen => scene.draw(sprite.followed(true))?,
+                15 | 16 if self.mix.translucent => {
+                    let blend = [Blend::Overlay, Blend::ColorBurn][round as usize - 15];
+                    scene.draw(sprite.blend(blend).lit(false))?
+                }
                 12..15 if self.mix.screen => {
                     scene.draw(sprite.at([8.0 * f64::from(round - 11), 9.0]).layer(HUD))?
                 }

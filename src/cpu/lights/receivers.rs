@@ -10,7 +10,7 @@ use glam::{IVec2, IVec3};
 use crate::Rect;
 use crate::draw::block::PADDING;
 use crate::draw::light::Lit;
-use crate::draw::light::field::{Banding, Cells, Field, Sunlight};
+use crate::draw::light::field::{Banding, Cells, Field, SUN_RAYS, Sunlight};
 use crate::draw::light::lamp::*;
 use crate::draw::light::receiver::*;
 
@@ -136,14 +136,24 @@ impl<S: Simd> Receivers<S> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn sunlight(&self, sun: &Sunlight, words: &[u32]) -> Lanes<S> {
         let cells = cell_index(&sun.cells, self.ground);
-        let shade = (gather(&words[sun.shade as usize..], cells >> 2) >> ((cells & 3) << 3)) & 255;
+        let shades = &words[sun.shade as usize..];
         let level = self.stands.select(self.height.min(253) + 1, self.splat(0));
         let mut weight = self.splat(ONE);
         if let Some((sloping, [x, y, z])) = self.normals {
             let facing = (x * sun.way.x + y * sun.way.y + z * sun.way.z) >> 8;
             weight = sloping.select(facing.max(0).min(ONE), weight);
         }
-        shade.simd_gt(level).select(self.splat(0), weight)
+        if !sun.is_soft {
+            let shade = (gather(shades, cells >> 2) >> ((cells & 3) << 3)) & 255;
+            return shade.simd_gt(level).select(self.splat(0), weight);
+        }
+        let mut rays = self.splat(SUN_RAYS as i32);
+        for word in [gather(shades, cells + cells), gather(shades, cells + cells + 1)] {
+            for shift in [0_u32, 8, 16, 24] {
+                rays += (level - ((word >> shift) & 255)) >> 31;
+            }
+        }
+        (weight * rays) >> SUN_RAYS.ilog2()
     }
 
     /// See [`Lamp::weight_at`]. It is 0 outside `lanes`, or `None` if it is so everywhere.

@@ -28,12 +28,25 @@ impl Maker {
         })?;
         let at =
             self.origin + if is_rich { DVec2::new(125.0, 76.0) } else { DVec2::new(32.0, 76.0) };
-        self.scene.draw(Sprite::new(surface.frame()).at(at))
+        self.scene.draw(Sprite::new(surface.frame()).at(at))?;
+        if is_rich { self.hard_sun() } else { Ok(()) }
+    }
+
+    /// Its shade is held in another way than a soft sun's, and a scene has only one sun.
+    fn hard_sun(&mut self) -> Result {
+        let (mut surface, mut walls) = (Surface::new(self.scene.atlas(), [15, 13])?, Walls::new());
+        walls.add_line([[1.0, 8.0], [3.0, 1.0], [9.0, 2.0]])?;
+        surface.draw(|view| {
+            view.set_background(Color::WHITE);
+            view.set_lighting(Lighting::new(Color::BLACK).sun(Sun::new(0.9, 0.3)))?;
+            view.draw_walls(&walls, DVec2::ZERO)
+        })?;
+        self.scene.draw(Sprite::new(surface.frame()).at(self.origin + DVec2::new(78.0, 76.0)))
     }
 
     fn enriched(&self, lighting: Lighting) -> Lighting {
         let ramp = [0x100818, 0x201030, 0x701828, 0xe04020, 0xffffff].map(Color::hex);
-        let sun = Sun::new(0.7, 0.6).color(Color::hex(0x604020));
+        let sun = Sun::new(0.7, 0.6).color(Color::hex(0x604020)).softness(0.5);
         // What stands is drawn in relief with a flash, which only a pipeline with styles has.
         lighting.sun(sun).ramps([ramp]).bevel(UPRIGHT, 3).top_down(self.probes.has(Probe::Styles))
     }
@@ -55,8 +68,10 @@ impl Maker {
                 3 if self.probes.has(Probe::Add) => sprite.blend(Blend::Add),
                 _ => sprite,
             };
+            // What is translucent and stands is drawn as a rectangle of a surface.
+            let may_stand = round % 2 == 0 || self.probes.has(Probe::Source);
             match round {
-                ..8 if is_rich => view.draw(sprite.layer(UPRIGHT))?,
+                ..8 if is_rich && may_stand => view.draw(sprite.layer(UPRIGHT))?,
                 ..12 => view.draw(sprite)?,
                 _ => batch.add(sprite)?,
             }

@@ -17,6 +17,8 @@ shared_constants! { CONSTANTS:
     UNOBSTRUCTED = 1 << 31;
     /// The log2 of the slots in the table of the ramps' colours.
     RAMP_SLOT_BITS = 12;
+    /// The bytes of a soft sun's shade for each cell: two words.
+    SUN_RAYS = 8;
 }
 
 pub(crate) struct Field {
@@ -99,6 +101,14 @@ pub(crate) struct Sunlight {
     /// value shades the ground, and what stands there below one pixel less than that.
     pub shade: u32,
     pub cells: Cells,
+    /// Whether each cell has a byte for each of [`SUN_RAYS`], from as many parts of the sun.
+    pub is_soft: bool,
+}
+
+/// How many of the four bytes of shade in a word let light reach a level.
+#[inline(always)]
+fn rays_reaching(shades: u32, level: i32) -> i32 {
+    shades.to_le_bytes().into_iter().map(|shade| i32::from(i32::from(shade) <= level)).sum()
 }
 
 /// How weights are cut into steps.
@@ -180,6 +190,12 @@ impl Lit {
 }
 
 impl Field {
+    /// Whether it leaves every colour as it is.
+    pub fn is_white(&self) -> bool {
+        let is_ambient = self.lamps.is_empty() && self.sun.is_none();
+        is_ambient && self.ambient == IVec3::splat(ONE) && self.brightest >= ONE
+    }
+
     /// A tile's list: the indices of its lamps, each perhaps with [`UNOBSTRUCTED`].
     #[inline(always)]
     pub fn listed(&self, tile: i32) -> &[u32] {
@@ -195,12 +211,17 @@ impl Field {
     fn sunlight(&self, receiver: &Receiver) -> IVec3 {
         let Some(sun) = &self.sun else { return IVec3::ZERO };
         let cell = sun.cells.cell_index(receiver.ground) as usize;
-        let shade = self.words.words()[sun.shade as usize + cell / 4] >> (cell % 4 * 8) & 255;
-        if shade as i32 > receiver.height.min(253) + i32::from(receiver.stands) {
-            return IVec3::ZERO;
-        }
+        let (shade, level) = (&self.words.words()[sun.shade as usize..], receiver.height.min(253));
+        let level = level + i32::from(receiver.stands);
+        let rays = match sun.is_soft {
+            true => {
+                rays_reaching(shade[2 * cell], level) + rays_reaching(shade[2 * cell + 1], level)
+            }
+            false if (shade[cell / 4] >> (cell % 4 * 8) & 255) as i32 > level => 0,
+            false => SUN_RAYS as i32,
+        };
         let facing = receiver.normal.map_or(ONE, |normal| (normal.dot(sun.way) >> 8).clamp(0, ONE));
-        self.colored(sun.color, IVec3::splat(facing), receiver)
+        self.colored(sun.color, IVec3::splat(facing * rays / SUN_RAYS as i32), receiver)
     }
 
     /// A premultiplied pixel in this much light. The pixel of a twin that was not drawn is 0.

@@ -48,6 +48,8 @@ pub(crate) struct Lit {
     pub world: Setting,
     /// The view pixel at the corner of the pass.
     pub corner: IVec2,
+    /// The parts of the pass that are lit, unless all of it is.
+    pub regions: Vec<Region>,
     /// The pass with other sprites in place of some, one for one: those that glow, and those that
     /// stand or have normals. Each is `None` if there are no such sprites.
     pub glowing: Option<Arc<Pass>>,
@@ -56,6 +58,43 @@ pub(crate) struct Lit {
     pub dulled: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
+    /// Set if the pass shows lit pictures behind unlit sprites whose blend modes are not linear.
+    pub unbacked: Option<Unbacked>,
+}
+
+/// A pass without those pictures, for what does not draw it as one page: picking, saving, painting,
+/// and planes, which blend such sprites with lit art anyway.
+#[derive(Clone)]
+pub(crate) struct Unbacked {
+    pub pass: Arc<Pass>,
+    /// The index of the run that holds the first such sprite, and that item.
+    pub first: (usize, u32),
+}
+
+impl Pass {
+    pub fn unbacked(&self) -> Option<&Unbacked> {
+        self.lit.as_ref()?.unbacked.as_ref()
+    }
+
+    /// Itself, or what [`Unbacked`] holds of it.
+    pub fn as_recorded(&self) -> &Self {
+        self.unbacked().map_or(self, |it| &it.pass)
+    }
+}
+
+impl Lit {
+    pub fn new(field: Arc<Field>, shapes: Vec<Entry>, world: Setting) -> Self {
+        let (corner, regions, glowing, relief, dulled, mixes, unbacked) = Default::default();
+        Self { field, shapes, world, corner, regions, glowing, relief, dulled, mixes, unbacked }
+    }
+
+    /// The same light, for a pass with other sprites.
+    pub fn without_twins(&self) -> Self {
+        Self {
+            corner: self.corner,
+            ..Self::new(self.field.clone(), self.shapes.clone(), self.world)
+        }
+    }
 }
 
 /// A further picture of a page's runs.
@@ -96,7 +135,8 @@ impl<'a> Page<'a> {
         let regions = whole.into_iter().chain(self.regions.iter().copied());
         let cut =
             move |it: Region| Region { area: it.area.intersection(area), shift: it.shift + corner };
-        let zoom = if whole.is_some() { self.pass.zoom } else { Zoom::default() };
+        let has_planes = whole.is_none() && lit.regions.is_empty();
+        let zoom = if has_planes { Zoom::default() } else { self.pass.zoom };
         (regions.map(cut).filter(|region| !region.area.is_empty()), zoom)
     }
 

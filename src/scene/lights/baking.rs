@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2};
 
+use super::ghosts::is_tinted;
 use super::memo::Memo;
+use super::twins::Relief;
 use crate::Rect;
 use crate::cpu::flatten;
 use crate::draw::blend::{ALPHA, mingle};
@@ -30,6 +32,7 @@ pub(super) enum Baked {
         flips: u32,
         bevel: u8,
         base: u32,
+        texels: Relief,
     },
 }
 
@@ -59,8 +62,9 @@ pub(super) fn bake(
         key.extend(match what {
             Baked::Glow => [0; 2],
             Baked::Dull => [1, 0],
-            Baked::Relief { angle, flips, bevel, base } => {
-                bytemuck::cast::<_, [u64; 2]>([angle, flips, bevel.into(), base])
+            Baked::Relief { angle, flips, bevel, base, texels } => {
+                let kinds = u32::from(bevel) | (texels as u32) << 8;
+                bytemuck::cast::<_, [u64; 2]>([angle, flips, kinds, base])
             }
         });
         tables.identity(index, palette, key);
@@ -74,7 +78,7 @@ pub(super) fn bake(
         match what {
             Baked::Glow => darken(texels, maps_of(entry), |glow| glow),
             Baked::Dull => darken(texels, maps_of(entry), |glow| 255 - glow),
-            Baked::Relief { angle, flips, bevel, base } => {
+            Baked::Relief { angle, flips, bevel, base, texels: which } => {
                 let bevels = (bevel != 0).then(|| bevelled(texels, size, bevel.into()));
                 let along = direction(angle & ANGLE_MASK).as_dvec2() / f64::from(1 << 30);
                 let flip = DVec2::from(
@@ -85,8 +89,8 @@ pub(super) fn bake(
                 {
                     let slope = slope_of(normal).or_else(|| Some(bevels.as_ref()?[place]));
                     let bits = slope.map_or(0, |slope| sloping(along.rotate(slope * flip)));
-                    // A translucent texel is not drawn in relief, but an outline must know of it.
-                    *texel = if *texel >= ALPHA { base | bits } else { *texel & ALPHA };
+                    // Any other texel is not drawn in relief, but an outline must know of it.
+                    *texel = if which.includes(*texel) { base | bits } else { *texel & ALPHA };
                 }
             }
         }
@@ -120,9 +124,9 @@ fn bevelled(texels: &[u32], size: IVec2, width: i32) -> Vec<DVec2> {
             .map(|at| (-width..=width).map(|step| weight(step) * value(at + way * step)).sum())
             .collect()
     };
-    let opaque: Vec<i32> = texels.iter().map(|&texel| i32::from(texel >= ALPHA)).collect();
+    let body: Vec<_> = texels.iter().map(|&it| i32::from(it >= ALPHA || is_tinted(it))).collect();
     let [x, y] = [(IVec2::X, IVec2::Y), (IVec2::Y, IVec2::X)].map(|(along, across)| {
-        let smoothed = convolved(&opaque, across, &|step| width + 1 - step.abs());
+        let smoothed = convolved(&body, across, &|step| width + 1 - step.abs());
         convolved(&smoothed, along, &|step| -step.signum())
     });
     let at_edge = f64::from(width * (width + 1).pow(2));

@@ -6,19 +6,20 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2};
 
 use super::memo::Memo;
-use super::walls::{Edge, EdgeKind};
+use super::outline::{MASK_SIDE, Side};
+use super::sampler::Sampler;
+use super::walls::Edge;
 use crate::Rect;
-use crate::draw::blend::ALPHA;
-use crate::draw::place::{Ink, Placed, place};
+use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
-use crate::draw::sample::{texel, texel_shown};
 use crate::draw::tables::{ArtTable, Details, Tables};
 use crate::math::fixed::SCALE_ONE;
-use crate::scene::fill_art;
 
 /// Cells along the side of a piece that is outlined by itself, so that a large caster costs only
 /// what lies near a light.
-const PIECE: u32 = 64;
+const PIECE: u32 = MASK_SIDE as u32 - 2 * MARGIN;
+/// Cells round a piece that are looked at too, to see how its outline goes on.
+const MARGIN: u32 = 8;
 /// Pixels. A larger caster that is scaled up is outlined by whole texels.
 const LARGE: u64 = 4096 * 4096;
 /// The most cells along the side of a silhouette.
@@ -137,15 +138,12 @@ impl Post {
 
 impl Silhouette {
     /// The cells of `area`, whose size is a whole number of them.
-    fn of(sprite: &Placed, tables: &Tables<'_>, area: Rect, step: i32) -> Self {
-        fill_art(tables, sprite.entry);
+    fn of(sampler: &Sampler<'_>, area: Rect, step: i32) -> Self {
         let count = area.size() / step as u32;
-        let is_opaque = |cell: IVec2| {
-            let pixel = area.min + cell * step + step / 2;
-            let shown = sprite.bounds.contains(pixel).then(|| texel_shown(sprite, tables, pixel));
-            shown.flatten().is_some_and(|at| texel(sprite, tables, at) >= ALPHA)
-        };
-        let cells = Rect::new(0, 0, count.x, count.y).pixels().map(is_opaque).collect();
+        let mut cells = vec![false; count.element_product() as usize];
+        for (row, cells) in (0..).zip(cells.chunks_mut(count.x as usize)) {
+            sampler.each_in_row(area, (row, step), |column, is_opaque| cells[column] = is_opaque);
+        }
         Self { bounds: area, step, columns: count.x as i32, cells, middle: 0.0, radius: 0.0 }
     }
 
@@ -168,36 +166,13 @@ impl Silhouette {
             && cell.x < self.columns
             && self.cells.get((cell.y * self.columns + cell.x) as usize) == Some(&true)
     }
-
-    /// The sides between opaque cells and others, joined where they run on. The outermost cells are
-    /// only looked at: they belong to other pieces.
-    fn outline(&self) -> Vec<Edge> {
-        let count = self.bounds.size().as_ivec2() / self.step;
-        let is_opaque = |cell: IVec2| self.cells[(cell.y * self.columns + cell.x) as usize];
-        let mut edges = Vec::new();
-        for outward in [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X] {
-            let (inner, along) = (Rect { min: IVec2::ONE, max: count - 1 }, outward.perp());
-            let has_side =
-                |cell: IVec2| inner.contains(cell) && is_opaque(cell) && !is_opaque(cell + outward);
-            // Twice the way from a cell's middle to the corner at which its side starts.
-            let start = outward - along;
-            let corner =
-                |cell: IVec2| (self.bounds.min + (2 * cell + 1 + start) / 2 * self.step).as_dvec2();
-            for first in inner.pixels().filter(|&cell| has_side(cell) && !has_side(cell - along)) {
-                let length = (1..).find(|&step| !has_side(first + along * step)).unwrap_or(1);
-                let (from, to) = (corner(first), corner(first + along * length));
-                edges.push(Edge { from, to, kind: EdgeKind::Pixels });
-            }
-        }
-        edges
-    }
 }
 
 /// Something that blocks light, in view pixels.
 pub(super) enum Obstacle {
     Wall(Edge),
     /// A piece of a sprite's outline, and the sprite's position.
-    Outline(Arc<[Edge]>, IVec2),
+    Outline(Arc<[Side]>, IVec2),
     Post(Post),
 }
 
@@ -207,13 +182,17 @@ pub(super) type Obstacles = Vec<(Rect, Obstacle)>;
 /// Keeps what sprites block, by how they look.
 #[derive(Default)]
 pub(super) struct Tracer {
-    outlines: Memo<Arc<[Edge]>>,
+    /// Each with the box round its sides.
+    outlines: Memo<(Arc<[Side]>, Rect)>,
+    /// The texels of figures and of dyed frames.
+    flattened: Memo<Arc<Vec<u32>>>,
     silhouettes: Memo<Arc<Silhouette>>,
 }
 
 impl Tracer {
     pub fn age(&mut self) {
         self.outlines.age();
+        self.flattened.age();
         self.silhouettes.age();
     }
 
@@ -249,8 +228,8 @@ impl Tracer {
         if let Some(foot) = caster.foot {
             let make = || {
                 let step = sprite.bounds.size().max_element().div_ceil(SILHOUETTE_SIDE);
-                let made =
-                    Silhouette::of(&sprite, tables, whole_cells(sprite.bounds, step), step as i32);
+                let sampler = Sampler::new(&sprite, tables, &mut self.flattened);
+                let made = Silhouette::of(&sampler, whole_cells(sprite.bounds, step), step as i32);
                 let words = made.cells.len() / 4;
                 (Arc::new(made.with_footprint()), words)
             };
@@ -266,14 +245,18 @@ impl Tracer {
         for piece in pieces.pieces(UVec2::splat(side as u32)).filter(|_| !near.is_empty()) {
             let area = Rect { max: piece.min + side, ..piece }.intersection(bounds);
             let make = || {
-                let edges =
-                    Silhouette::of(&sprite, tables, area.grown(step as i32), step as i32).outline();
-                let words = size_of_val(&edges[..]) / 4;
-                (edges.into(), words)
+                let (area, step) = (area.grown((MARGIN * step) as i32), step as i32);
+                let mask = Sampler::new(&sprite, tables, &mut self.flattened).mask(area, step);
+                let sides = mask.outline(MARGIN as i32, (area.min, step));
+                let words = size_of_val(&sides[..]) / 4;
+                let ends = sides.iter().flat_map(|side| [side.from, side.to]);
+                let (min, max) =
+                    ends.fold((area.max, area.min), |(min, max), it| (min.min(it), max.max(it)));
+                ((sides.into(), Rect { min, max }), words)
             };
-            let edges = self.outlines.get(|key| identify(key, piece.min), make);
-            if !edges.is_empty() {
-                found.push((area.grown(1).shifted(position), Obstacle::Outline(edges, position)));
+            let (sides, bounds) = self.outlines.get(|key| identify(key, piece.min), make);
+            if !sides.is_empty() {
+                found.push((bounds.grown(1).shifted(position), Obstacle::Outline(sides, position)));
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 use rayon::prelude::*;
 
 use super::casters::{Caster, Obstacle, Obstacles, Wanted};
@@ -108,16 +108,7 @@ impl Scene {
             deepest,
             words: Arc::new(Block::new(workshop.families[0].clone(), words)),
         };
-        Lit {
-            field: Arc::new(field),
-            shapes,
-            world,
-            corner: IVec2::ZERO,
-            glowing: None,
-            relief: None,
-            dulled: None,
-            mixes: false,
-        }
+        Lit::new(Arc::new(field), shapes, world)
     }
 
     fn candidates(&self, area: Rect) -> Candidates {
@@ -146,7 +137,7 @@ impl Scene {
         for (walls, offset) in
             self.recording.lights.walls.iter().filter(|_| !wanted.region.is_empty())
         {
-            walls.tree().each_near(wanted.region.shifted(-*offset), &mut |edge| {
+            walls.tree().each_near(wanted.region.shifted(-*offset), &mut |_, edge| {
                 visit(edge.shifted(*offset))
             });
         }
@@ -183,7 +174,7 @@ fn mapped_by(lamp: &Lamp) -> Rect {
 }
 
 fn wanted(lighting: &Lighting, area: Rect, lamps: &[Candidate]) -> Wanted {
-    let sunlit = lighting.sun.filter(|sun| sun.has_shadows()).map(|sun| (area, sun.length));
+    let sunlit = lighting.sun.filter(|sun| sun.has_shadows()).map(|sun| (area, sun.longest()));
     let shading =
         sunlit.map(|(area, length)| area.grown((length * lighting.wall_height) as i32 + 2));
     let shadowed = lamps.iter().filter(|it| it.shadows.is_some());
@@ -231,9 +222,9 @@ fn trace_some(
     for (Candidate { lamp, bounds, shadows }, index) in lamps.iter_mut().zip(first as u32..) {
         let start = traced.maps.len();
         if let Some(((at, softness), (obstacles, wall_height))) = shadows.zip(obstacles) {
-            mapper.begin(lamp, at);
-            obstacles.each_near(mapped_by(lamp), &mut |obstacle| mapper.add(lamp, obstacle));
-            lamp.flags |= mapper.finish(softness, wall_height, &mut traced.maps);
+            mapper.begin(lamp, at, wall_height);
+            obstacles.each_near(mapped_by(lamp), &mut |bounds, it| mapper.add(lamp, bounds, it));
+            lamp.flags |= mapper.finish(softness, &mut traced.maps);
             lamp.shadows = start as u32;
         }
         tiles::list(tiles, (lamp, index), *bounds, &traced.maps[start..], &mut traced.listings);

@@ -9,9 +9,20 @@ use crate::math::fixed::direction;
 use crate::math::quantize::{self, STEPS_PER_RADIAN, half_up, nearest};
 use crate::{Color, Error, IntoPoint, Rect, Result, Sprite, limits};
 
-/// Grains in a pixel. Lights and the corners of walls lie on whole grains, so that moving them by a
-/// camera is exact. They are this fine because a corner near a light multiplies any error along its shadow.
-pub(super) const GRAINS: f64 = 65_536.0;
+/// Pixels. From here on, every float is a whole number of grains.
+const COARSE: f64 = 4096.0;
+/// Pixels: 2^-40. Lights and the corners of walls lie on whole grains, so that moving them about
+/// the view is exact. A grain is this fine because a corner near a light multiplies any error along
+/// its shadow: a thousandth of a pixel away, by two million at the widest rim.
+pub(super) const GRAIN: f64 = COARSE * f64::EPSILON;
+
+/// The last whole grain at or below a coordinate.
+#[inline]
+pub(super) fn on_grain(value: f64) -> f64 {
+    let shift = if value.abs() < COARSE { COARSE.copysign(value) } else { 0.0 };
+    let nearest = (value + shift) - shift;
+    if nearest > value { nearest - GRAIN } else { nearest }
+}
 
 /// How a light fades, at a share d of its radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -209,7 +220,7 @@ impl Beam {
     /// The same on a whole grain, counted from a camera.
     #[inline]
     pub fn seen_from(self, camera: IVec2) -> Self {
-        Self { at: (self.at * GRAINS).map(floor) / GRAINS - camera.as_dvec2(), ..self }
+        Self { at: self.at.map(on_grain) - camera.as_dvec2(), ..self }
     }
 
     #[inline]

@@ -124,12 +124,13 @@ impl Lighting {
             quantize::angle("the sun's direction", sun.direction)?;
             quantize::within("the sun's intensity", sun.intensity, limits::INTENSITY)?;
             up_to("the length of the sun's shadows", sun.length, limits::SHADOW_LENGTH)?;
+            up_to("the sun's softness", sun.softness, 1.0)?;
         }
         Ok(())
     }
 }
 
-/// Light from one direction, with hard shadows that end. See [`Lighting::sun`].
+/// Light from one direction, with shadows that end. See [`Lighting::sun`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Sun {
@@ -137,6 +138,7 @@ pub struct Sun {
     pub(crate) length: f64,
     pub(crate) color: Color,
     pub(crate) intensity: f64,
+    pub(crate) softness: f64,
     pub(crate) shadows: bool,
 }
 
@@ -145,7 +147,14 @@ impl Sun {
     /// times as long as what casts them is tall. At a length of 0 it is overhead.
     pub fn new(direction: impl Into<f64>, length: impl Into<f64>) -> Self {
         let (direction, length) = (direction.into(), length.into());
-        Self { direction, length, color: Color::WHITE, intensity: 1.0, shadows: true }
+        Self {
+            direction,
+            length,
+            color: Color::WHITE,
+            intensity: 1.0,
+            softness: 0.0,
+            shadows: true,
+        }
     }
 
     /// See [`Light::color`](crate::Light::color).
@@ -156,6 +165,12 @@ impl Sun {
     /// See [`Light::intensity`](crate::Light::intensity).
     pub fn intensity(self, intensity: impl Into<f64>) -> Self {
         Self { intensity: intensity.into(), ..self }
+    }
+
+    /// Its width in the sky, from 0 to 1 radian. Shadows are sharp at the foot of what casts them,
+    /// and their edges spread by this share of the way from there. At 0 they are hard.
+    pub fn softness(self, radians: impl Into<f64>) -> Self {
+        Self { softness: radians.into(), ..self }
     }
 
     /// Whether walls and casters block it.

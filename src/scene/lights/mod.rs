@@ -1,15 +1,22 @@
 //! Lights, walls and casters: how a scene records them, and how they become a pass's lighting.
 
+mod backings;
 mod baking;
 mod casters;
+mod excerpt;
+mod faces;
 mod field;
+mod ghosts;
 mod glimmers;
 mod light;
 mod lighting;
 mod memo;
+mod outline;
 mod recording;
+mod sampler;
 #[cfg(feature = "scene-file")]
 pub(crate) mod saving;
+mod seen;
 mod shadows;
 mod sunshine;
 mod tiles;
@@ -45,8 +52,10 @@ use crate::{IntoPoint, Layer, Rect, Result, Scene, limits};
 pub(super) struct Workshop {
     tracer: casters::Tracer,
     baked: memo::Memo<Arc<Block>>,
-    /// Those of the field's words and of the glimmers' surface.
-    families: [Arc<Family>; 2],
+    /// Whether some art has translucent texels that take light.
+    tinted: memo::Memo<bool>,
+    /// Those of the field's words and of the surfaces of glimmers, ghosts and backings.
+    families: [Arc<Family>; 4],
     /// How many words the next field is likely to need.
     words: usize,
 }
@@ -54,13 +63,19 @@ pub(super) struct Workshop {
 impl Workshop {
     /// Makes the twins of a pass, if it is lit.
     pub fn add_twins(&mut self, pass: &mut Pass) {
-        twins::add(pass, &mut self.baked);
+        twins::add(pass, twins::Relief::OpaqueTexels, &mut self.baked);
+    }
+
+    /// A pass that has its twins, with any [`backings`] that it needs. No run can be added after that.
+    pub fn backed(&mut self, pass: Arc<Pass>) -> Arc<Pass> {
+        backings::added(&pass, self).map_or(pass, Arc::new)
     }
 
     /// Counts the end of a frame.
     pub fn age(&mut self) {
         self.tracer.age();
         self.baked.age();
+        self.tinted.age();
     }
 }
 
@@ -136,13 +151,27 @@ impl Scene {
     pub(super) fn light(&self, pass: &mut Pass, workshop: &mut Workshop) {
         if let Some(lighting) = self.lighting() {
             pass.lit = Some(self.lit(lighting, self.lit_area(pass), workshop));
+            if !self.is_light_even(lighting) {
+                ghosts::light(pass, self.lit_view(), workshop);
+            }
             workshop.add_twins(pass);
         }
     }
 
+    /// Whether there is only ambient light, to which standing and normals make no difference.
+    fn is_light_even(&self, lighting: &Lighting) -> bool {
+        let lights = &self.recording.lights;
+        lighting.sun.is_none() && lights.sources.is_empty() && lights.glimmers.is_empty()
+    }
+
+    /// The view pixels that a lit layer may show, also under a gliding camera.
+    fn lit_view(&self) -> Rect {
+        self.zoom.extent(self.size).grown(2)
+    }
+
     /// The view pixels whose light the pass needs: all that it may show, and the feet of what stands.
     fn lit_area(&self, pass: &Pass) -> Rect {
-        let (mut area, tables) = (self.zoom.extent(self.size).grown(2), pass.source(0).tables);
+        let (mut area, tables) = (self.lit_view(), pass.source(0).tables);
         for (instance, stance) in pass.sprites.instances.iter().zip(&pass.sprites.stances) {
             let below = stance.foot.filter(|&foot| foot >= area.max.y);
             let held = below

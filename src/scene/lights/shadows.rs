@@ -6,103 +6,48 @@
 //! used, so every platform makes the same map, and every renderer reads that one.
 
 use foldhash::{HashMap, HashSet};
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, IVec2};
 
 use super::casters::{Obstacle, Post};
-use super::light::GRAINS;
+use super::faces::{Exit, Lookouts};
+use super::light::GRAIN;
+use super::outline::Side;
+use super::seen::{Bins, PIXEL, Seen, bin_towards, stretches};
 use super::walls::{Edge, EdgeKind};
+use crate::Rect;
 #[cfg(doc)]
 use crate::draw::light::lamp::bin_of;
 use crate::draw::light::lamp::{DEPTH_BITS, Lamp, RAY_BITS, SHADOWED, SOFT, TWO_MAPS};
 
-/// Steps in a pixel.
-const PIXEL: f64 = (1 << RAY_BITS) as f64;
 /// A lamp this close to an edge lies on it.
 const TOUCHING: f64 = 4.0;
+/// However flat its angle, light gets this far under a solid's face: past the centres of its
+/// outermost pixels, and the width of a bin more.
+const SKIN: f64 = 1.5 * PIXEL;
 
-/// An edge as a lamp sees it: from the lamp, and clockwise round it.
-#[derive(Clone, Copy)]
-struct Seen {
-    from: DVec2,
-    to: DVec2,
-    /// Twice the area between it and the lamp, which is above zero.
-    area: f64,
-}
-
-impl Seen {
-    /// Also says whether it already went clockwise. It is `None` if it points at the lamp.
-    fn new(from: DVec2, to: DVec2) -> Option<(Self, bool)> {
-        let area = match from.perp_dot(to) {
-            0.0 if from.dot(to) >= 0.0 => return None,
-            // A lamp on the edge counts as a hair to its right.
-            0.0 => (from.y - to.y) * 1e-3,
-            area => area,
-        };
-        let (from, to) = if area > 0.0 { (from, to) } else { (to, from) };
-        Some((Self { from, to, area: area.abs() }, area > 0.0))
-    }
-
-    /// The unit normal that points away from the lamp.
-    fn outward(&self) -> DVec2 {
-        -(self.to - self.from).normalize().perp()
-    }
-
-    fn ends(&self) -> [I64Vec2; 2] {
-        [self.from.as_i64vec2(), self.to.as_i64vec2()]
-    }
-
-    fn distance(&self) -> f64 {
-        let along = self.to - self.from;
-        (self.from - along * (self.from.dot(along) / along.length_squared()).clamp(-1.0, 0.0))
-            .length()
-    }
-
-    /// Gives `put` the nearness of the edge in each bin that it touches, and that bin's index.
-    #[inline(always)]
-    fn draw(&self, map: &mut [f32], put: impl Fn(usize, f32) -> f32) {
-        let side_of = |point: DVec2| match point.y.abs() > point.x.abs() {
-            false => 2 * usize::from(point.x < 0.0),
-            true => 1 + 2 * usize::from(point.y < 0.0),
-        };
-        let (first, bins) = (side_of(self.from), map.len() / 4);
-        let (last, half) = (first + (side_of(self.to) + 4 - first) % 4, (bins / 2) as f64);
-        for side in first..=last {
-            // Turned so that x is the depth.
-            let turn = [DVec2::X, DVec2::NEG_Y, DVec2::NEG_X, DVec2::Y][side % 4];
-            let (from, to) = (turn.rotate(self.from), turn.rotate(self.to));
-            let along = (to - from) / self.area;
-            let nearness = |slope: f64| along.y - slope * along.x;
-            let end = |point: DVec2| (point.y / point.x, 1.0 / point.x);
-            let (low, at_low) = if side == first { end(from) } else { (-1.0, nearness(-1.0)) };
-            let (high, at_high) = if side == last { end(to) } else { (1.0, nearness(1.0)) };
-            let bin = |slope: f64| (((slope + 1.0) * half) as u32 as usize).min(bins - 1);
-            let (low, high) = (bin(low.min(high)), bin(low.max(high)));
-            // Each bin takes the nearer of its two ends.
-            let step = -along.x / half;
-            let start = (nearness(f64::from(low as u32) / half - 1.0) + step.max(0.0)) as f32;
-            let (step, nearest, offset) =
-                (step as f32, at_low.max(at_high) as f32, side % 4 * bins + low);
-            for (index, bin) in map[offset..=offset + high - low].iter_mut().enumerate() {
-                let new = start + index as i32 as f32 * step;
-                let new = put(offset + index, if new < nearest { new } else { nearest });
-                *bin = if new > *bin { new } else { *bin };
-            }
-        }
-    }
-}
+/// An edge by which rays leave something solid. A side of a sprite's pixels has its notches.
+type Leaving = (Seen, Option<[u16; 2]>);
 
 /// Working memory.
 #[derive(Default)]
-pub(super) struct ShadowMapper {
-    /// Pixels. The lamp is taken to lie between grains, and so never on a corner. The rays that read
-    /// the map start within a step of here, which moves the shadows by no more than that.
+pub(super) struct ShadowMapper<'a> {
+    /// Pixels. The rays that read the map start within a step of here, which moves the shadows by no
+    /// more than that.
     origin: DVec2,
+    /// The steps that light climbs onto a solid.
+    climb: f64,
     /// The nearness of shadow on the ground, of shadow on what stands, and of the first solid.
     ground: Vec<f32>,
     upright: Vec<f32>,
     solid: Vec<f32>,
-    /// The edges by which rays leave something solid.
-    exits: Vec<(Seen, EdgeKind)>,
+    /// Each with the depth of its box, that box, and its sprite's position.
+    outlines: Vec<(f64, Rect, &'a [Side], IVec2)>,
+    /// Thin walls and the edges by which rays enter something solid, each with its bins.
+    blockers: Vec<(Seen, Bins)>,
+    /// Those entries that rays meet at a flat angle. They join `solid` last.
+    grazed: Vec<Seen>,
+    exits: Vec<Leaving>,
+    lookouts: Lookouts,
     /// See [`across`].
     posts: Vec<(Seen, Seen)>,
     /// The edges whose penumbras may still show: the last bin of each, and its share of light per bin.
@@ -110,40 +55,94 @@ pub(super) struct ShadowMapper {
     shown: Vec<f32>,
 }
 
-impl ShadowMapper {
-    pub fn begin(&mut self, lamp: &Lamp, at: DVec2) {
-        self.origin = at + 0.5 / GRAINS;
+impl<'a> ShadowMapper<'a> {
+    pub fn begin(&mut self, lamp: &Lamp, at: DVec2, wall_height: f64) {
+        (self.origin, self.climb) = (at, wall_height * PIXEL);
         for map in [&mut self.ground, &mut self.solid] {
             map.clear();
             map.resize(8 * lamp.half_side as usize, 0.0);
         }
+        self.blockers.clear();
         self.exits.clear();
         self.posts.clear();
     }
 
-    pub fn add(&mut self, lamp: &Lamp, obstacle: &Obstacle) {
+    pub fn add(&mut self, lamp: &Lamp, bounds: Rect, obstacle: &'a Obstacle) {
         match obstacle {
-            Obstacle::Wall(edge) => self.add_edge(edge),
-            Obstacle::Outline(edges, at) => {
-                edges.iter().for_each(|edge| self.add_edge(&edge.shifted(*at)))
+            Obstacle::Wall(edge) => self.add_edge(edge, None),
+            Obstacle::Outline(sides, at) => {
+                let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_dvec2());
+                let gap = (self.origin.clamp(min, max) - self.origin).abs();
+                if gap.length_squared() < f64::from(lamp.half_side + 1).powi(2) {
+                    self.outlines.push((gap.max_element() * PIXEL, bounds, sides, *at));
+                }
             }
             Obstacle::Post(post) => self.posts.extend(across(lamp, post)),
         }
     }
 
-    fn add_edge(&mut self, edge: &Edge) {
-        let [from, to] = [edge.from, edge.to].map(|end| (end - self.origin) * PIXEL);
-        match (Seen::new(from, to), edge.kind) {
-            (None, _) => {}
-            (Some((seen, _)), EdgeKind::Line) => seen.draw(&mut self.ground, |_, it| it),
-            (Some((seen, false)), _) => seen.draw(&mut self.solid, |_, it| it),
-            (Some((seen, true)), kind) => self.exits.push((seen, kind)),
+    /// An outline has many sides. So they go from the nearest on, and those in shadow are left out.
+    fn add_outlines(&mut self) {
+        let mut outlines = std::mem::take(&mut self.outlines);
+        outlines.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for (depth, bounds, sides, at) in outlines.drain(..) {
+            if depth <= self.climb || !self.is_behind_solids(bounds, depth - self.climb) {
+                sides.iter().for_each(|side| self.add_edge(&side.edge(at), Some(side.notches)));
+            }
         }
+        self.outlines = outlines;
+    }
+
+    /// Whether something solid lies within a depth in each bin of a box that does not hold the lamp.
+    fn is_behind_solids(&self, Rect { min, max }: Rect, depth: f64) -> bool {
+        let [min, max] = [min, max].map(|corner| corner.as_dvec2() - self.origin);
+        let corners = [min, max, min.with_x(max.x), min.with_y(max.y)];
+        let outermost = |way: f64| {
+            corners
+                .into_iter()
+                .fold(min, |most, it| if most.perp_dot(it) * way > 0.0 { it } else { most })
+        };
+        let bins = [-1.0, 1.0].map(|way| bin_towards(outermost(way), self.solid.len()));
+        let least = (1.0 / depth) as f32;
+        stretches(bins, self.solid.len())
+            .into_iter()
+            .all(|bins| self.solid[bins].iter().all(|&it| it > least))
+    }
+
+    #[inline(always)]
+    fn add_edge(&mut self, edge: &Edge, notches: Option<[u16; 2]>) {
+        // The lamp is taken to lie between grains, and so never on a corner.
+        let [from, to] = [edge.from, edge.to].map(|end| (end - self.origin - GRAIN / 2.0) * PIXEL);
+        let Some((seen, is_clockwise)) = Seen::new(from, to) else { return };
+        let bins = match edge.kind {
+            EdgeKind::Line => seen.draw(&mut self.ground, |_, it| it),
+            _ if is_clockwise => return self.exits.push((seen, notches)),
+            _ if is_grazed(&seen, self.climb) => self.add_grazed(seen, notches),
+            _ => seen.draw(&mut self.solid, |_, it| it),
+        };
+        self.blockers.push((seen, bins));
+    }
+
+    /// Starts the shadow of an entry under its [`SKIN`]. Its notches are in the opposite order to its ends.
+    fn add_grazed(&mut self, seen: Seen, notches: Option<[u16; 2]>) -> Bins {
+        let (depths, distance) = (seen.depths(), seen.area / (seen.to - seen.from).length());
+        // Past the corner of a room, light would draw a streak through the wall.
+        let may_end_in_corner = notches.is_none_or(|it| it[usize::from(depths[0] > depths[1])] > 1);
+        let end = if may_end_in_corner { 1.0 / depths[0].max(depths[1]) as f32 } else { 0.0 };
+        let (slack, climb) = ((distance / (distance + SKIN.min(self.climb))) as f32, self.climb);
+        self.grazed.push(seen);
+        seen.draw(&mut self.ground, |_, it| climbed(it, climb).min((it * slack).max(end)))
     }
 
     /// Appends the lamp's maps to `words`, and gives the flags that say what they are.
-    pub fn finish(&mut self, softness: f64, wall_height: f64, words: &mut Vec<u32>) -> u32 {
-        self.leave_solids(wall_height);
+    pub fn finish(&mut self, softness: f64, words: &mut Vec<u32>) -> u32 {
+        self.add_outlines();
+        if !self.exits.is_empty()
+            || !self.grazed.is_empty()
+            || self.solid.iter().any(|&it| it != 0.0)
+        {
+            self.leave_solids();
+        }
         let mut flags = SHADOWED | if softness > 0.0 { SOFT } else { 0 };
         for (near, far) in &self.posts {
             if flags & TWO_MAPS == 0 {
@@ -174,13 +173,17 @@ impl ShadowMapper {
     ///
     /// A lamp within a solid shines out of it: out of a sprite on every side, as a lantern does in a
     /// hand, and out of a wall on the nearest side, as a torch does.
-    fn leave_solids(&mut self, wall_height: f64) {
-        if self.exits.is_empty() && self.solid.iter().all(|&nearness| nearness == 0.0) {
-            return;
+    fn leave_solids(&mut self) {
+        for (shadow, &solid) in self.ground.iter_mut().zip(&self.solid) {
+            *shadow = shadow.max(climbed(solid, self.climb));
         }
-        let binds = |(seen, kind): &&(Seen, EdgeKind)| {
-            *kind == EdgeKind::Solid || seen.distance() < TOUCHING
+        self.grazed.drain(..).for_each(|seen| _ = seen.draw(&mut self.solid, |_, it| it));
+        let is_near = |seen: &Seen| {
+            // The first test is cheaper, and rules out nearly all.
+            seen.area < TOUCHING * (seen.to - seen.from).abs().element_sum()
+                && seen.distance() < TOUCHING
         };
+        let binds = |(seen, notches): &&Leaving| notches.is_none() || is_near(seen);
         // Of sides that are equally near, the one that faces down the screen is a wall's face.
         let rank = |seen: &Seen| seen.distance() - TOUCHING * seen.outward().y;
         let ranked = self.exits.iter().filter(binds).map(|(seen, _)| (rank(seen), seen));
@@ -188,17 +191,34 @@ impl ShadowMapper {
             .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.outward().x.total_cmp(&b.1.outward().x)));
         let lies_on_edge = nearest.is_some_and(|(_, it)| it.distance() < TOUCHING);
         let face = nearest.map(|(_, it)| face_of(it, &self.exits)).unwrap_or_default();
-        let Self { ground, solid, exits, .. } = self;
-        for (seen, kind) in exits.iter() {
-            let is_open = *kind == EdgeKind::Pixels && !lies_on_edge
-                || face.contains(&seen.ends())
-                || lies_on_edge && seen.distance() < TOUCHING;
+        let Self { ground, solid, blockers, exits, lookouts, climb, .. } = self;
+        let mut cast = |seen: &Seen, exit: Option<Exit>| {
+            let is_open = exit.is_some() && !lies_on_edge
+                || !face.is_empty() && face.contains(&seen.ends())
+                || lies_on_edge && is_near(seen);
+            let (needed, slack) =
+                exit.map_or((Some(*seen), 1.0), |it| (it.needed(seen), it.slack()));
             // An exit that comes before every entry is that of the solid which holds the lamp.
-            seen.draw(ground, |bin, it| if is_open && it > solid[bin] * 1.001 { 0.0 } else { it });
+            let is_first = |bin: usize, it: f32| is_open && it > solid[bin] * 1.001;
+            if let Some(needed) = needed {
+                needed.draw(ground, |bin, it| if is_first(bin, it) { 0.0 } else { it * slack });
+            }
+        };
+        let exit_of = |(seen, notches): &Leaving| notches.map(|it| Exit::new(seen, it));
+        for (index, found) in exits.iter().enumerate() {
+            let exit = exit_of(found);
+            let lookout = exit.as_ref().and_then(Exit::lookout);
+            // One that is deep in shadow may lie behind an outline that was left out.
+            let is_in_reach = |&(point, bin): &(DVec2, usize)| {
+                f64::from(solid[bin]) * (point.abs().max_element() - *climb) < 1.0
+            };
+            match lookout.map(|it| (it, bin_towards(it, solid.len()))).filter(is_in_reach) {
+                Some(lookout) => lookouts.add(lookout, index),
+                None => cast(&found.0, exit),
+            }
         }
-        let climb = (wall_height * PIXEL) as f32;
-        for (shadow, solid) in ground.iter_mut().zip(&*solid) {
-            *shadow = shadow.max(solid / (1.0 + climb * solid));
+        for index in lookouts.take_hidden(blockers, solid.len()) {
+            cast(&exits[index].0, exit_of(&exits[index]));
         }
     }
 
@@ -246,9 +266,22 @@ impl ShadowMapper {
     }
 }
 
+/// The nearness that a ray has once it has climbed so many steps onto a solid.
+#[inline(always)]
+fn climbed(nearness: f32, climb: f64) -> f32 {
+    nearness / (1.0 + climb as f32 * nearness)
+}
+
+/// Whether some ray meets an entry at so flat an angle that it is within the [`SKIN`] after its climb.
+#[inline(always)]
+fn is_grazed(seen: &Seen, climb: f64) -> bool {
+    let ([from, to], way) = (seen.depths(), seen.to - seen.from);
+    (seen.area * climb).powi(2) < (SKIN.min(climb) * from.max(to)).powi(2) * way.length_squared()
+}
+
 /// The ends of an exit, and of those that carry it on either way without turning far. Any other
 /// that faces the same way may be the wall of another room.
-fn face_of(first: &Seen, exits: &[(Seen, EdgeKind)]) -> HashSet<[I64Vec2; 2]> {
+fn face_of(first: &Seen, exits: &[Leaving]) -> HashSet<[I64Vec2; 2]> {
     let (way, mut face) = (first.outward(), HashSet::from_iter([first.ends()]));
     let alike = exits.iter().filter(|(seen, _)| seen.outward().dot(way) > 0.5);
     for (near, far) in [(0, 1), (1, 0)] {

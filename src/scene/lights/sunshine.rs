@@ -2,12 +2,16 @@
 //!
 //! Each cell is judged from its own middle, so the shade does not depend on where the view is.
 
+use std::array::from_fn;
+
 use glam::DVec2;
+use rayon::prelude::*;
 
 use super::casters::{Obstacle, Obstacles, Post};
 use super::light::{strength, towards};
 use super::walls::{Edge, EdgeKind};
-use crate::draw::light::field::{Cells, Sunlight};
+use crate::cpu::threads;
+use crate::draw::light::field::{Cells, SUN_RAYS, Sunlight};
 use crate::{Rect, Sun};
 
 /// Appends the shade of `cells` to `words`.
@@ -20,29 +24,42 @@ pub(super) fn sunlight(
 ) -> Sunlight {
     let shadow = towards(sun.direction) * sun.length;
     let cells = if sun.has_shadows() { cells } else { Cells { count: glam::IVec2::ONE, ..cells } };
-    let mut shade = Shade { cells, heights: vec![0; cells.len().next_multiple_of(4)] };
-    for (_, obstacle) in obstacles.iter().filter(|_| sun.has_shadows()) {
-        match obstacle {
-            Obstacle::Wall(edge) => shade.add_wall(edge, shadow, wall_height),
-            Obstacle::Outline(edges, at) => edges
-                .iter()
-                .for_each(|edge| shade.add_wall(&edge.shifted(*at), shadow, wall_height)),
-            Obstacle::Post(post) => shade.add_post(post, shadow),
-        }
-    }
     let (first, way) = (words.len() as u32, (-shadow).extend(1.0).normalize() * 1024.0);
-    words.extend(shade.heights.as_chunks().0.iter().map(|&four| u32::from_le_bytes(four)));
-    Sunlight {
-        color: strength(sun.color, sun.intensity),
-        way: way.round().as_ivec3(),
-        shade: first,
-        cells,
+    let obstacles = if sun.has_shadows() { &obstacles[..] } else { &[] };
+    let shade_of = |shadow: DVec2| Shade::of(cells, obstacles, shadow, wall_height).heights;
+    let is_soft = sun.softness > 0.0 && !obstacles.is_empty();
+    if is_soft {
+        let ray = |ray: u32| shade_of(sun.shadow_of_ray(ray));
+        let rays: Vec<_> = threads::share(|threads| match threads {
+            1 => (0..SUN_RAYS).map(ray).collect(),
+            _ => (0..SUN_RAYS).into_par_iter().map(ray).collect(),
+        });
+        let word = |cell: usize, rays: &[Vec<u8>]| u32::from_le_bytes(from_fn(|it| rays[it][cell]));
+        words.extend((0..cells.len()).flat_map(|cell| [word(cell, &rays), word(cell, &rays[4..])]));
+    } else {
+        words.extend(shade_of(shadow).as_chunks().0.iter().map(|&four| u32::from_le_bytes(four)));
     }
+    let (color, way) = (strength(sun.color, sun.intensity), way.round().as_ivec3());
+    Sunlight { color, way, shade: first, cells, is_soft }
 }
 
 impl Sun {
     pub(super) fn has_shadows(&self) -> bool {
         self.shadows && self.length > 0.0
+    }
+
+    /// The most that a shadow reaches, for each pixel of height.
+    pub(super) fn longest(&self) -> f64 {
+        self.length * (1.0 + self.softness / 2.0)
+    }
+
+    /// The shadow of one pixel of height, from one part of a soft sun. The rays differ evenly in
+    /// direction and, in another order, in length. So a shadow's sides and its end both fade.
+    fn shadow_of_ray(&self, ray: u32) -> DVec2 {
+        let spread = |place: u32| {
+            ((f64::from(place % SUN_RAYS) + 0.5) / f64::from(SUN_RAYS) - 0.5) * self.softness
+        };
+        towards(self.direction + spread(ray)) * self.length * (1.0 + spread(3 * ray + 1))
     }
 }
 
@@ -58,6 +75,21 @@ fn reaching(height: f64) -> u8 {
 }
 
 impl Shade {
+    /// `shadow` is that of one pixel of height.
+    fn of(cells: Cells, obstacles: &[(Rect, Obstacle)], shadow: DVec2, wall_height: f64) -> Self {
+        let mut shade = Self { cells, heights: vec![0; cells.len().next_multiple_of(4)] };
+        for (_, obstacle) in obstacles {
+            match obstacle {
+                Obstacle::Wall(edge) => shade.add_wall(edge, shadow, wall_height),
+                Obstacle::Outline(sides, at) => {
+                    sides.iter().for_each(|it| shade.add_wall(&it.edge(*at), shadow, wall_height))
+                }
+                Obstacle::Post(post) => shade.add_post(post, shadow),
+            }
+        }
+        shade
+    }
+
     fn add_wall(&mut self, edge: &Edge, shadow: DVec2, height: f64) {
         let [from, to] = [edge.from, edge.to];
         // The sides of a solid that face the sun cast onto the solid itself.

@@ -30,17 +30,22 @@ impl<T> BoxTree<T> {
         Self { things, levels }
     }
 
-    /// Gives `visit` each thing whose box touches some pixels.
-    pub fn each_near(&self, pixels: Rect, visit: &mut impl FnMut(&T)) {
+    /// Gives `visit` each thing whose box touches some pixels, after that box.
+    pub fn each_near<'a>(&'a self, pixels: Rect, visit: &mut impl FnMut(Rect, &'a T)) {
         self.descend((self.levels.len() - 1, 0), pixels, visit);
     }
 
-    fn descend(&self, (level, first): (usize, usize), pixels: Rect, visit: &mut impl FnMut(&T)) {
+    fn descend<'a>(
+        &'a self,
+        (level, first): (usize, usize),
+        pixels: Rect,
+        visit: &mut impl FnMut(Rect, &'a T),
+    ) {
         for (index, bounds) in (first..).zip(self.levels[level][first..].iter().take(FAN)) {
             match level.checked_sub(1) {
                 _ if bounds.intersection(pixels).is_empty() => {}
                 Some(below) => self.descend((below, index * FAN), pixels, visit),
-                None => visit(&self.things[index]),
+                None => visit(*bounds, &self.things[index]),
             }
         }
     }

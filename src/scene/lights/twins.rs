@@ -6,12 +6,13 @@ use foldhash::HashMap;
 use glam::IVec2;
 
 use super::baking::{Baked, bake};
+use super::excerpt;
 use super::memo::Memo;
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
 use crate::draw::light::maps::Mapped;
 use crate::draw::light::receiver::{FOOT_PERIOD, TALLEST, standing};
-use crate::draw::pass::{Pass, Sprites, Stance, needs_of};
+use crate::draw::pass::{Pass, Setting, Sprites, Stance, needs_of};
 use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
 use crate::draw::tables::{ArtTable, Details, Entry, Tables};
@@ -22,12 +23,27 @@ const ANGLE_STEP_BITS: u32 = 14;
 /// The byte of relief that a tint gives.
 const TINTED: u32 = 0x00ff_0000;
 
+/// Which texels of a sprite have its relief.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Relief {
+    OpaqueTexels,
+    /// For a pass in which each sprite has a clip rectangle to itself.
+    AllTexels,
+}
+
+impl Relief {
+    pub fn includes(self, texel: u32) -> bool {
+        texel >= if self == Self::AllTexels { 1 } else { ALPHA }
+    }
+}
+
 /// One of a pass's own sprites.
 struct Item<'a> {
     pose: Pose,
     appearance: Appearance,
     entry: &'a Entry,
     stance: Stance,
+    setting: &'a Setting,
     /// Whether it takes light, and has any colour of its own to take it with.
     is_lit: bool,
 }
@@ -42,6 +58,19 @@ fn has(entry: &Entry, map: fn(&Mapped) -> bool) -> bool {
     entry.maps.as_ref().is_some_and(|maps| maps.iter().any(map))
 }
 
+fn has_normal_map(entry: &Entry) -> bool {
+    has(entry, |it| it.normals.is_some())
+}
+
+/// Whether a sprite stands or has normals.
+pub(super) fn has_relief(entry: &Entry, stance: Stance) -> bool {
+    stance != Stance::default() || has_normal_map(entry)
+}
+
+pub(super) fn may_have_relief(pass: &Pass) -> bool {
+    !pass.sprites.stances.is_empty() || pass.art.entries.iter().any(has_normal_map)
+}
+
 /// The art of a twin: the pass's, and what has been baked from that.
 struct TwinArt<'a> {
     table: ArtTable,
@@ -49,21 +78,38 @@ struct TwinArt<'a> {
     memo: &'a mut Memo<Arc<Block>>,
     /// The baked entries, by the entry and the palette that they stand for.
     added: HashMap<(u32, u32, Baked), u32>,
+    white_texel: Option<u32>,
 }
 
 impl TwinArt<'_> {
     /// Gives an item baked texels.
     fn bake(&mut self, Item { appearance, entry, .. }: &mut Item<'_>, what: Baked) {
-        let Self { table, tables, memo, added } = self;
+        let Self { table, tables, memo, added, .. } = self;
         let (index, palette) = (appearance.shape.entry(), appearance.style.palette);
         let index = *added.entry((index, palette, what)).or_insert_with(|| {
-            let flags = entry.frame.flags & (SOLID | SHEER);
+            let flags = match what {
+                Baked::Relief { texels: Relief::AllTexels, .. } => SOLID,
+                _ => entry.frame.flags & (SOLID | SHEER),
+            };
             let frame = FrameEntry { flags, ..entry.frame.with_visible(entry.frame.visible()) };
             let texels = Some(bake(tables, (index, palette), what, memo));
             table.entries.push(Entry { hints: entry.hints.clone(), ..Entry::new(frame, texels) });
             table.entries.len() as u32 - 1
         });
         *appearance = appearance.of_plain_frame(index);
+    }
+
+    /// Makes an item fill its clip rectangle with one word.
+    fn fill_clip(&mut self, item: &mut Item<'_>, word: u32) {
+        let entries = &mut self.table.entries;
+        let index = *self.white_texel.get_or_insert_with(|| {
+            entries.push(excerpt::white_texel());
+            entries.len() as u32 - 1
+        });
+        let area = item.setting.clip.shifted(item.setting.camera);
+        item.pose = Pose { position: area.min, angle: 0, tint: word, ..item.pose };
+        let shape = excerpt::filling(area, index);
+        item.appearance = Appearance { flags: SHAPED, shape, style: Style::default() };
     }
 }
 
@@ -74,7 +120,8 @@ fn twin_of(
     mut change: impl FnMut(&mut Item<'_>, &mut TwinArt<'_>) -> bool,
 ) -> Option<Pass> {
     let (own, tables) = (&pass.sprites, pass.source(0).tables);
-    let mut art = TwinArt { table: pass.art.clone(), tables, memo, added: HashMap::default() };
+    let (table, added) = (pass.art.clone(), HashMap::default());
+    let mut art = TwinArt { table, tables, memo, added, white_texel: None };
     let instances = Vec::with_capacity(own.instances.len());
     let (mut sprites, mut needs) =
         (Sprites { stamp: fresh_stamp(), instances, ..Sprites::default() }, None);
@@ -93,7 +140,7 @@ fn twin_of(
             };
             let stance = own.stances.get(index).copied().unwrap_or_default();
             let is_lit = setting.lit && pose.flags & (UNLIT | MULTIPLY) == 0;
-            let mut item = Item { pose, appearance, entry, stance, is_lit };
+            let mut item = Item { pose, appearance, entry, stance, setting, is_lit };
             if change(&mut item, &mut art) {
                 *needs.get_or_insert(pass.needs) |= item.appearance.flags & (STYLED | UNLIT);
             }
@@ -120,11 +167,11 @@ fn twin_of(
 }
 
 /// Makes those twins of the pass that it needs.
-pub(super) fn add(pass: &mut Pass, memo: &mut Memo<Arc<Block>>) {
+pub(super) fn add(pass: &mut Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) {
     if pass.lit.is_none() {
         return;
     }
-    let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, memo), mixes(pass));
+    let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, texels, memo), mixes(pass));
     let has_share = mixes && pass.needs & (ADD | MODAL) != 0;
     let dulled = (has_share && glowing.is_some()).then(|| dulled(pass, memo)).flatten();
     // Its pipelines draw the twins too.
@@ -193,17 +240,16 @@ fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
     })
 }
 
-fn relief(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    let slopes = |it: &Mapped| it.normals.is_some();
-    if pass.sprites.stances.is_empty() && !pass.art.entries.iter().any(|entry| has(entry, slopes)) {
+fn relief(pass: &Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+    if !may_have_relief(pass) {
         return None;
     }
     let mut has_begun = false;
     let twin = twin_of(pass, memo, |item, art| {
-        let Item { pose, stance: Stance { foot, bevel }, is_lit, .. } = *item;
-        let has_normals = bevel != 0 || item.has(slopes);
+        let Item { pose, entry, stance: stance @ Stance { foot, bevel }, is_lit, .. } = *item;
+        let has_normals = bevel != 0 || has_normal_map(entry);
         let is_opaque = pose.flags & (ADD | MODAL) == 0 && pose.tint >= ALPHA;
-        if !(is_lit && is_opaque && (has_normals || foot.is_some())) {
+        if !(is_lit && is_opaque && has_relief(entry, stance)) {
             // Before the first sprite with any relief, it would only draw black on black.
             item.pose.tint &= if has_begun { ALPHA } else { 0 };
             return false;
@@ -214,22 +260,22 @@ fn relief(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
         if has_normals {
             let angle =
                 (pose.angle + (1 << ANGLE_STEP_BITS >> 1)) >> ANGLE_STEP_BITS << ANGLE_STEP_BITS;
-            art.bake(
-                item,
-                Baked::Relief { angle, flips: pose.flags & (FLIP_X | FLIP_Y), bevel, base: plain },
-            );
+            let flips = pose.flags & (FLIP_X | FLIP_Y);
+            art.bake(item, Baked::Relief { angle, flips, bevel, base: plain, texels });
             (item.appearance.style.flash, item.pose.tint) = (0, word | !TINTED);
+        } else if texels == Relief::AllTexels {
+            art.fill_clip(item, word);
         } else {
             (item.appearance.style.flash, item.pose.tint) = (word, WHITE);
             item.appearance.flags |= STYLED;
         }
-        if item.appearance.style.outline >= ALPHA {
+        if texels.includes(item.appearance.style.outline) {
             item.appearance.style.outline = plain;
         }
         has_begun = true;
         true
     });
-    twin.map(|twin| Pass { needs: twin.needs & !(SHEER | ADD), ..twin })
+    twin.map(|twin| Pass { needs: twin.needs & !(SHEER | ADD) | SOLID, ..twin })
 }
 
 /// The foot, within what relief can hold: a sprite that is too tall stands higher up, and one that

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, IVec2};
 
-use super::light::GRAINS;
+use super::light::on_grain;
 use super::tree::BoxTree;
-use crate::math::quantize::{both_within, nearest};
+use crate::math::quantize::both_within;
 use crate::{Error, IntoPoint, Rect, Result, limits};
 
 /// Lines and solid shapes that block light. They are not drawn. Make them once, and give them to
@@ -29,7 +29,7 @@ struct Shared {
     tree: OnceLock<BoxTree<Edge>>,
 }
 
-/// A straight piece of wall. Its ends are in pixels, on whole [grains](GRAINS).
+/// A straight piece of wall. Its ends are in pixels, on whole [grains](on_grain).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Edge {
     pub from: DVec2,
@@ -133,10 +133,7 @@ fn corners<K>(
     points: impl IntoIterator<Item = impl IntoPoint<K>>,
     most: f64,
 ) -> Result<Vec<DVec2>> {
-    let corner = |point: DVec2| {
-        let grains = both_within("a wall's corner", point, most)? * GRAINS;
-        Ok(grains.map(|it| nearest(it) as f64) / GRAINS)
-    };
+    let corner = |point: DVec2| Ok(both_within("a wall's corner", point, most)?.map(on_grain));
     points.into_iter().map(IntoPoint::into_point).map(corner).collect()
 }
 

@@ -47,9 +47,9 @@ impl Scene {
             return Err(Error::out_of_range("the radius to pick in", radius, allowed));
         }
         let pass = self.pass();
-        if pass.glide && pass.has_planes.get().is_none() {
+        if pass.glide && pass.as_recorded().has_planes.get().is_none() {
             Layout::default().arrange(&pass, false);
         }
-        Ok(Survey::near(&pass, at, radius).pick())
+        Ok(Survey::near(pass.as_recorded(), at, radius).pick())
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn surface_of(mut entry: &Entry) -> Option<(u64, &Pass)> {
         let block = entry.texels.as_ref()?;
         match block.effect() {
             Some(run) => entry = &run.frames[0],
-            None => return Some((block.stamp, block.pass()?)),
+            None => return Some((block.stamp, block.pass()?.as_recorded())),
         }
     }
 }

@@ -31,8 +31,9 @@ impl Scene {
     /// The bytes that [`save`](Self::save) writes, for where there are no files, as in a browser.
     pub fn encode(&self) -> Result<Vec<u8>> {
         let pass = self.pass();
-        Cpu::default().fill_made(&pass);
-        let (page, lighting) = (Page::flat(&pass), self.lighting().zip(pass.lit.as_ref()));
+        let pass = pass.as_recorded();
+        Cpu::default().fill_made(pass);
+        let (page, lighting) = (Page::flat(pass), self.lighting().zip(pass.lit.as_ref()));
         // Dithering is fixed to the world, so a lit frame keeps its camera, as far as that can tell.
         let camera = lighting.map_or(IVec2::ZERO, |_| self.world_camera() & (PERIOD - 1));
         let mut file = File {

@@ -36,6 +36,7 @@ fn a_bad_number_is_named_and_changes_nothing() -> Result {
             (night().wall_height(bad), "height"),
             (night().sun(Sun::new(bad, 1.0)), "direction"),
             (night().sun(Sun::new(1.0, bad)), "length"),
+            (night().sun(Sun::new(1.0, 1.0).softness(bad)), "softness"),
             (night().sun(Sun::new(1.0, 1.0).intensity(bad)), "intensity"),
         ] {
             assert_names(blank.set_lighting(lighting), words);
@@ -85,6 +86,7 @@ fn a_mistake_in_a_file_has_its_place() {
         (r#"{"lights": [{"shape": {"sprite": "lost"}}]}"#, "lost"),
         (r#"{"walls": [[[0, 0], [1e9, 0]]]}"#, "walls[0]"),
         (r#"{"sun": {"length": 99}}"#, "sun's shadows"),
+        (r#"{"sun": {"softness": 2}}"#, "sun's softness"),
         (r#"{"ramps": [["red"]]}"#, "ramps"),
     ] {
         let path = folder.path().join("scene.json");

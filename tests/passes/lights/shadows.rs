@@ -50,6 +50,48 @@ fn shadows_are_those_of_plain_geometry() -> Result {
 }
 
 #[test]
+fn walls_at_any_fraction_and_any_nearness_to_a_light_cast_truly() -> Result {
+    let (mut rng, mut renderer) = (Rng::with_seed(1), Renderer::new(Mode::Cpu)?);
+    for round in 0..300 {
+        let (radius, origin) =
+            ([12.0, 40.0, 200.0, 900.0, 2048.0][round % 5], random::origin(round as u64));
+        // Far out in the world, floats hold fewer fractions.
+        let held = |point: DVec2| (point + origin) - origin;
+        let mut away = |most: f64| DVec2::from_angle(rng.f64() * TAU) * most * rng.f64();
+        let light = held(DVec2::new(48.0, 32.0) + away(radius));
+        let lines = [(); 5].map(|()| {
+            let share = 10_f64.powf(-7.0 * away(1.0).length());
+            let corner = light.lerp(DVec2::new(48.0, 32.0) + away(40.0), share);
+            [corner, corner + away(2.0 + 20.0 * share)].map(held)
+        });
+        let mut walls = Walls::new();
+        lines.iter().try_for_each(|line| walls.add_line(line.map(|end| end + origin)))?;
+        let got = renderer.render(&room(&Atlas::new(), night(), |scene| {
+            scene.set_camera(Camera::at(origin)).and(scene.draw_walls(&walls, [0.0, 0.0]))?;
+            scene.draw_light(Light::new(radius).falloff(Falloff::None).at(light + origin))
+        }))?;
+        // From the light, where the differences are exact.
+        let lines = lines.map(|line| line.map(|end| end - light));
+        let edges = |line @ [from, to]: [DVec2; 2]| {
+            [line, [from, from.normalize() * 4096.0], [to, to.normalize() * 4096.0]]
+        };
+        for pixel in canvas().pixels().filter(|&it| middle_of(it).distance(light) < radius - 1.0) {
+            let point = middle_of(pixel) - light;
+            let mut blockers = lines.iter().filter(|&&line| crosses(line, [DVec2::ZERO, point]));
+            let is_within = |allowed: f64, line: &[DVec2; 2]| {
+                edges(*line).into_iter().any(|edge| gap(point, edge) < allowed)
+            };
+            let is_right = match red(&got, pixel) {
+                0 => blockers.next().is_some() || lines.iter().any(|line| is_within(1.5, line)),
+                _ => blockers.all(|line| is_within(0.02, line)),
+            };
+            assert!(is_right, "{pixel} in round {round}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_corner_beside_a_light_casts_truly_to_the_rim() -> Result {
     let mut rng = Rng::with_seed(12);
     for round in 0..40 {
@@ -223,5 +265,38 @@ fn the_sun_casts_shadows_as_long_as_things_are_tall() -> Result {
     let column = shaded(50);
     assert!(column.iter().all(|y| (19..25).contains(y) || (32..41).contains(y)), "{column:?}");
     assert!([22, 34, 38].iter().all(|y| column.contains(y)), "{column:?}");
+    Ok(())
+}
+
+#[test]
+fn a_soft_suns_shadow_spreads_from_the_foot_of_what_casts_it() -> Result {
+    let (atlas, mut walls) = (Atlas::new(), Walls::new());
+    walls.add_line([[30.0, -4.0], [70.0, -4.0]])?;
+    let post = add(&atlas, flat([40, 25], Color::WHITE)).pivot([0.0, 25.0]).at([30.0, -3.0]);
+    let sun = Sun::new(FRAC_PI_2, 2.0).softness(0.4);
+    for is_wall in [true, false] {
+        let scene =
+            room(
+                &atlas,
+                night().sun(sun).wall_height(25.0).top_down(true),
+                |scene| match is_wall {
+                    true => scene.draw_walls(&walls, [0.0, 0.0]),
+                    false => scene.draw(post.layer(UPRIGHT).casts(true)),
+                },
+            );
+        let got = render(&scene);
+        let is_partial = |light: &&u8| (1..255).contains(*light);
+        for y in [0, 12, 26] {
+            let row: Vec<_> = (0..50).map(|x| red(&got, [x, y])).collect();
+            // The outermost rays are seven eighths of the sun's width apart.
+            let (width, want) = (row.iter().filter(is_partial).count(), 0.35 * f64::from(y + 4));
+            assert!((width as f64 - want).abs() <= 1.5, "{width} at {y}");
+            assert!(row.is_sorted_by(|a, b| a >= b) && [row[0], row[49]] == [255, 0]);
+        }
+        let column: Vec<_> = (0..64).map(|y| red(&got, [50, y])).collect();
+        assert!(column.is_sorted() && (15..21).contains(&column.iter().filter(is_partial).count()));
+        assert_eq!((scene.light_at([50.0, 48.0])?[0] * 255.0).round(), f64::from(column[48]));
+        assert_saves(&scene);
+    }
     Ok(())
 }

@@ -179,7 +179,7 @@ fn a_bevel_rounds_a_silhouette_off() {
 fn what_stands_takes_the_light_at_its_foot() -> Result {
     let (atlas, mut walls) = (Atlas::new(), Walls::new());
     walls.add_line([[20.0, 20.0], [20.0, 30.0]])?;
-    // A halo of translucent texels must not stand.
+    // His halo stands with him, and the ground behind it does not.
     let hero = Image::from_fn([8, 20], |at| {
         if at.x == 0 { Color::WHITE.with_alpha(99) } else { Color::WHITE }
     })?;
@@ -191,7 +191,7 @@ fn what_stands_takes_the_light_at_its_foot() -> Result {
     }));
     assert_eq!(
         [[36, 25], [40, 25], [46, 25]].map(|at| red(&got, at)),
-        [0, 255, 0],
+        [99, 255, 0],
         "in front of the shadow"
     );
     assert_eq!([[60, 10], [66, 10]].map(|at| red(&got, at)), [0, 255], "in the shadow");

@@ -69,3 +69,110 @@ fn texts_shapes_and_panels_can_be_unlit() -> Result {
     assert!(by_night != by_day && by_night.pixels().iter().all(|&it| it == Color::BLACK));
     Ok(())
 }
+
+const NOT_LINEAR: [Blend; 9] = [
+    Blend::Overlay,
+    Blend::Darken,
+    Blend::Lighten,
+    Blend::ColorDodge,
+    Blend::ColorBurn,
+    Blend::HardLight,
+    Blend::SoftLight,
+    Blend::Difference,
+    Blend::Exclusion,
+];
+
+/// A flickering half light, so that no pixel is in darkness or in white light.
+fn dusk(atlas: &Atlas, record: impl FnOnce(&mut Scene) -> Result) -> Scene {
+    room(atlas, Lighting::new(Color::hex(0x405060)), |scene| {
+        record(scene).and(scene.draw_light(Light::new(70.0).at([30.0, 30.0]).intensity(1.4)))
+    })
+}
+
+#[test]
+fn any_other_blend_mode_is_true_to_the_byte_in_any_order() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(13));
+    for round in 0..8 {
+        let [cut_out, sheer] = [false, true].map(|it| crowd(&atlas, &mut rng, 12, canvas(), it));
+        let background = Color::hex(0xc0a080).with_alpha([255, 0][round % 2]);
+        let zoom = [1.0, 1.5][round / 2 % 2];
+        let set_up = |scene: &mut Scene, background: Color| {
+            scene.set_background(background);
+            scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(zoom))
+        };
+        // Each pair is drawn on a picture of all the earlier ones.
+        let (mut sprites, mut want) =
+            (Vec::new(), render(&dusk(&atlas, |it| set_up(it, background))));
+        for (lit, veil) in cut_out.into_iter().zip(sheer) {
+            let veil = veil.blend(NOT_LINEAR[rng.usize(..9)]).lit(false);
+            let earlier = add(&atlas, want).pivot([0.0, 0.0]).layer(-1);
+            let layered = |scene: &mut Scene, picture: Sprite, sprite: Sprite| {
+                set_up(scene, Color::TRANSPARENT).and(scene.set_layer(-1, Layer::SCREEN))?;
+                draw_all(scene, &[picture, sprite])
+            };
+            let below = add(&atlas, render(&dusk(&atlas, |scene| layered(scene, earlier, lit))));
+            let below = below.pivot([0.0, 0.0]).layer(-1);
+            want = picture(&atlas, SIZE, |scene| layered(scene, below, veil));
+            sprites.extend([lit, veil]);
+        }
+        let mut batch = Batch::new(&atlas);
+        sprites.iter().try_for_each(|&sprite| batch.add(sprite))?;
+        let scene = dusk(&atlas, |scene| {
+            set_up(scene, background)?;
+            if round < 4 { draw_all(scene, &sprites) } else { scene.draw_batch(&batch, 0) }
+        });
+        assert_same(&render(&scene), &want, round);
+        assert_saves(&scene);
+        let unlit = room(&atlas, night(), |scene| {
+            scene.set_lighting(None).and(set_up(scene, background)).and(draw_all(scene, &sprites))
+        });
+        assert!(picks(&scene) == picks(&unlit));
+    }
+    Ok(())
+}
+
+#[test]
+fn such_a_sprite_is_true_on_planes_under_effects_and_in_paint() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(14));
+    let floor = Image::from_fn(SIZE * 2, |_| Color::hex(rng.u32(..1 << 24)))?;
+    let floor = add(&atlas, floor);
+    let veil = add(&atlas, noise(&mut rng, [40, 30], true)).at([40.0, 30.0]).blend(Blend::Overlay);
+    let both = |scene: &mut Scene| draw_all(scene, &[floor, veil.lit(false)]);
+    let lit = add(&atlas, render(&dusk(&atlas, |scene| scene.draw(floor)))).pivot([0.0, 0.0]);
+    let want = picture(&atlas, SIZE, |scene| draw_all(scene, &[lit, veil]));
+
+    let same =
+        Effect::new("same", "fn effect(texel: Texel) -> vec4f { return source(texel.at); }")?;
+    for layers in [i32::MIN..=i32::MAX, 0..=0, 5..=6] {
+        let scene =
+            dusk(&atlas, |scene| both(scene).and(scene.filter_layers(layers.clone(), &same)));
+        assert_same(&render(&scene), &want, layers);
+    }
+    let gliding = dusk(&atlas, |it| it.set_camera(Camera::gliding([0.4, 0.4])).and(both(it)));
+    assert_same(&render(&gliding), &want, "taken as an ordinary camera");
+    let shown = on_screen(&gliding)?;
+    let shown = Image::from_fn(SIZE, |at| shown.get(at * 2).unwrap())?;
+    assert_same(&shown, &want, "gliding");
+
+    let mut surface = Surface::new(&atlas, SIZE)?;
+    surface.paint(|view| {
+        view.set_lighting(Lighting::new(Color::hex(0x405060)))?;
+        both(view).and(view.draw_light(Light::new(70.0).at([30.0, 30.0]).intensity(1.4)))
+    })?;
+    assert_same(&atlas.image(surface.frame())?, &want, "painted");
+    Ok(())
+}
+
+#[test]
+fn the_topmost_such_sprite_is_true_over_any_pile_of_others() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(15));
+    let pile = crowd(&atlas, &mut rng, 700, Rect::new(30, 20, 20, 20), true);
+    let pile: Vec<_> =
+        pile.chunks(2).flat_map(|it| [it[0], it[1].blend(Blend::Darken).lit(false)]).collect();
+    let [lid, veil] = [flat([96, 64], Color::hex(0xc08040)), noise(&mut rng, SIZE, true)]
+        .map(|it| add(&atlas, it).pivot([0.0, 0.0]));
+    let top = [lid, veil.blend(Blend::ColorDodge).lit(false)];
+    let got = dusk(&atlas, |scene| draw_all(scene, &pile).and(draw_all(scene, &top)));
+    assert_same(&render(&got), &render(&dusk(&atlas, |scene| draw_all(scene, &top))), "a pile");
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! Gives a *backing* to unlit sprites whose blend mode is not linear: a lit picture of what is behind them.
+//!
+//! A page is lit after it is drawn, by mixing its picture in darkness with its usual one. That is
+//! untrue under a sprite that overlays or dodges, unless what it blends with has had its light.
+//! So that is drawn and lit beforehand on a surface, and shown just before the sprite.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use super::{Workshop, excerpt};
+use crate::draw::blend::{ALPHA, WHITE};
+use crate::draw::block::{Block, fresh_stamp};
+use crate::draw::light::{Lit, Region, Unbacked};
+use crate::draw::making::Maker;
+use crate::draw::modes::{ERASE, EXCLUSION, OVERLAY};
+use crate::draw::page::Page;
+use crate::draw::pass::{Pass, Run, Setting, Stance, needs_of};
+use crate::draw::records::*;
+use crate::draw::tables::Entry;
+use crate::scene::sprite::Appearance;
+use crate::{Rect, limits};
+
+/// The most backings, and the most that lie over one another. Those in front come first. A sprite
+/// without one is worked out in darkness and in white light, and mixed between the two.
+const MOST: usize = 256;
+const DEEPEST: u32 = 8;
+
+/// One serves all such sprites with nothing lit between them.
+struct Backing {
+    /// The index of the run that holds the first of them, and that item.
+    before: (usize, u32),
+    /// The canvas pixels of them all.
+    area: Rect,
+    /// The longest chain of later backings that overlap. Those of one depth share a surface.
+    depth: u32,
+}
+
+/// A run of the backed pass, and the pixels that it may draw.
+type Drawn = (Run, Rect);
+
+/// The pass with backings, if it needs any.
+pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> {
+    let lit = plain.lit.as_ref().filter(|lit| !lit.field.is_white())?;
+    if plain.needs & NONLINEAR == 0 || plain.size.max_element() > limits::FRAME_SIDE {
+        return None;
+    }
+    let backings = stacked(find(plain));
+    let deepest = backings.iter().map(|it| it.depth).max()?;
+    let mut pass = Pass { runs: Vec::new(), lit: Some(lit.without_twins()), ..Pass::clone(plain) };
+    pass.sprites.stamp = fresh_stamp();
+    // The white texel comes after the pass's own art, and then the surfaces from the deepest on.
+    let first_entry = pass.art.entries.len() as u32;
+    pass.art.entries.push(excerpt::white_texel());
+    let (drawn, starts) = interleave(plain, &backings, (first_entry, deepest), &mut pass);
+    for depth in (0..=deepest).rev() {
+        let own = backings.iter().zip(&starts).filter(|(backing, _)| backing.depth == depth);
+        let mut surface = surface_of(&pass, own.map(|(it, &start)| (it.area, &drawn[..start])));
+        add_twins(&mut surface, first_entry, workshop);
+        let flags = surface.opacity_flags();
+        let block = Block::made(workshop.families[3].clone(), Maker::Pass(Arc::new(surface)));
+        let frame = FrameEntry { flags, ..super::frame_of(pass.size, IVec2::ZERO) };
+        pass.art.entries.push(Entry::new(frame, Some(Arc::new(block))));
+    }
+    add_twins(&mut pass, first_entry, workshop);
+    pass.lit.as_mut()?.unbacked = Some(Unbacked { pass: plain.clone(), first: backings[0].before });
+    Some(pass)
+}
+
+/// From the back to the front.
+fn find(pass: &Pass) -> Vec<Backing> {
+    let (page, mut backings) = (Page::flat(pass), Vec::<Backing>::new());
+    // Whether anything lit has been drawn since the last backing.
+    let mut has_lit = pass.background != 0;
+    for (index, run) in pass.runs.iter().enumerate() {
+        let (setting, source) = (page.setting(run), pass.source(page.setting(run).source));
+        if pass.needs_of_source(setting.source) & NONLINEAR == 0 {
+            has_lit |= setting.lit;
+            continue;
+        }
+        for item in run.items.clone() {
+            let Some(pose) = source.pose_of_item(setting, item) else { continue };
+            let is_lit = setting.lit && pose.flags & UNLIT == 0;
+            let mode = source.tables.details_of(&pose).shape.mode();
+            if !is_lit && !(OVERLAY..=EXCLUSION).contains(&mode) || is_lit && has_lit {
+                continue;
+            }
+            let area = page.place_on_page(setting, &pose, &source.tables).bounds;
+            match (area.intersection(page.area), backings.last_mut()) {
+                (area, _) if area.is_empty() => {}
+                _ if is_lit => has_lit = true,
+                (area, _) if has_lit => {
+                    backings.push(Backing { before: (index, item), area, depth: 0 });
+                    has_lit = false;
+                }
+                (area, Some(last)) => last.area = last.area.union(area),
+                (_, None) => {}
+            }
+        }
+    }
+    backings
+}
+
+/// Gives each its depth, and leaves out those that are past the limits.
+fn stacked(found: Vec<Backing>) -> Vec<Backing> {
+    let mut kept = Vec::<Backing>::new();
+    for backing in found.into_iter().rev().take(MOST) {
+        let over = kept.iter().filter(|later| !later.area.intersection(backing.area).is_empty());
+        let depth = over.map(|later| later.depth + 1).max().unwrap_or(0);
+        kept.extend((depth < DEEPEST).then_some(Backing { depth, ..backing }));
+    }
+    kept.reverse();
+    kept
+}
+
+/// Gives `pass` the runs of `plain` with the backings among them. Lists all that it draws, with its
+/// own sprites one by one, and gives the place of each backing in that list.
+fn interleave(
+    plain: &Pass,
+    backings: &[Backing],
+    (white_texel, deepest): (u32, u32),
+    pass: &mut Pass,
+) -> (Vec<Drawn>, Vec<usize>) {
+    let (mut drawn, mut starts, mut waiting) = (Vec::new(), Vec::new(), backings.iter().peekable());
+    for (index, run) in plain.runs.iter().enumerate() {
+        let mut rest = run.clone();
+        while let Some(backing) = waiting.next_if(|it| it.before.0 == index) {
+            let start = std::mem::replace(&mut rest.items.start, backing.before.1);
+            copy_run(plain, Run { items: start..backing.before.1, ..*run }, pass, &mut drawn);
+            starts.push(drawn.len());
+            let first = pass.sprites.instances.len() as u32;
+            show(pass, backing.area, [white_texel, white_texel + 1 + deepest - backing.depth]);
+            let (setting, end) = (pass.settings.len() as u32 - 1, pass.sprites.instances.len());
+            drawn.push((Run { setting, items: first..end as u32 }, backing.area));
+        }
+        copy_run(plain, rest, pass, &mut drawn);
+    }
+    (drawn, starts)
+}
+
+fn copy_run(plain: &Pass, run: Run, pass: &mut Pass, drawn: &mut Vec<Drawn>) {
+    let (page, own) = (Page::flat(plain), plain.source(0));
+    let setting = page.setting(&run);
+    if run.items.is_empty() {
+        return;
+    } else if setting.source != 0 {
+        drawn.push((run.clone(), setting.clip));
+    } else {
+        drawn.extend(run.items.clone().filter_map(|item| {
+            let sprite =
+                page.place_on_page(setting, &own.pose_of_item(setting, item)?, &own.tables);
+            Some((Run { items: item..item + 1, ..run }, sprite.bounds))
+        }));
+    }
+    pass.runs.push(run);
+}
+
+/// Replaces an area of the pass's picture with that of a surface.
+fn show(pass: &mut Pass, area: Rect, [white_texel, surface]: [u32; 2]) {
+    let (setting, opacity) = (pass.settings.len() as u32, pass.opacity_flags());
+    pass.settings.push(Setting { clip: area, lit: false, ..Setting::PLAIN });
+    let (position, tint, growth) = (IVec2::ZERO, WHITE, UNGROWN);
+    let pose = Pose { position, angle: 0, flags: 0, index: surface, tint, growth };
+    if opacity & SHEER != 0 {
+        let shape = excerpt::filling(area, white_texel | ERASE << SHAPE_MODE_SHIFT);
+        let eraser = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
+        let (flags, index) = (eraser.flags, eraser.write(&mut pass.sprites.details));
+        let pose = Pose { position: area.min, flags, index, ..pose };
+        excerpt::add_sprite(pass, (pose, Stance::default()), setting);
+        pass.needs |= ERASING;
+    }
+    excerpt::add_sprite(pass, (pose, Stance::default()), setting);
+    pass.needs |= needs_of(opacity, tint);
+    pass.touched += area.area();
+}
+
+/// The lit picture of some areas, each with only the draws that are given for it.
+fn surface_of<'a>(pass: &Pass, areas: impl Iterator<Item = (Rect, &'a [Drawn])>) -> Pass {
+    let (Pass { background, zoom, needs, touched, .. }, own) = (pass, &pass.sprites);
+    let mut surface = Pass {
+        background: *background,
+        zoom: *zoom,
+        needs: *needs,
+        touched: *touched,
+        residents: pass.residents.clone(),
+        ..excerpt::blank(pass, pass.size)
+    };
+    for (area, drawn) in areas {
+        surface
+            .lit
+            .iter_mut()
+            .for_each(|lit| lit.regions.push(Region { area, shift: IVec2::ZERO }));
+        for (run, _) in drawn.iter().filter(|(_, bounds)| !bounds.intersection(area).is_empty()) {
+            let old = pass.settings[run.setting as usize];
+            let clip = old.clip.intersection(area);
+            let setting = Setting { clip, ..old }.index_in(&mut surface.settings);
+            if old.source != 0 {
+                surface.runs.push(Run { setting, items: run.items.clone() });
+                continue;
+            }
+            for item in run.items.start as usize..run.items.end as usize {
+                let stance = own.stances.get(item).copied().unwrap_or_default();
+                let pose = own.instances[item].pose_of(IVec2::ZERO);
+                excerpt::add_sprite(&mut surface, (pose, stance), setting);
+            }
+        }
+    }
+    surface
+}
+
+/// Completes a pass whose backings have the entries from `first_entry` on. They are left out of its
+/// relief, so that what is translucent and lies over them takes the light that it otherwise would.
+fn add_twins(pass: &mut Pass, first_entry: u32, workshop: &mut Workshop) {
+    workshop.add_twins(pass);
+    if let Some(Lit { relief: Some(relief), .. }) = &mut pass.lit {
+        let twins = Arc::make_mut(relief).sprites.instances.iter_mut();
+        for (twin, own) in twins.zip(&pass.sprites.instances) {
+            let pose = own.pose_of(IVec2::ZERO);
+            if pose.flags & DETAILED == 0 && pose.index >= first_entry {
+                twin.tint &= !ALPHA;
+            }
+        }
+    }
+    pass.find_made();
+}
