@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 
 use super::keys::Keys;
-use crate::{Atlas, Orientation, Result, Scene, Tilemap};
+use crate::{Atlas, Batch, Orientation, Result, Scene, Tilemap, Walls};
 
 /// Maps, each with the place of its origin.
 type Placed = Vec<(DVec2, Tilemap)>;
@@ -19,7 +19,13 @@ pub(super) struct Maps {
     read: HashMap<(PathBuf, Option<String>), Placed>,
 }
 
-pub(super) struct MapDraw(Placed);
+pub(super) struct MapDraw {
+    maps: Placed,
+    /// Each with the place of its origin.
+    walls: Vec<(DVec2, Walls)>,
+    /// Each with the scene's layer on which its art is drawn.
+    casters: Vec<(Batch, i32)>,
+}
 
 impl Maps {
     pub fn new(atlas: &Atlas, folder: &Path) -> Self {
@@ -38,6 +44,13 @@ impl Maps {
         let moved: BTreeMap<String, i32> =
             keys.take("layers", "an object of names and whole numbers")?.unwrap_or_default();
         let tiled_parallax = keys.flag("tiled_parallax")?.unwrap_or_default();
+        let [walls, collision_walls, casters] =
+            ["walls", "collision_walls", "casters"].map(|key| {
+                Ok::<_, crate::Error>((
+                    key,
+                    keys.take(key, "a list of names of layers")?.unwrap_or_default(),
+                ))
+            });
         keys.finish()?;
 
         let mut maps = match self.read.entry((path, level)) {
@@ -63,8 +76,32 @@ impl Maps {
             map.settings_mut().parallax_origin.take_if(|_| !tiled_parallax);
             *origin = at + (*origin - corner.unwrap_or_default());
         }
-        Ok(MapDraw(maps))
+        let mut walls = of_layers(&maps, walls?, |map, index, at| Ok((at, map.walls(index)?)))?;
+        walls.extend(of_layers(&maps, collision_walls?, |map, index, at| {
+            Ok((at, map.collision_walls(index)?))
+        })?);
+        let casters = of_layers(&maps, casters?, |map, index, at| {
+            Ok((map.casters(index, at)?, map.scene_layer(index)))
+        })?;
+        Ok(MapDraw { maps, walls, casters })
     }
+}
+
+/// What `make` gives for each layer that a key names, in each map that has it. At least one must.
+fn of_layers<T>(
+    maps: &Placed,
+    (key, names): (&str, Vec<String>),
+    make: impl Fn(&Tilemap, usize, DVec2) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut made = Vec::new();
+    let outcome = names.iter().try_for_each(|name| {
+        maps.iter().map(|(_, map)| map.find_layer(name)).reduce(Result::or).transpose()?;
+        maps.iter().try_for_each(|(origin, map)| {
+            let Ok(index) = map.find_layer(name) else { return Ok(()) };
+            make(map, index, *origin).map(|it| made.push(it))
+        })
+    });
+    outcome.map(|()| made).map_err(|error| error.within(format_args!("\"{key}\"")))
 }
 
 /// Pixels from a map's origin to its top-left corner.
@@ -90,7 +127,9 @@ fn corner(map: &Tilemap) -> DVec2 {
 
 impl MapDraw {
     pub fn record(&self, scene: &mut Scene, time: f64) -> Result {
-        self.0.iter().try_for_each(|(origin, map)| scene.draw_map(map, *origin, time))
+        self.walls.iter().try_for_each(|(origin, walls)| scene.draw_walls(walls, *origin))?;
+        self.casters.iter().try_for_each(|(batch, layer)| scene.draw_batch(batch, *layer))?;
+        self.maps.iter().try_for_each(|(origin, map)| scene.draw_map(map, *origin, time))
     }
 }
 

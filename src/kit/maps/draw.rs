@@ -104,13 +104,12 @@ impl Scene {
             let what = format!("the group of the map layer {:?}", settings.name);
             return Err(Error::out_of_range(&what, group, format_args!("less than {index}")));
         }
-        let (mut layer, mut sort_offset, mut parallax) = (0_i32, 0.0, DVec2::ONE);
+        let (layer, mut sort_offset, mut parallax) = (map.scene_layer(index), 0.0, DVec2::ONE);
         let mut shares = [255.0; 4];
         for level in map.lineage(index) {
             if !level.visible {
                 return Ok(None);
             }
-            layer = layer.saturating_add(level.layer);
             sort_offset += level.sort_offset;
             parallax *= level.parallax;
             let Color { r, g, b, a } = level.tint;

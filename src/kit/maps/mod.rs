@@ -214,6 +214,11 @@ impl Tilemap {
         self.lineage(layer).map(|layer| layer.offset).sum()
     }
 
+    /// The scene's layer on which one of its layers is drawn: the sum of its number and its groups'.
+    pub fn scene_layer(&self, layer: usize) -> i32 {
+        self.lineage(layer).fold(0, |sum, level| sum.saturating_add(level.layer))
+    }
+
     /// A layer, its group, that one's group and so on.
     fn lineage(&self, layer: usize) -> impl Iterator<Item = &MapLayer> {
         let group = |&index: &usize| self.layers.get(index)?.group.filter(|&group| group < index);

@@ -70,8 +70,8 @@ impl Tilemap {
     }
 
     /// Makes the art of a layer's tiles and tile objects [cast](crate::Sprite::casts), for a map that
-    /// is drawn at a position. [Draw](crate::Scene::draw_batch) the batch on the layer that they are
-    /// drawn on: it shows nothing itself. It suits trees and props, where walls suit buildings.
+    /// is drawn at a position. [Draw](crate::Scene::draw_batch) the batch on their
+    /// [layer](Self::scene_layer): it shows nothing itself. It suits trees and props, where walls suit buildings.
     pub fn casters<K>(&self, layer: usize, at: impl IntoPoint<K>) -> Result<Batch> {
         let origin = checked::pixel("the map's position", at)?
             + checked::pixel("a map layer's offset", self.layer_origin(layer))?;

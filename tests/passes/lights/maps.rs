@@ -115,3 +115,53 @@ fn a_maps_props_cast_as_sprites_would() -> Result {
     assert!(casters.is_empty() && red(&got, [0, 37]) == 0);
     Ok(())
 }
+
+#[test]
+fn a_scene_file_takes_walls_and_casters_from_a_maps_layers() -> Result {
+    let folder = tempfile::tempdir()?;
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes);
+    let tile =
+        Image::from_fn([8, 8], |at| if at.y < 5 { Color::WHITE } else { Color::TRANSPARENT })?;
+    write("tile.png", &tile.encode()?)?;
+    write(
+        "yard.tmx",
+        br#"<map orientation="orthogonal" width="2" height="2" tilewidth="8" tileheight="8">
+              <tileset firstgid="1" name="tiles" tilewidth="8" tileheight="8"><image source="tile.png"/>
+                <tile id="0"><objectgroup><object x="0" y="0" width="8" height="2"/></objectgroup></tile>
+              </tileset>
+              <layer name="Rocks" width="2" height="2"><data encoding="csv">0,0,0,1</data></layer>
+            </map>"#,
+    )?;
+    let shaded_rows = |keys: &str| -> Result<Vec<i32>> {
+        let scene = format!(
+            r##"{{"version": 1, "size": [40, 40], "clear": "#ffffff", "layers": {{"3": {{"y_sort": true}}}},
+                "lighting": {{"top_down": true, "lights": [{{"at": [-2000, 20], "radius": 2048, "falloff": "none"}}]}},
+                "draws": [{{"map": "yard.tmx", "at": [2, 10]{keys}}}]}}"##
+        );
+        write("scene.json", scene.as_bytes())?;
+        let got = render(SceneFile::open(folder.path().join("scene.json"))?.record()?);
+        Ok((0..40).filter(|&y| red(&got, [30, y]) == 0).collect())
+    };
+    for (keys, rows) in [
+        ("", 0..0),
+        (r#", "walls": ["Rocks"]"#, 18..26),
+        (r#", "collision_walls": ["Rocks"]"#, 18..20),
+        (r#", "casters": ["Rocks"]"#, 18..23),
+        // Standing, it casts from its foot.
+        (r#", "casters": ["Rocks"], "layer": 1, "layers": {"Rocks": 2}"#, 21..30),
+    ] {
+        let got = shaded_rows(keys)?;
+        // A shadow may be a pixel too wide.
+        let is_near = |y: &i32| (rows.start - 1..=rows.end).contains(y) && !rows.is_empty();
+        assert!(
+            rows.clone().all(|y| got.contains(&y)) && got.iter().all(is_near),
+            "{got:?} for {keys}"
+        );
+    }
+    for (keys, words) in [(r#", "walls": ["Rock"]"#, "Rock"), (r#", "casters": "Rocks""#, "a list")]
+    {
+        let message = shaded_rows(keys).unwrap_err().to_string();
+        assert!(message.contains("draws[0]") && message.contains(words), "{message}");
+    }
+    Ok(())
+}
