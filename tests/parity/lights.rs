@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use quarrel::*;
 
 use crate::support::{Outcome, Suite};
-use crate::{Paths, bytes, on_the_cpu, random_lights, reference, same};
+use crate::{Paths, bytes, on_the_cpu, open, presenting, random_lights, reference, same};
 
 const SEEDS: u64 = 14;
 
@@ -36,6 +36,7 @@ pub fn add(suite: &mut Suite) {
         });
     }
     suite.on_each_adapter("lights over many frames", |adapter| Paths::with(adapter, play));
+    suite.on_each_adapter("lights meet maps that are reloaded from disk", reloading);
     suite.on_each_adapter("65,536 lights on one spot", |adapter| {
         let mut scene = Scene::new(&Atlas::new(), [4, 4])?;
         scene.set_background(Color::WHITE);
@@ -44,7 +45,7 @@ pub fn add(suite: &mut Suite) {
         (0..1 << 16).try_for_each(|index| {
             scene.draw_light(light.intensity(if index < 1 << 15 { 8 } else { -8 }))
         })?;
-        let (device, queue) = crate::open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+        let (device, queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
         let mut renderer = Renderer::on_device(&device, &queue, Mode::Gpu);
         renderer.set_self_check(false);
         let got = bytes(&mut renderer, &scene)?;
@@ -87,6 +88,83 @@ fn play(paths: &mut Paths) -> Outcome {
         most[frame as usize / 300] = held.max(most[frame as usize / 300]);
     }
     assert!(most[1] <= most[0] + most[0] / 8, "{most:?}");
+    Ok(())
+}
+
+/// A sheet, its normal map and its glow map are saved anew in turn, while the camera glides and a
+/// device is lost. Each frame must be that of the same files loaded afresh.
+fn reloading(adapter: &wgpu::Adapter) -> Outcome {
+    let (folder, mut rng) = (tempfile::tempdir()?, fastrand::Rng::with_seed(9));
+    let paths = ["hero.png", "normals.png", "glow.png"].map(|name| folder.path().join(name));
+    let mut save = |file: usize| -> Result {
+        // The margin changes how the frames are trimmed.
+        let margin = rng.i32(0..4);
+        let texel = |at: IVec2| match at.x % 12 < margin || file == 2 && rng.bool() {
+            true => Color::TRANSPARENT,
+            false => Color::hex(rng.u32(..1 << 24)),
+        };
+        Ok(std::fs::write(&paths[file], Image::from_fn([24, 12], texel)?.encode()?)?)
+    };
+    (0..3).try_for_each(&mut save)?;
+    let load = || -> Result<_> {
+        let (atlas, grid) = (Atlas::new(), Grid { cell: [12, 12].into(), margin: 0, spacing: 0 });
+        let streamer = Streamer::new(&atlas, 0);
+        streamer.set_loading(Loading::InUpdate);
+        let [hero, normals, glow] = paths
+            .each_ref()
+            .map(|it| streamer.hold(streamer.register(ArtSource::path(it).grid(grid))));
+        let (hero, mut batch) = (hero?, Batch::new(&atlas));
+        atlas.set_normals(hero.frames(), normals?.frames())?;
+        atlas.set_glow(hero.frames(), glow?.frames())?;
+        batch.add(Sprite::new(hero.frame(1)?).at([8.0, 20.0]))?;
+        Ok((streamer, (Scene::new(&atlas, [48, 32])?, hero.frame(0)?, batch)))
+    };
+    let record = |(scene, frame, batch): &mut (Scene, Frame, Batch), time: f64| -> Result {
+        scene.clear();
+        scene.set_background(Color::WHITE);
+        scene.set_camera(Camera::gliding([time * 0.3, 0.4]))?;
+        scene.set_lighting(Lighting::new(Color::hex(0x202020)))?;
+        scene.draw_light(Light::new(50.0).at([20.0, 30.0]))?;
+        scene.draw_batch(batch, 0)?;
+        scene.draw(Sprite::new(*frame).at([22.0, 12.0]).tint(Color::WHITE.with_alpha(200)))?;
+        scene.draw(Sprite::new(*frame).at([36.3, 20.0]).angle(0.5).followed(true))
+    };
+    let shown = |game: &(Scene, Frame, Batch)| -> Result<Image> {
+        let mut canvas = Canvas::new();
+        Renderer::new(Mode::Reference)?.draw(&game.0, &mut canvas)?;
+        pollster::block_on(canvas.screenshot([144, 96]))
+    };
+
+    let (streamer, mut game) = load()?;
+    let (mut device, mut queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+    let mut renderer = Renderer::on_device(&device, &queue, Mode::Tiles);
+    renderer.set_self_check(false);
+    for round in 0..9 {
+        let (time, file) = (round as f64, (round + 1) % 3);
+        record(&mut game, time)?;
+        let before = shown(&game)?;
+        // A file that is half written is reported, and changes nothing.
+        std::fs::write(&paths[file], b"\x89PNG")?;
+        streamer.reload_file(&paths[file]);
+        crate::support::eventually(|| !streamer.update().is_empty());
+        record(&mut game, time)?;
+        same("a bad file", &shown(&game)?, &before)?;
+
+        save(file)?;
+        streamer.reload_file(&paths[file]);
+        crate::support::eventually(|| streamer.update().has_reloaded(&paths[file]));
+        if round == 3 {
+            device.destroy();
+            (device, queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+            renderer.replace_device(&device, &queue);
+        }
+        let (_streamer, mut fresh) = load()?;
+        record(&mut game, time).and(record(&mut fresh, time))?;
+        let (want, target) =
+            (shown(&fresh)?, Target::new(wgpu::TextureFormat::Rgba8Unorm, [144, 96]));
+        assert!(want != before, "round {round} changed nothing");
+        same(round, &presenting::presented(&mut renderer, &queue, &game.0, target)?, &want)?;
+    }
     Ok(())
 }
 
