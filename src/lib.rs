@@ -26,6 +26,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Open a window and take input | `Window` and `Game` |
+//! | Record a run, and play it again in a test | `Player` and `Replay` |
 //! | Draw in your own wgpu pass | `Renderer::on_device` |
 //! | Draw on one thread while another records | [`Scene::list`] |
 //! | Split the screen, make a minimap, fade a group, dig terrain | [`Surface`] |
@@ -40,8 +41,8 @@
 //!
 //! # Features
 //!
-//! All but `gamepad` are on by default. `game` is all but the command line. Without `gpu`, which `window` turns on,
-//! wgpu is not built and the CPU draws. The guide in the `docs` folder lists the rest.
+//! All but `gamepad` are on by default. `game` is those without the command line. Without `gpu`, which `window`
+//! turns on, wgpu is not built and the CPU draws. The guide in the `docs` folder lists the rest.
 //!
 //! # Caveats
 //!
