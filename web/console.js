@@ -72,11 +72,12 @@ function askWith(button, request) {
   });
 }
 
-/** The keys go to whatever has the focus, and they are the demo's. */
+/** The keys go to whatever has the focus, and they are the demo's until Escape frees Tab for the page. */
 function keepFocusOnCanvas() {
   addEventListener("mousedown", (event) => {
     if (event.target instanceof Element && event.target.closest("a, button, .stick")) event.preventDefault();
   });
+  addEventListener("keydown", ({ key }) => key === "Escape" && byId("open").focus());
   addEventListener("click", () => {
     if (getSelection()?.isCollapsed) document.querySelector("canvas")?.focus({ preventScroll: true });
   });

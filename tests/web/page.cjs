@@ -127,9 +127,15 @@ inPage("a phone plays with two thumbs, held either way", { address: "index.html?
   assert.ok(steer[0] > 0.9, `the left stick is at ${steer}`);
 });
 
-inPage("a program that cannot start says so", { address: "blank", kind, expected: /quarrel_bg|WebAssembly/, chromiumOnly: true }, async ({ page, reads }) => {
+inPage("a program that cannot start, or that panics, says so", { address: "blank", kind, expected: /WebAssembly|panicked|unreachable/, chromiumOnly: true }, async ({ page, reads }) => {
   await page.route("**/*.wasm", (route) => route.fulfill({ contentType: "application/wasm", body: "damaged" }));
   await page.goto(new URL("index.html", page.url()).href);
   await reads("#failure", /^The demo has stopped: .*WebAssembly/);
   assert.ok(await page.isVisible("#failure"));
+
+  await page.unrouteAll();
+  // The program cannot do without a clock.
+  await page.addInitScript(() => Object.defineProperty(globalThis, "performance", { value: undefined }));
+  await page.reload();
+  await reads("#failure", /^The demo has stopped: panicked at .*Performance/s);
 });
