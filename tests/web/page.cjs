@@ -34,6 +34,10 @@ inPage("the address follows the stage, and a click does one thing", { address: "
   await page.keyboard.press("Shift+Tab");
   await reads("#name", /storm/);
 
+  await page.keyboard.press("Escape");
+  assert.ok(await isLeftToBrowser(page, "Tab"));
+  await page.click("header");
+
   await page.keyboard.press("6");
   await reads("#status", /^no GPU$/);
   await page.click("[data-view=difference]");
