@@ -85,6 +85,9 @@ for (const kind of ["webgpu", "gl"]) {
 
     await page.click("[data-view=cpu]");
     await page.click("nav >> text=variants");
+    await reads("#name", /variants/);
+    // Left alone, it would go on to tiles by itself.
+    await page.click("canvas");
     await reads("#status", RegExp(`^12 of 12 spellings are exact, as quads on ${api}$`));
     await keepPicture(page, `${kind}-variants`);
     await page.evaluate(() => (globalThis.isFaulty = true));

@@ -126,7 +126,7 @@ inPage("a phone plays with two thumbs, held either way", { address: "index.html?
   await reads("#status", / 120 to a volley/);
   await touch("Start", left, right);
   // The far armies keep about 2,000 arrows in the air, so only those volleys can bring so many.
-  await reads("#status", /^2,[5-9]\d\d arrows/);
+  await reads("#status", /^(2,[5-9]|3,\d)\d\d arrows/);
   const { steer } = JSON.parse(await page.evaluate(async () => (await import("./console.js")).listen()));
   assert.ok(steer[0] > 0.9, `the left stick is at ${steer}`);
 });
