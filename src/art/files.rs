@@ -35,18 +35,10 @@ pub(crate) fn check_length(length: u64) -> Result {
 /// A text file's contents: UTF-8, or the UTF-16 that a byte order mark announces.
 #[cfg(any(feature = "effects", feature = "text-files"))]
 pub(crate) fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
-    // A general decoder would bring the tables of every Asian encoding into a page's download.
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        let letters = char::decode_utf16(pairs.iter().copied().map(unit));
-        letters.collect::<Result<String, _>>().ok().map(Into::into)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Into::into),
-    };
-    text.ok_or_else(|| Error::damaged("the text is not UTF-8: save the file as UTF-8"))
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        _ => Err(Error::damaged("the text is not UTF-8: save the file as UTF-8")),
+    }
 }
 
 /// Replaces a file in one step, so that a failure leaves the earlier file as it was.
