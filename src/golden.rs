@@ -43,7 +43,7 @@ pub fn check_window_golden(
     check(&Image::new(screen.size(), on_black.collect())?, path.as_ref())
 }
 
-fn check(got: &Image, path: &Path) -> Result {
+pub(crate) fn check(got: &Image, path: &Path) -> Result {
     let [new, diff] = ["new.png", "diff.png"].map(|extension| path.with_extension(extension));
     let want = Image::open(path);
     if !want.as_ref().is_ok_and(|want| want == got) {

@@ -10,10 +10,12 @@ fn effect(texel: Texel, params: Params) -> vec4f {
     // The beam smears each pixel a little into the last.
     let color = mix(source(at).rgb, source(at - vec2(enlargement() * 0.4, 0.0)).rgb, 0.3);
 
-    // One line for each row of the canvas. A bright line is wider than a dim one.
-    let across = abs(fract(at.y / enlargement()) - 0.5) * 2.0;
+    // One line for each row of the canvas. A bright line is wider than a dim one. Lines that are
+    // too fine stay straight, or they would beat against the screen's rows.
+    let row = select(at.y, texel.at.y + 0.5, enlargement() < 3.0) / enlargement();
+    let gap = (1.0 + cos(fract(row) * 6.2831853)) / 3.0;
     let depth = params.scanlines * saturate(enlargement() - 1.0);
-    let beam = 1.0 - depth * across * across * (1.0 - 0.4 * max(color.r, max(color.g, color.b)));
+    let beam = 1.0 - depth * gap * (1.0 - 0.4 * max(color.r, max(color.g, color.b)));
     let stripe = u32(texel.at.x) % 3u;
     let phosphor = select(vec3(1.0 - params.mask), vec3(1.0), vec3(stripe) == vec3(0u, 1u, 2u));
     let gain = (1.0 + 0.3 * depth + 0.6 * params.mask) * (1.0 - params.vignette * dot(bent, bent) * 0.4);

@@ -32,7 +32,7 @@ pub enum Fill {
 impl Fill {
     /// The size of the canvas on `screen`, for a game that was designed for another.
     pub(crate) fn canvas(self, designed: UVec2, screen: UVec2) -> UVec2 {
-        if self != Self::Grow || screen.min_element() == 0 {
+        if self != Self::Grow {
             return designed;
         }
         let grown = match (screen / designed).min_element() {

@@ -71,9 +71,14 @@ impl WindowControls {
         self.fill.place(self.canvas, self.size())
     }
 
-    /// Its inner size in screen pixels. With no window it is the canvas's.
+    /// Its inner size in screen pixels. With no window it is the last that was asked for, or else the
+    /// canvas's.
     pub fn size(&self) -> UVec2 {
-        self.size.unwrap_or(self.canvas)
+        self.known_size().unwrap_or(self.canvas)
+    }
+
+    pub(super) fn known_size(&self) -> Option<UVec2> {
+        self.size.or(self.wanted_size)
     }
 
     /// Screen pixels for each of the system's points, such as 2 on a Retina display.

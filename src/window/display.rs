@@ -38,6 +38,7 @@ pub(super) struct Swapchain {
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
+    was_used: bool,
 }
 
 /// How a frame ended, short of an error in the game's own drawing.
@@ -91,6 +92,7 @@ impl Swapchain {
             surface: Some(surface),
             config,
             configured: false,
+            was_used: false,
         })
     }
 
@@ -114,6 +116,7 @@ impl Swapchain {
         if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
             (self.config.width, self.config.height, self.configured) = (size.x, size.y, true);
             surface.configure(&self.device, &self.config);
+            self.was_used = true;
         }
         self.trouble.check()?;
         match surface.get_current_texture() {
@@ -225,6 +228,11 @@ impl Display {
     pub fn in_memory(window: &Arc<Window>) -> Result<Self> {
         let context = softbuffer::Context::new(window.clone()).map_err(Error::device)?;
         softbuffer::Surface::new(&context, window.clone()).map(Self::Memory).map_err(Error::device)
+    }
+
+    /// Whether the window has been set up for it.
+    pub fn was_used(&self) -> bool {
+        !matches!(self, Self::Gpu(swapchain) if !swapchain.was_used)
     }
 
     /// Lets go of the window's surface, as Android demands. Says whether anything is left to keep.

@@ -73,7 +73,7 @@ impl Host {
     /// this returns, so call it at the end of [`Game::draw`].
     pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
         // A minimised window may have no size.
-        let size = self.window.size.filter(|size| size.min_element() > 0);
+        let size = self.window.known_size().filter(|size| size.min_element() > 0);
         let size = size.unwrap_or(scene.size());
         let placement = self.window.fill().place(scene.size(), size);
         let (mut canvas, mut words) = (Canvas::new(), vec![0; Image::checked_area(size)?]);
@@ -148,7 +148,7 @@ impl Host {
         self.frame_rate
     }
 
-    /// The window's device, if it has one. A lost one is replaced.
+    /// The device that shows or draws the window's frames, if any does. A lost one is replaced.
     pub fn device(&self) -> Option<&wgpu::Device> {
         self.device.as_ref()
     }

@@ -9,7 +9,7 @@ use super::input::Event;
 #[cfg(feature = "replay")]
 use super::replay::{Recorder, Replay};
 use crate::draw::fill::Placement;
-use crate::{Error, Result, Scene};
+use crate::{Error, Result, Scene, WindowControls};
 
 /// Runs a game step by step with no window, as a replay or a test does.
 ///
@@ -83,8 +83,21 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
         &self.host
     }
 
+    /// The window, for a test to give it a size and a way of filling it.
+    pub fn window_mut(&mut self) -> &mut WindowControls {
+        &mut self.host.window
+    }
+
+    /// Like [`check_golden`](crate::check_golden), for what the window would show now.
+    #[cfg(feature = "png")]
+    pub fn check_window_golden(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), E> {
+        self.draw()?;
+        Ok(crate::golden::check(&self.host.screenshot(&self.scene)?, path.as_ref())?)
+    }
+
     /// Runs one update, which sees these events unless a replay is playing.
     pub fn update(&mut self, events: impl IntoIterator<Item = Event>) -> Result<(), E> {
+        self.follow_window();
         events.into_iter().for_each(|event| self.feed(event));
         #[cfg(feature = "replay")]
         self.play_and_record()?;
@@ -99,6 +112,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
 
     /// Records a frame at the time of the last update.
     pub fn draw(&mut self) -> Result<&Scene, E> {
+        self.follow_window();
         self.draw_between(0.0)?;
         Ok(&self.scene)
     }
@@ -128,9 +142,12 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     /// Asks for the canvas that fills the window. That is input, so a replay keeps its own sizes.
     pub(super) fn follow_window(&mut self) {
         let window = &self.host.window;
-        let size = window.fill().canvas(self.designed_size(), window.size());
         // A minimised window may have no size, and its game must not notice.
-        if size != self.scene.size() && window.size().min_element() > 0 {
+        let Some(screen) = window.known_size().filter(|size| size.min_element() > 0) else {
+            return;
+        };
+        let size = window.fill().canvas(self.designed_size(), screen);
+        if size != self.host.input.resized.unwrap_or(self.scene.size()) {
             self.feed(Event::Resized(size));
         }
     }

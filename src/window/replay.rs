@@ -19,8 +19,8 @@ const MOST_UPDATES: u32 = 100_000;
 #[derive(Serialize, Deserialize)]
 struct Heading {
     replay: u32,
-    #[serde(default)]
-    updates_per_second: u32,
+    /// Another version may do without it.
+    updates_per_second: Option<u32>,
 }
 
 /// Every other line: the updates that had run, and what happened then. With nothing, the run ended.
@@ -52,6 +52,8 @@ impl Replay {
                 "the replay is of version {replay}, and this Quarrel reads version {VERSION}"
             )));
         }
+        let updates_per_second = updates_per_second
+            .ok_or_else(|| Error::damaged("the replay's heading has no updates_per_second"))?;
         if !(1..=MOST_UPDATES).contains(&updates_per_second) {
             let allowed = format_args!("from 1 to {MOST_UPDATES}");
             return Err(Error::out_of_range(
@@ -61,10 +63,14 @@ impl Replay {
             ));
         }
         let mut replay = Self { updates_per_second, updates: 0, events: VecDeque::new() };
-        let mut latest = 0;
+        let (mut latest, mut has_ended) = (0, false);
         for line in values.into_iter::<Line>() {
-            let (update, event) =
-                line.map_err(|error| Error::damaged(format!("the replay is damaged: {error}")))?;
+            let (update, event) = line.map_err(damaged)?;
+            if std::mem::replace(&mut has_ended, event.is_none()) {
+                return Err(Error::damaged(format!(
+                    "the replay goes on after its end, at update {update}"
+                )));
+            }
             if update < std::mem::replace(&mut latest, update) {
                 return Err(Error::damaged(format!("the replay goes back to update {update}")));
             }
@@ -112,7 +118,8 @@ impl Recorder {
             Err(error) => Err(Error::from(error).in_file(path)),
         };
         let mut recorder = Self { file: path.map(create).transpose()?, end: 0 };
-        let heading = Heading { replay: VERSION, updates_per_second: host.updates_per_second };
+        let heading =
+            Heading { replay: VERSION, updates_per_second: Some(host.updates_per_second) };
         recorder.write(&line(&heading)?, 0, host)?;
         Ok(recorder)
     }
@@ -133,6 +140,12 @@ impl Recorder {
                 event => line(&(host.updates, event)),
             }?;
         }
+        // JSON would take a NaN for null, and the file could not be read again.
+        if lines.lines().any(|line| serde_json::from_str::<Line>(line).is_err()) {
+            return Err(Error::invalid(
+                "an event with a number that is not finite cannot be recorded",
+            ));
+        }
         self.write(&lines, host.updates + 1, host)
     }
 
@@ -148,6 +161,15 @@ impl Recorder {
             file.seek(SeekFrom::Start(start as u64)).and_then(|_| file.write_all(text.as_bytes()));
         written.map_err(|error| Error::from(error).in_file(path))
     }
+}
+
+fn damaged(error: serde_json::Error) -> Error {
+    let message = error.to_string();
+    // For an unknown key, serde goes on to list the two hundred that it knows.
+    Error::damaged(match message.split_once(", expected one of") {
+        Some((what, _)) => format!("the replay is damaged: {what} at line {}", error.line()),
+        None => format!("the replay is damaged: {message}"),
+    })
 }
 
 fn line(value: &impl Serialize) -> Result<String> {

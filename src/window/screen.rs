@@ -141,8 +141,8 @@ impl Screen {
             Some(Display::Gpu(swapchain)) if swapchain.thrifty && mode.may_use_gpu() => {
                 ("the mode needs a faster adapter", 0)
             }
-            // It compiles while it draws, and its swap chain would have to wait for that.
-            Some(Display::Gpu(swapchain)) if swapchain.software && mode == Mode::Gpu => {
+            // The CPU enlarges a frame several times as fast, and waits for no shader to compile.
+            Some(Display::Gpu(swapchain)) if swapchain.software && !mode.names_a_path() => {
                 ("a software driver's frames are shown from main memory", BACKENDS.len())
             }
             Some(Display::Memory(_)) if self.recovery.is_due() => {
@@ -193,7 +193,8 @@ impl Screen {
         self.renderer.open_own_devices(only_draws);
         (self.opening, self.canvas, self.frames) = (None, Canvas::new(), 0);
         self.stillness.forget();
-        let was_used = self.display.take().is_some() || cfg!(target_family = "wasm");
+        let was_used =
+            self.display.take().is_some_and(|it| it.was_used()) || cfg!(target_family = "wasm");
         if ONE_DISPLAY_EACH && was_used {
             self.native.replace(events)?;
         }

@@ -352,7 +352,7 @@ fn the_manual_runs_as_it_is_written() -> Result {
     let path = folder.path().join("wind.wgsl");
     std::fs::write(&path, blocks("```wgsl").next().unwrap())?;
     let atlas = Atlas::new();
-    let (mut scene, streamer) = (Scene::new(&atlas, SIZE)?, Streamer::new(&atlas, 0));
+    let mut scene = Scene::new(&atlas, SIZE)?;
     let tree = add(&atlas, flat([4, 20], Color::WHITE)).at([9.0, 20.0]);
     let (goblin, burnt) = (tree.at([40.0, 20.0]), 1.0);
     const HUD: i32 = 9;
@@ -364,14 +364,16 @@ fn the_manual_runs_as_it_is_written() -> Result {
     scene.draw_with(&wind, tree)?;
 
     let mut dissolve = Shelf::Dissolve.effect()?.with("edge", Color::hex(0xf9c440))?;
+    let water = Shelf::Water.effect()?;
     let tube = Shelf::Bloom.effect()?.then(&Shelf::Crt.effect()?)?;
 
     // In each frame:
     dissolve.set("amount", burnt)?;
     scene.draw_with(&dissolve, goblin)?;
-    scene.filter_layers(..HUD, &Shelf::Water.effect()?)?;
+    scene.filter_layers(..HUD, &water)?;
     scene.filter_screen(&tube)?;
 
+    let streamer = Streamer::new(&atlas, 32 << 20);
     let wind = streamer.effect(&path)?;
     streamer.watch()?;
 

@@ -64,6 +64,35 @@ fn the_canvas_takes_the_size_that_an_event_gives_it() -> Result {
     Ok(())
 }
 
+struct Swords(Frame);
+
+impl Game for Swords {
+    fn draw(&mut self, scene: &mut Scene, _: &Host) -> Result {
+        scene.set_background(Color::hex(0x56687e));
+        scene.set_camera(Camera::gliding([0.4, 0.3]))?;
+        scene.draw(Sprite::new(self.0).at(scene.size() / 2))?;
+        scene.draw(Sprite::new(self.0).at(scene.size()).angle(1.0))
+    }
+}
+
+#[test]
+fn each_fill_has_its_picture() -> Result {
+    let atlas = Atlas::new();
+    let sword = atlas.load("assets/sword.png")?.frame(0)?;
+    let mut game = Player::new(Scene::new(&atlas, [48, 27])?, Swords(sword));
+    for (name, fill, size, canvas) in [
+        ("grow", Fill::Grow, [200, 85], [67, 29]),
+        ("sharp", Fill::Sharp, [137, 90], [48, 27]),
+        ("small", Fill::Whole, [31, 31], [48, 27]),
+    ] {
+        game.window_mut().set_size(size)?;
+        game.window_mut().set_fill(fill);
+        game.check_window_golden(format!("tests/goldens/fill-{name}.png"))?;
+        assert_eq!(game.host().canvas_size(), canvas.into());
+    }
+    Ok(())
+}
+
 #[test]
 fn a_replay_gives_every_update_what_the_recording_saw() -> Result {
     let folder = tempfile::tempdir()?;
@@ -104,6 +133,8 @@ fn a_wrong_replay_is_refused_by_name() -> Result {
         (r#"{"replay": 1}"#.into(), "updates_per_second"),
         (format!("{heading}\n[1, \"Cancel\"]\n[2, \"Jump\"]"), "line 3"),
         (format!("{heading}\n[5, \"Cancel\"]\n[4, null]"), "back to update 4"),
+        (format!("{heading}\n[5, null]\n[6, \"Cancel\"]"), "after its end"),
+        (format!("{heading}\n[5, {{\"Down\": {{\"Key\": \"Kay\"}}}}]"), "`Kay` at line 2"),
         (format!("{heading}\n[{}, \"Cancel\"]", u64::MAX), "length"),
     ] {
         assert_names(Replay::decode(text.as_bytes()), &[words]);
@@ -111,6 +142,8 @@ fn a_wrong_replay_is_refused_by_name() -> Result {
     let (folder, mut started) = (tempfile::tempdir()?, player(Witness::default()));
     let path = folder.path().join("empty.replay");
     drop(player(Witness::default()).record(&path)?);
+    let wild = player(Witness::default()).record_in_memory()?.update([Event::Wheel(f64::NAN)]);
+    assert_names(wild, &["not finite"]);
     started.update(None)?;
     assert_names(started.replay(Replay::open(&path)?), &["first update"]);
     assert_names(player(Witness::default()).record(path.join("within")), &["within"]);
