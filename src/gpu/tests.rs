@@ -54,7 +54,7 @@ fn records_are_laid_out_alike_in_rust_and_wgsl() {
         Kind { flags, steps, segments, least_growth }
         View { corner, size, first, count, slot, depth, background, flags, columns, tiles, first_run, run_count, forward, backward, tile_bits, blocks, trees, zoom, line_bits }
     }
-    assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns } }
+    assert_layouts! { &present; Showing { bounds, target_size, origin, half_step, zoomed_half_step, inverse, background, tile_bits, columns, to_picture, to_shares } }
     assert_layouts! { &parse(Shader::Lists); Storing { corner, size, first, width, inverse, count, page_size, unused } }
     assert_layouts! { &parse(Shader::Lists); Lighting { corner, size, backward, tiles_corner, ambient, tile_count, brightest, tile_bits, lists, deepest, ramps, words, line_bits, regions, lamps, flags, bands, step, dither } }
     assert_eq!((size_of::<Instance>(), size_of::<Flight>()), (16, 64));
