@@ -114,13 +114,17 @@ impl Screen {
                 }
                 (None, Some(opening)) => match waiting::advance(opening.as_mut()) {
                     Some(Ok(swapchain)) => self.adopt(swapchain),
-                    Some(Err(why)) => {
+                    Some(Err(mut why)) => {
                         self.backends += 1;
                         if self.backends < BACKENDS.len() {
                             log::info!("trying another back end: {why}");
                         } else {
                             log::warn!("the window is shown without a GPU: {why}");
                             self.recovery.failed_to_open();
+                            // The error is WebGL2's alone, though WebGPU has failed too.
+                            if cfg!(target_family = "wasm") {
+                                why = Error::device("the browser gives the page no working GPU");
+                            }
                         }
                         self.close_display(events, why)?;
                     }
@@ -188,9 +192,9 @@ impl Screen {
     /// a removed one is left. So all of the old display goes before a new one is made.
     fn close_display(&mut self, events: &ActiveEventLoop, why: Error) -> Result {
         self.renderer.drop_device(why);
-        // An adapter that cannot show a frame may still draw one.
+        // An adapter that cannot show a frame may still draw one, except in a browser.
         let only_draws = self.backends == BACKENDS.len() && !self.recovery.follows_a_loss();
-        self.renderer.open_own_devices(only_draws);
+        self.renderer.open_own_devices(only_draws && cfg!(not(target_family = "wasm")));
         (self.opening, self.canvas, self.frames) = (None, Canvas::new(), 0);
         self.stillness.forget();
         let was_used =

@@ -4,16 +4,22 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { BROWSERS, drop, engine, frames, inPage, keepPicture } = require("./harness.cjs");
 
+/** @typedef {import("playwright-core").Page} Page */
+
 // A small canvas spares the software GPU.
 const device = { viewport: { width: 880, height: 560 } };
 const sword = fs.readFileSync(path.join(__dirname, "../../assets/sword.png"));
 
+/**
+ * @param {Page} page
+ * @returns {Promise<Buffer>} A screenshot of the canvas.
+ */
 async function look(page) {
   await frames(page, 3);
   return page.screenshot({ clip: await page.locator("#quarrel").boundingBox() });
 }
 
-// While `isFaulty` is set, the first pixel of whatever is read back from a GPU is wrong.
+/** While `isFaulty` is set, the first pixel of whatever is read back from a GPU is wrong. */
 function playFaultyDriver() {
   const spoil = (bytes) => globalThis.isFaulty && (bytes[0] ^= 1);
   const { getBufferSubData } = WebGL2RenderingContext.prototype;
@@ -98,7 +104,13 @@ for (const kind of ["webgpu", "gl"]) {
   });
 }
 
-// One pixel of a screenshot, as RGBA. The browser decodes the PNG.
+/**
+ * One pixel of a screenshot. The browser decodes the PNG.
+ * @param {Page} page
+ * @param {number} x
+ * @param {number} y
+ * @returns {Promise<number[]>} Its RGBA.
+ */
 async function pixel(page, x, y) {
   const png = await page.screenshot({ clip: { x, y, width: 1, height: 1 } });
   return page.evaluate(async (bytes) => {

@@ -6,6 +6,11 @@ const { inPage } = require("./harness.cjs");
 
 const goldens = path.join(__dirname, "../goldens");
 
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string} [backend] Without one the CPU draws.
+ * @returns {Promise<string[]>} Each golden that was drawn, with its renderer.
+ */
 function drawGoldens(page, backend) {
   const names = fs.readdirSync(goldens);
   const files = Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(goldens, name), "base64")]));
@@ -18,6 +23,10 @@ function drawGoldens(page, backend) {
   }, { files, backend });
 }
 
+/**
+ * @param {string[]} lines
+ * @param {string[]} wanted
+ */
 function includes(lines, wanted) {
   for (const line of wanted) assert.ok(lines.includes(line), `no "${line}" in ${lines}`);
 }

@@ -6,6 +6,25 @@ const path = require("node:path");
 const { after, before, test } = require("node:test");
 const playwright = require("playwright-core");
 
+/**
+ * @typedef {import("playwright-core").Page} Page
+ * @typedef {object} Setting
+ * @property {string} address
+ * @property {keyof typeof BROWSERS} kind
+ * @property {import("playwright-core").BrowserContextOptions} [device]
+ * @property {RegExp} [expected] Errors that the console may show.
+ * @property {boolean} [chromiumOnly] Playwright can give an ordinary Firefox no fingers and no clipboard.
+ */
+
+/**
+ * @typedef {object} Tools
+ * @property {Page} page
+ * @property {string[]} log The console's lines.
+ * @property {(what: string | RegExp, holds: () => unknown) => Promise<void>} until
+ * @property {(pattern: RegExp, times?: number) => Promise<void>} said Waits for a line in the console.
+ * @property {(selector: string, pattern: RegExp) => Promise<void>} reads Waits for an element's text.
+ */
+
 const [site, engine] = process.argv.slice(2);
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".wasm": "application/wasm" };
 const PATIENCE = 240_000;
@@ -69,8 +88,12 @@ after(async () => {
   server.close();
 });
 
-// Runs `steps` on a page, which must end with no error in its console but those that are `expected`.
-// Playwright can give an ordinary Firefox no fingers and no clipboard, so some are `chromiumOnly`.
+/**
+ * Runs `steps` on a page, which must end with no error in its console but those that are `expected`.
+ * @param {string} name
+ * @param {Setting} setting
+ * @param {(tools: Tools) => Promise<void>} steps
+ */
 function inPage(name, { address, kind, device, expected, chromiumOnly }, steps) {
   test(name, { timeout: PATIENCE, skip: chromiumOnly && engine !== "chromium" }, async () => {
     const page = await browser.newPage({ viewport: { width: 1001, height: 563 }, ...device });
@@ -90,12 +113,7 @@ function inPage(name, { address, kind, device, expected, chromiumOnly }, steps) 
         }
       };
       const said = (pattern, times = 1) => until(pattern, () => log.filter((line) => pattern.test(line)).length >= times);
-      // Waits for an element's text, and gives the match.
-      const reads = async (selector, pattern) => {
-        let match;
-        await until(`${pattern} in ${selector}`, async () => (match = (await page.textContent(selector)).match(pattern)));
-        return match;
-      };
+      const reads = (selector, pattern) => until(`${pattern} in ${selector}`, async () => pattern.test(await page.textContent(selector)));
       // A panic leaves the page's promise pending for ever, so its error ends the wait.
       const panic = new Promise((_, reject) => page.once("pageerror", reject));
       await Promise.race([steps({ page, log, until, said, reads }), panic]);
@@ -109,14 +127,26 @@ function inPage(name, { address, kind, device, expected, chromiumOnly }, steps) 
   });
 }
 
-// Lets the page draw a few frames.
+/**
+ * Lets the page draw a few frames.
+ * @param {Page} page
+ * @param {number} count
+ * @returns {Promise<void>}
+ */
 function frames(page, count) {
   return page.evaluate(async (count) => {
     while (count--) await new Promise(requestAnimationFrame);
   }, count);
 }
 
-// Drops a file on an element, as a file manager does.
+/**
+ * Drops a file on an element, as a file manager does.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} name
+ * @param {string | Uint8Array | number[]} bytes
+ * @returns {Promise<void>}
+ */
 function drop(page, selector, name, bytes) {
   return page.locator(selector).evaluate((target, { name, bytes }) => {
     const dataTransfer = new DataTransfer();
@@ -127,20 +157,29 @@ function drop(page, selector, name, bytes) {
   }, { name, bytes: [...Buffer.from(bytes)] });
 }
 
-// Gives a function that puts down, moves or lifts fingers. Each is `{ id, x, y }`.
+/**
+ * Gives a function that puts down, moves or lifts fingers.
+ * @param {Page} page
+ * @returns {Promise<(change: "Start" | "Move" | "End", ...fingers: {id: number, x: number, y: number}[]) => Promise<unknown>>}
+ */
 async function fingers(page) {
   const session = await page.context().newCDPSession(page);
   return (change, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type: `touch${change}`, touchPoints });
 }
 
-// Presses keys, and says whether the browser was left to act on the last.
+/**
+ * Presses keys, and says whether the browser was left to act on the last.
+ * @param {Page} page
+ * @param {string} keys
+ * @returns {Promise<boolean>}
+ */
 async function isLeftToBrowser(page, keys) {
   await page.evaluate(() => addEventListener("keydown", (event) => (globalThis.lastKey = event), { capture: true }));
   await page.keyboard.press(keys);
   return page.evaluate(() => !lastKey.defaultPrevented);
 }
 
-// Stands in for a gamepad, with the browser's standard layout.
+/** Stands in for a gamepad, with the browser's standard layout. */
 function plugInGamepad() {
   const fake = (kind, members) => Object.setPrototypeOf(members, kind.prototype);
   const buttons = Array.from({ length: 17 }, () => fake(GamepadButton, { pressed: false, touched: false, value: 0 }));
@@ -148,7 +187,12 @@ function plugInGamepad() {
   navigator.getGamepads = () => [pad.connected ? pad : null];
 }
 
-// Keeps a picture of the page beside the site, to be looked at.
+/**
+ * Keeps a picture of the page beside the site, to be looked at.
+ * @param {Page} page
+ * @param {string} name
+ * @returns {Promise<Buffer>}
+ */
 function keepPicture(page, name) {
   return page.screenshot({ path: path.join(site, `../${name}.png`) });
 }

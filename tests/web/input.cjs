@@ -4,6 +4,10 @@ const { drop, fingers, frames, inPage, isLeftToBrowser, plugInGamepad } = requir
 
 const device = { viewport: { width: 320, height: 180 }, hasTouch: true };
 
+/**
+ * @param {string} name
+ * @param {(tools: import("./harness.cjs").Tools) => Promise<void>} steps
+ */
 function inGame(name, steps) {
   inPage(name, { address: "blank", kind: "none", device, expected: /gave up/, chromiumOnly: true }, async (tools) => {
     await tools.page.evaluate(async () => {

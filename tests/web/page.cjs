@@ -3,13 +3,17 @@ const assert = require("node:assert/strict");
 const path = require("node:path");
 const { drop, fingers, frames, inPage, isLeftToBrowser, keepPicture, plugInGamepad } = require("./harness.cjs");
 
+/** @typedef {import("playwright-core").Page} Page */
+
 const kind = "none";
+/** @param {Page} page */
 const query = (page) => page.evaluate(() => location.search);
 
 inPage("the address follows the stage, and a click does one thing", { address: "index.html?utm_source=x&storm=&renderer=<b>", kind }, async ({ page, reads }) => {
   await reads("#status", /shots in/);
   await reads("#notice", /renderer is unused: "<b>" is not a renderer/);
   await reads("#headline", /^Drawn by the CPU$/);
+  await reads("#detail", /^That is because the browser gives the page no working GPU.$/);
 
   await page.click("nav >> text=turning");
   await reads("#status", /degrees$/);
@@ -80,7 +84,10 @@ inPage("the demo takes the clipboard, files and a gamepad", { address: "index.ht
   }
 });
 
-// Every control must be in view, large enough for a finger, and clear of the others and of the picture.
+/**
+ * Every control must be in view, large enough for a finger, and clear of the others and of the picture.
+ * @param {Page} page
+ */
 async function checkLayout(page) {
   const { width, height } = page.viewportSize();
   const boxes = await page.$$eval("#quarrel, a, button, .stick", (all) =>

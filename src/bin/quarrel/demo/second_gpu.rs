@@ -23,10 +23,11 @@ mod platform {
 
     /// A renderer in [`Mode::Gpu`], or an error if there is no GPU.
     pub async fn open() -> Result<Renderer> {
-        // That mode is refused without an adapter.
-        let mut renderer = Renderer::new(Mode::Quads)?;
-        renderer.set_mode(Mode::Gpu);
-        Ok(renderer)
+        let renderer = Renderer::new(Mode::Gpu)?;
+        match renderer.device() {
+            Some(_) => Ok(renderer),
+            None => Err(Error::device("no adapter could be opened")),
+        }
     }
 
     /// Such a renderer replaces a lost device by itself.

@@ -190,13 +190,11 @@ impl Shell {
                 ("Drawn by the GPU".into(), detail, false)
             }
             (None, _) => {
-                let lacks_gpu = cfg!(target_family = "wasm") && host.device().is_none();
                 let detail = match stats.reason.as_str() {
                     "" => String::new(),
                     _ if host.mode() == Mode::Cpu => {
                         "With SIMD, and with the same bytes as the GPU.".into()
                     }
-                    _ if lacks_gpu => "That is because the browser gives the page no GPU.".into(),
                     reason => format!("That is because {reason}."),
                 };
                 ("Drawn by the CPU".into(), detail, view == View::Gpu)

@@ -194,6 +194,7 @@ impl Stage for Archery {
     fn status(&self) -> String {
         let arrows = self.arrows.in_the_air(self.now) + self.armies.in_the_air(self.now);
         let (volley, felled) = (grouped(VOLLEYS[self.level] as usize), self.goblins.felled());
-        format!("{} arrows, {volley} to a volley, {felled} goblins down", grouped(arrows))
+        let goblins = if felled == 1 { "goblin" } else { "goblins" };
+        format!("{} arrows, {volley} to a volley, {felled} {goblins} down", grouped(arrows))
     }
 }
