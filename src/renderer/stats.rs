@@ -37,8 +37,12 @@ impl Stats {
     pub(super) fn note(&mut self, mode: Mode, renderer: Mode, reason: &str) {
         if self.reason != reason {
             reason.clone_into(&mut self.reason);
-            let is_setback = (mode, renderer) == (Mode::Gpu, Mode::Cpu);
-            let level = if is_setback { log::Level::Warn } else { log::Level::Info };
+            let level = match (mode, renderer) {
+                (Mode::Gpu, Mode::Cpu) => log::Level::Warn,
+                // The reason for one path may change with every frame.
+                (_, Mode::Quads | Mode::Tiles) if renderer == self.renderer => log::Level::Debug,
+                _ => log::Level::Info,
+            };
             log::log!(level, "{renderer} draws: {reason}");
         }
         self.renderer = renderer;

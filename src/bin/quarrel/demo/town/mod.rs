@@ -177,7 +177,7 @@ impl Stage for Town {
         let (resident, budget) = (self.streamer.stats().resident_bytes, BUDGETS[self.budget]);
         let gone = self.arrivals - PEOPLE;
         format!(
-            "{} people, {gone} gone, {} of {} KiB resident",
+            "{} people, {gone} gone, {} KiB of art, budget {}",
             grouped(PEOPLE),
             resident >> 10,
             budget >> 10
