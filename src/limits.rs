@@ -75,7 +75,7 @@ pub const EFFECT_BYTES: usize = 1 << 18;
 /// Scalar steps in one effect, once its calls are written out in place.
 pub const EFFECT_STEPS: usize = 1 << 14;
 /// Steps that an effect's loops may take for one texel. A texel that needs more is magenta.
-pub const EFFECT_WORK: u32 = 1 << 17;
+pub const EFFECT_WORK: u32 = 1 << 19;
 /// Turns that an effect's loops may make for one texel, likewise.
 pub const EFFECT_TURNS: u32 = 4096;
 /// Numbers in an effect's `Params`.

@@ -17,7 +17,7 @@ mod walk;
 
 use super::compiled::{Alpha, Compiled, Parameter};
 use super::program::{Expression, Input, Program, Step};
-use crate::limits::EFFECT_WORK;
+use crate::limits::{EFFECT_TURNS, EFFECT_WORK};
 pub(super) use builder::{Builder, TRUE};
 pub(super) use hints::{Counter, Hints};
 pub(super) use prune::prune;
@@ -32,13 +32,15 @@ pub(super) fn compile(mut plain: Program, hints: &Hints, parameters: Vec<Paramet
     let (fast, alpha) = optimise(&plain, hints);
     renumber(&mut plain);
 
-    let mut reads_time = false;
-    walk(&fast.steps, &mut |step| {
-        reads_time |= matches!(step, Step::Let(_, Expression::Input(Input::Time)));
+    let (mut reads_time, mut longest_turn) = (false, 0);
+    walk(&fast.steps, &mut |step| match step {
+        Step::Let(_, Expression::Input(Input::Time)) => reads_time = true,
+        Step::Loop(steps, _) => longest_turn = longest_turn.max(Size::of(steps).turn_steps()),
+        _ => {}
     });
-    let Size { cost, loops, .. } = Size::of(&fast.steps);
+    let cost = Size::of(&fast.steps).cost;
     // The budget pays for every turn but the first of each loop.
-    let work = if loops == 0 { 0 } else { hints.worst.min(EFFECT_WORK) };
+    let work = hints.worst.min(EFFECT_WORK).min(longest_turn.saturating_mul(EFFECT_TURNS));
     Compiled { plain, fast, parameters, alpha, cost: cost + work, length: cost, reads_time }
 }
 

@@ -6,7 +6,6 @@ use super::floats::{Floats, two_to};
 use super::hints::Hints;
 use super::walk::walk;
 use crate::effect::program::{Expression, Input, Op, Program, Step, Value};
-use crate::limits::EFFECT_WORK;
 
 pub(super) struct Rebuilder {
     pub builder: Builder,
@@ -47,7 +46,7 @@ impl Rebuilder {
                 *range = Integers::between(counter.low.into(), counter.high.into());
             }
         }
-        for budget in hints.budgets.iter().filter(|_| hints.worst <= EFFECT_WORK) {
+        for budget in hints.budgets.iter().filter(|_| hints.keeps_to_the_budget()) {
             variables[budget.0 as usize] = Held::Zero;
         }
         let (facts, renamed) = (vec![Facts::constant(0)], vec![zero; program.values as usize]);

@@ -3,19 +3,20 @@
 use std::error::Error;
 
 use naga::common::wgsl::TypeContext;
-use naga::front::wgsl::ParseError;
+use naga::front::wgsl::{ParseError, parse_str};
 use naga::proc::TypeResolution;
 use naga::valid::{Capabilities, ExpressionError, ModuleInfo, ValidationFlags, Validator};
 use naga::{Block, Module, Span, Statement};
 
 use super::fault::{Fault, Outcome};
+use super::locating::locate;
 use super::text::Text;
 
 /// The most characters of a message, which may spell out a type of any size.
 const LONGEST: usize = 300;
 
 pub(super) fn parse(text: &Text) -> Outcome<Module> {
-    let mut module = naga::front::wgsl::parse_str(&text.wgsl).map_err(|it| explain(&it, text))?;
+    let mut module = parse_str(&text.wgsl).map_err(|it| explain(&it, text))?;
     for (_, function) in module.functions.iter_mut().filter(|it| it.1.result.is_some()) {
         seal(&mut function.body);
     }
@@ -30,7 +31,12 @@ fn explain(error: &ParseError, text: &Text) -> Fault {
     let Some(&(span, label)) = wanted.or(own.next()) else {
         return match labels.first() {
             Some(&(span, _)) => Fault::mistake(span, "the file ends in mid-declaration"),
-            None => Fault::mistake(Span::UNDEFINED, tidy(error.message())),
+            None => {
+                let message = tidy(error.message());
+                let again =
+                    |wgsl: &str| parse_str(wgsl).is_err_and(|it| tidy(it.message()) == message);
+                Fault::mistake(locate(text, again), &message).quoting()
+            }
         };
     };
     let mut message = error.message().to_owned();
@@ -73,14 +79,24 @@ fn breaks(body: &Block) -> bool {
 }
 
 pub(super) fn validate(module: &Module, text: &Text) -> Outcome<ModuleInfo> {
+    validate_plainly(module).map_err(|(message, spans)| {
+        let again = |wgsl: &str| {
+            parse_str(wgsl).is_ok_and(|it| validate_plainly(&it).is_err_and(|it| it.0 == message))
+        };
+        let span = spans.into_iter().rfind(|&span| text.is_own(span));
+        Fault::mistake(span.unwrap_or_else(|| locate(text, again)), &message).quoting()
+    })
+}
+
+/// An error is a message and its spans.
+fn validate_plainly(module: &Module) -> Result<ModuleInfo, (String, Vec<Span>)> {
     let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
     Validator::new(flags, Capabilities::empty()).validate(module).map_err(|error| {
         // The spans and the causes both run from the whole function inwards.
-        let spans = error.spans().map(|&(span, _)| span).filter(|&span| text.is_own(span));
         let outermost: &(dyn Error + 'static) = error.as_inner();
         let causes = std::iter::successors(Some(outermost), |&cause| cause.source());
         let message = describe(causes.last().unwrap_or(outermost), module);
-        Fault::mistake(spans.last().unwrap_or_default(), tidy(&message)).quoting()
+        (tidy(&message), error.spans().map(|&(span, _)| span).collect())
     })
 }
 

@@ -8,6 +8,7 @@ mod checking;
 mod fault;
 mod folding;
 mod interface;
+mod locating;
 mod lower;
 mod outline;
 mod refusals;

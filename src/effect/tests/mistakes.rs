@@ -1,6 +1,6 @@
 //! What is refused, where the message points, and the limits.
 
-use super::running::{compile, effect, error, row, texels};
+use super::running::{SIDE, compile, effect, error, frame, row, texels};
 use crate::limits::{EFFECT_BYTES, EFFECT_TURNS};
 use crate::{ErrorKind, Rect};
 
@@ -45,6 +45,31 @@ fn a_mistake_has_its_place_and_its_name() {
     let windows = format!("\u{feff}{}", effect("return sorce(p);").replace('\n', "\r\n"));
     says(&windows, "3:8:", "`sorce`");
     says(&format!("{}\nconst a =\n\n", effect("return vec4();")), "5:10:", "ends");
+}
+
+#[test]
+fn a_mistake_that_naga_gives_no_place_is_found() {
+    for statement in [
+        "let a = p.x[0];",
+        "let a = p[5];",
+        "a[0] = 1.0;",
+        "if p.x[0] <= 1.0 {",
+        "var b: array<ptr<function, f32>, 2>;",
+    ] {
+        let rest = if statement.ends_with('{') { "}" } else { "" };
+        let statements = format!(
+            "var a = later(); if p.x <= a {{ for (;;) {{ }} }} else {{
+  {statement} {rest} a = 2.0;
+            }} return vec4(a);"
+        );
+        let wgsl = effect(&statements) + "\nfn later() -> f32 { return 1.0; }";
+        says(&wgsl, "4:3:", &format!("in `{statement}"));
+    }
+    says(
+        &format!("{}\nalias A = array<array<f32>, 2>;", effect("return vec4();")),
+        "5:1:",
+        "alias",
+    );
 }
 
 #[test]
@@ -107,9 +132,35 @@ fn a_texel_whose_loops_take_too_long_is_magenta() {
     assert_eq!(texels(&effect("loop {}"), pair), [MAGENTA; 2]);
     let heavy = format!(
         "var x = p.x; for (var n = 0; n < 2000; n++) {{ {} }} return vec4(x);",
-        "x = pow(x, 0.9);".repeat(8)
+        "x = pow(x, 0.9);".repeat(32)
     );
     assert_eq!(texels(&effect(&heavy), Rect::new(0, 0, 1, 1)), [MAGENTA]);
+}
+
+#[test]
+fn a_bubble_sort_of_25_colours_is_within_the_budget() {
+    let words = frame(0);
+    let median = |shift: u32| {
+        let near =
+            Rect::new(2, 2, 5, 5).pixels().map(|at| words[(at.y * SIDE as i32 + at.x) as usize]);
+        let mut bytes = Vec::from_iter(near.map(|word| word >> shift & 0xff));
+        bytes.sort_unstable();
+        bytes[12] << shift
+    };
+    for end in ["24", "24 - i"] {
+        let statements = format!(
+            "var a: array<vec4f, 25>;
+            for (var n = 0; n < 25; n++) {{ a[n] = source(p + vec2f(vec2(n % 5, n / 5) - 2)); }}
+            for (var i = 0; i < 24; i++) {{ for (var j = 0; j < {end}; j++) {{
+                let low = min(a[j], a[j + 1]);
+                a[j + 1] = max(a[j], a[j + 1]);
+                a[j] = low;
+            }} }}
+            return vec4(a[12].rgb, 1.0);"
+        );
+        let want = median(0) | median(8) | median(16) | 0xff << 24;
+        assert_eq!(texels(&effect(&statements), Rect::new(4, 4, 1, 1)), [want]);
+    }
 }
 
 /// Declarations that each name the one before. `#` is a number, and `@` is the one before it.

@@ -157,5 +157,5 @@ fn alpha_time_and_cost_are_known() {
     assert!(!still.reads_time && still.cost < 5);
     let moving =
         compile(&effect("var x = p.x; while x < texel.time { x *= 2.0; } return vec4(x);"));
-    assert!(moving.reads_time && moving.cost > 100_000);
+    assert!(moving.reads_time && (100_000..200_000).contains(&moving.cost));
 }

@@ -26,8 +26,6 @@ const SMALL_LOOP: usize = 128;
 const UNROLLED_EXITS: usize = 8;
 /// Loops within loops, counting through calls. Shader compilers bound their nesting.
 const NESTING: usize = 12;
-/// The least work that a turn counts for, so that one count keeps to both limits.
-const LEAST_WORK: u32 = EFFECT_WORK / EFFECT_TURNS;
 
 #[derive(Clone, Copy)]
 pub(super) struct Loop<'a> {
@@ -190,10 +188,10 @@ impl<'a> Lowering<'a> {
 
         // A loop's first turn is paid for by whatever it lies in.
         let size = Size::of(self.builder.borrow().innermost());
-        let work = size.cost.max(LEAST_WORK * (size.loops + 1));
         let within = self.worst.saturating_mul(rounds + 1);
-        self.worst = earlier.saturating_add(within).saturating_add(rounds.saturating_mul(work));
-        self.work = self.work.plus(goes_round & work);
+        let own = rounds.saturating_mul(size.turn_steps());
+        self.worst = earlier.saturating_add(within).saturating_add(own);
+        self.work = self.work.plus(goes_round & size.turn_charge());
         let again = goes_round & self.may_go_on();
         self.set(carried.work, self.work);
         self.set(carried.running, again);
