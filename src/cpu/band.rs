@@ -169,6 +169,20 @@ fn draw_batch<S: Simd>(
         band.follow(&mut held, met);
         *pose = held.source.pose_of_item(held.setting, met.item);
     }
+    let has_made = !band.page.pass.made.is_empty();
+    if has_made {
+        // Likewise for effects' results, since each sprite may have an entry and a block of its own.
+        let mut any = 0;
+        for (met, pose) in items.iter().zip(&*poses) {
+            band.follow(&mut held, met);
+            let Some(entry) = pose.map(|it| held.source.tables.details_of(&it).entry) else {
+                continue;
+            };
+            let block = entry.texels.as_ref().map_or(0, |it| it.depth | u32::from(it.is_filled()));
+            any |= entry.frame.size | entry.reach | block;
+        }
+        black_box(any);
+    }
     for ((met, pose), sprite) in items.iter().zip(&*poses).zip(&mut *sprites) {
         band.follow(&mut held, met);
         let only_blends = |it: &Pose| it.flags & (ADD | MULTIPLY | MODAL) != 0 || it.tint < ALPHA;
@@ -184,7 +198,7 @@ fn draw_batch<S: Simd>(
             None => None,
         };
     }
-    if !band.page.pass.made.is_empty() {
+    if has_made {
         let mut blocks = [None; BATCH];
         for ((met, sprite), block) in items.iter().zip(&*sprites).zip(&mut blocks) {
             band.follow(&mut held, met);

@@ -1,6 +1,7 @@
 //! Shares runs of effects among threads: small ones in series, and large ones in bands.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use super::threads;
 use crate::Rect;
 use crate::draw::block::{Block, PADDING};
 use crate::draw::making::EffectRun;
-use crate::effect::rows::{Repeats, Scratch, Values};
+use crate::effect::rows::{LastTile, Repeats, Scratch, Values};
 
 /// Fewer steps than this are done sooner than another thread wakes.
 const LITTLE_WORK: u64 = 400_000;
@@ -22,6 +23,7 @@ const BAND: usize = 1 << 14;
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
+    static LAST_TILE: RefCell<LastTile> = RefCell::default();
 }
 
 /// Runs the effects of those blocks that have no texels yet. What they read must have its texels.
@@ -45,20 +47,39 @@ pub(super) fn fill_here<'a>(level: Level, blocks: impl Iterator<Item = &'a Block
     tasks(&unfilled(blocks)).for_each(|task| task.fill(level, false));
 }
 
+/// A block that has no texels yet.
+struct Unfilled<'a> {
+    block: &'a Block,
+    run: &'a EffectRun,
+    /// Sorts alike runs together. A band meets the latest block first, so that is the order.
+    key: ((u64, u64, u32), Reverse<u64>),
+}
+
 /// Each such block once, with alike runs together.
-fn unfilled<'a>(blocks: impl Iterator<Item = &'a Block>) -> Vec<(&'a Block, &'a EffectRun)> {
-    let mut runs = Vec::new();
+fn unfilled<'a>(blocks: impl Iterator<Item = &'a Block>) -> Vec<Unfilled<'a>> {
+    let (mut runs, most) = (Vec::new(), blocks.size_hint().1.unwrap_or(0));
     for block in blocks.filter(|block| !block.is_filled()) {
-        runs.extend(block.effect().map(|run| (block, run)));
+        let Some(run) = block.effect() else { continue };
+        let (source, address) = (run.frames[0].look().0, run.frames[0].frame.address);
+        runs.reserve(most.saturating_sub(runs.len()));
+        runs.push(Unfilled {
+            block,
+            run,
+            key: ((run.code.id, source, address), Reverse(block.stamp)),
+        });
     }
-    runs.sort_unstable_by_key(|(block, run)| (run.code.id, run.frames[0].look(), block.stamp));
-    runs.dedup_by_key(|(block, _)| block.stamp);
+    runs.sort_unstable_by_key(|it| it.key);
+    runs.dedup_by_key(|it| it.key);
     runs
 }
 
-fn tasks<'a>(runs: &'a [(&'a Block, &'a EffectRun)]) -> impl Iterator<Item = Task<'a>> {
-    let alike = runs.chunk_by(|a, b| a.1.is_like(b.1));
-    alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].0.len().max(1)))).map(Task::new)
+fn tasks<'a>(runs: &'a [Unfilled<'a>]) -> impl Iterator<Item = Task<'a>> {
+    let alike = runs.chunk_by(|a, b| a.run.is_like(b.run));
+    alike.flat_map(|it| it.chunks(BAND.div_ceil(it[0].block.len().max(1)))).map(Task::new)
+}
+
+fn values_of<'a>(Unfilled { run, .. }: &Unfilled<'a>) -> Values<'a> {
+    Values { parameters: &run.parameters, time: run.time }
 }
 
 /// Like [`fill_all`], for one block.
@@ -73,37 +94,38 @@ fn share(work: u64, fill: impl FnOnce(bool) + Send) {
 
 /// Some blocks whose runs are [alike](EffectRun::is_like).
 struct Task<'a> {
-    blocks: &'a [(&'a Block, &'a EffectRun)],
+    blocks: &'a [Unfilled<'a>],
     /// The work that the runs do not have in common, if that is little.
     repeats: Option<Repeats<'a>>,
 }
 
 impl<'a> Task<'a> {
-    fn new(blocks: &'a [(&'a Block, &'a EffectRun)]) -> Self {
-        let values =
-            blocks.iter().map(|(_, run)| Values { parameters: &run.parameters, time: run.time });
-        let series = blocks[0].1.code.rows.series.as_ref().filter(|_| blocks.len() > 1);
-        Self { blocks, repeats: series.and_then(|series| series.of(values.collect())) }
+    fn new(blocks: &'a [Unfilled<'a>]) -> Self {
+        let series = blocks[0].run.code.rows.series.as_ref().filter(|_| blocks.len() > 1);
+        Self { blocks, repeats: series.and_then(|series| series.of(blocks.iter().map(values_of))) }
     }
 
     /// The steps that this thread is spared if another takes the task.
     fn work_to_share(&self) -> u64 {
-        let run = self.blocks[0].1;
+        let run = self.blocks[0].run;
         let each = self.repeats.as_ref().map_or(run.work(), |it| run.area.area() * it.steps());
         each.saturating_sub(MOVING) * self.blocks.len() as u64
     }
 
     fn fill(&self, level: Level, shared: bool) {
         let Some(repeats) = &self.repeats else {
-            return self.blocks.iter().for_each(|(block, _)| fill_with(level, block, shared));
+            return self.blocks.iter().for_each(|it| fill_with(level, it.block, shared));
         };
-        let (len, first) = (self.blocks[0].0.len(), self.blocks[0].1);
-        let mut rooms: Vec<_> = self.blocks.iter().map(|(block, _)| block.room()).collect();
-        let mut outs: Vec<_> = rooms.iter_mut().map(|it| &mut it[PADDING..][..len]).collect();
+        let (len, first) = (self.blocks[0].block.len(), self.blocks[0].run);
+        let mut rooms: Vec<_> = self.blocks.iter().map(|it| it.block.room()).collect();
+        let outs = rooms.iter_mut().map(|it| &mut it[PADDING..][..len]);
+        let mut runs: Vec<_> = self.blocks.iter().map(values_of).zip(outs).collect();
         first.with_inputs(|inputs| {
-            SCRATCH.with_borrow_mut(|it| repeats.run(level, inputs, first.area, &mut outs, it));
+            LAST_TILE.with_borrow_mut(|last| {
+                repeats.run(level, (inputs, first.area), first.likeness(), &mut runs, last);
+            });
         });
-        self.blocks.iter().zip(rooms).for_each(|((block, _), words)| block.fill(words));
+        self.blocks.iter().zip(rooms).for_each(|(it, words)| it.block.fill(words));
     }
 }
 

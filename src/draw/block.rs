@@ -52,14 +52,17 @@ pub(crate) struct Family {
     pub texels: Charge,
 }
 
+/// The alignment leaves an `Arc`'s counts on a cache line of their own, so that the thread that
+/// records does not take it from those that draw. The first line has all that those write.
+#[repr(C, align(64))]
 pub(crate) struct Block {
-    pub family: Arc<Family>,
-    pub stamp: u64,
-    len: usize,
     /// With the padding. A made block has none until the CPU has run its maker.
     words: OnceLock<Vec<u32>>,
     /// Memory for those words, if it has had some before.
     room: Mutex<Option<Vec<u32>>>,
+    pub family: Arc<Family>,
+    pub stamp: u64,
+    len: usize,
     /// For a surface or an effect's result, what makes its texels.
     pub maker: Option<Maker>,
     /// The longest chain of made blocks that ends in it.
@@ -94,15 +97,36 @@ impl Block {
         Self { family, stamp, len, words, room, maker, depth, stretches, hints, bytes }
     }
 
+    /// Makes an effect's result stand for no run, and keeps its memory. It writes to every cache line
+    /// that [`renew`](Self::renew) is sure to.
+    #[inline]
+    pub fn retire(&mut self) {
+        self.stamp = 0;
+        if let Some(Maker::Effect(run)) = &mut self.maker {
+            run.parameters.fill(0);
+        }
+        self.take_room();
+    }
+
+    #[inline]
+    fn take_room(&mut self) {
+        if let Some(words) = self.words.take() {
+            self.room = Some(words).into();
+        }
+    }
+
     /// Makes an effect's result stand for another run of the same size, in the same memory here
     /// and on a GPU.
+    #[inline]
     pub fn renew(&mut self, change: impl FnOnce(&mut EffectRun)) {
+        let stamp = fresh_stamp();
         let Some(maker) = &mut self.maker else { return };
         if let Maker::Effect(run) = maker {
             change(run);
         }
-        (self.stamp, self.depth, self.hints) = (fresh_stamp(), maker.depth() + 1, OnceLock::new());
-        self.room = self.words.take().into();
+        (self.stamp, self.depth) = (stamp, maker.depth() + 1);
+        self.hints.take();
+        self.take_room();
     }
 
     /// Padded words to [`fill`](Self::fill) it with. Those between the padding may hold anything.

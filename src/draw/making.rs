@@ -57,6 +57,7 @@ impl Maker {
     }
 
     /// The longest chain of made blocks that it reads.
+    #[inline]
     pub fn depth(&self) -> u32 {
         match self {
             Self::Pass(pass) => pass.depth,
@@ -72,6 +73,7 @@ impl EffectRun {
     }
 
     /// The frame that it makes. That keeps the source's size and pivot, so a margin moves nothing.
+    #[inline]
     pub fn result(&self) -> FrameEntry {
         let is_sheer = self.code.compiled.alpha == Alpha::Any
             || self.frames.iter().any(|entry| entry.frame.flags & SHEER != 0);
@@ -85,6 +87,14 @@ impl EffectRun {
             == (other.code.id, other.area, other.enlargement)
             && self.frames.len() == other.frames.len()
             && self.frames.iter().zip(&other.frames).all(|(a, b)| a.look() == b.look())
+    }
+
+    /// Numbers that are the same only for runs that are [alike](Self::is_like).
+    pub fn likeness(&self) -> impl Iterator<Item = u64> + Clone {
+        let [min, max] = [self.area.min, self.area.max].map(|it| bytemuck::cast(it.to_array()));
+        let looks = self.frames.iter().map(Entry::look);
+        let looks = looks.flat_map(|(stamp, [a, b, c, d])| [stamp, a, b, c, d]);
+        [self.code.id, min, max, self.enlargement.into()].into_iter().chain(looks)
     }
 
     /// Gives `work` what the run reads. Its frames must have their texels.

@@ -26,7 +26,6 @@ pub(crate) mod wgsl;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use compiled::Compiled;
-use program::Op;
 use rows::Rows;
 
 /// One version of an effect, ready for any renderer.
@@ -66,6 +65,7 @@ pub(crate) fn probe() -> Result<&'static std::sync::Arc<Code>, &'static str> {
 }
 
 /// The bits of the nearest float that an effect may hold.
+#[inline]
 pub(crate) fn float_word(value: f64) -> u32 {
-    scalar::apply(Op::Tame, [(value as f32).to_bits(); 3])
+    arithmetic::tame((value as f32).to_bits())
 }

@@ -15,7 +15,7 @@ use crate::math::fixed::{QUARTER_TURN, SCALE_ONE, direction};
 use crate::{Effect, Part, Pick, Rect, Result, Scene, Sprite};
 
 /// Of a frame with more texels than this, only the part that can be seen is made.
-const LARGE: u64 = 256 * 256;
+pub(super) const LARGE: u64 = 256 * 256;
 /// That part's edges are multiples of this, so that a slow camera seldom changes it.
 const GRID: i32 = 32;
 
@@ -36,6 +36,9 @@ impl Scene {
     /// The effect runs only if the sprite can be seen, once for equal draws, and not again while
     /// its parameters, its frames and any time that it reads stay the same.
     pub fn draw_with(&mut self, effect: &Effect, sprite: Sprite) -> Result {
+        if self.draw_known_with(effect, &sprite) {
+            return Ok(());
+        }
         if self.effect.is_some() || sprite.casts {
             return self.with_effect(effect, |scene| scene.draw(sprite));
         }
@@ -86,6 +89,9 @@ impl Scene {
             let Some(appearance) = scene.gallery.lower(frame, sprite, parts, false)? else {
                 return Ok(());
             };
+            if scene.known.index_of(sprite.frame.0).is_none() {
+                scene.learn_frame(sprite.frame, frame);
+            }
             let (angle, tint) = (spot.angle, sprite.tint.word());
             let pose = Pose { position, angle, flags: 0, index: 0, tint, growth: UNGROWN };
             let (sort_key, name) = (spot.sort_key, sprite.id.map(Pick::Sprite));

@@ -1,10 +1,12 @@
 //! The short way for a sprite whose frame, palette and layer have been drawn before.
 //!
-//! It decides nothing that `lower` would not, and hands over whatever it is unsure of. It makes no
-//! call and has no error of its own, so that the sprite never has to leave the registers.
+//! It decides nothing that `lower` would not, and hands over whatever it is unsure of. It has no error
+//! of its own, and without an effect it makes no call, so that the sprite never leaves the registers.
 
 use glam::{DVec2, IVec2};
 
+use super::CurrentLayer;
+use super::effects::LARGE;
 use super::lower::{needs, pixels_covered, reaches};
 use super::recording::{Depth, sort_key};
 use super::sprite::Appearance;
@@ -13,7 +15,7 @@ use crate::draw::records::*;
 use crate::draw::tables::Entry;
 use crate::math::fixed::{ANGLE_MASK, SCALE_ONE};
 use crate::math::quantize::{STEPS_PER_RADIAN, half_up, nearest, scale_in_range};
-use crate::{Palette, Scene, Sprite, limits};
+use crate::{Effect, Palette, Scene, Sprite, limits};
 
 /// What the short way needs of a frame or a palette.
 #[derive(Clone, Copy, Default)]
@@ -68,11 +70,42 @@ impl Scene {
     /// Says whether it dealt with the sprite.
     #[inline(always)]
     pub(super) fn draw_known(&mut self, sprite: &Sprite) -> bool {
-        let (Some(known), Some(layer)) =
-            (self.known.0.get(sprite.frame.0.slot as usize), &self.current)
-        else {
+        let Some((known, layer)) = self.usual(sprite) else { return false };
+        let Some((appearance, reach)) = self.known_appearance(sprite, known) else { return false };
+        if reaches(position_in(layer, sprite), reach, layer.area) {
+            self.push_known(sprite, &appearance, (known.flags & !CLEAN, known.texels), *layer);
+        }
+        true
+    }
+
+    /// Likewise for a small sprite that stands in view, through one effect with no extra frames.
+    #[inline(always)]
+    pub(super) fn draw_known_with(&mut self, effect: &Effect, sprite: &Sprite) -> bool {
+        let (Some((known, &layer)), [stage]) = (self.usual(sprite), effect.stages()) else {
             return false;
         };
+        let grown = Known { extent: known.extent + 2 * stage.margin, ..*known };
+        let suits = u64::from(grown.extent).pow(2) <= LARGE
+            && stage.extras.is_empty()
+            && sprite.palette.is_none()
+            && sprite.flags & CLEAN == 0
+            && reaches(position_in(&layer, sprite), 1, layer.area);
+        let Some((appearance, _)) = self.known_appearance(sprite, &grown).filter(|_| suits) else {
+            return false;
+        };
+        let Ok(made) = self.gallery.apply_stage(grown.index, stage) else { return false };
+        self.gallery.show(made);
+        let FrameEntry { flags, size, .. } = self.gallery.entry(made).frame;
+        let texels = unpair(size).element_product();
+        self.push_known(sprite, &appearance.of_plain_frame(made), (flags, texels), layer);
+        true
+    }
+
+    /// The sprite's frame and layer, if both are known and it asks for nothing rare.
+    #[inline(always)]
+    fn usual(&self, sprite: &Sprite) -> Option<(&Known, &CurrentLayer)> {
+        let (known, layer) =
+            (self.known.0.get(sprite.frame.0.slot as usize)?, self.current.as_ref()?);
         let in_world =
             |point: DVec2| (point.x.abs() <= limits::WORLD) & (point.y.abs() <= limits::WORLD);
         let instances = &self.recording.sprites.instances;
@@ -91,30 +124,31 @@ impl Scene {
             && self.effect.is_none()
             && instances.len() < instances.capacity()
             && instances.len() < limits::SPRITES;
-        if !usual {
-            return false;
-        }
+        usual.then_some((known, layer))
+    }
 
-        let Some((appearance, reach)) = self.known_appearance(sprite, known) else { return false };
-
-        let pixel = |point: DVec2| IVec2::new(half_up(point.x), half_up(point.y));
-        let at = pixel(sprite.at);
-        let position = at - layer.camera + pixel(sprite.offset);
-        if reaches(position, reach, layer.area) {
-            let (flags, tint) = (appearance.flags, sprite.tint.word());
-            let angle = nearest(sprite.angle * STEPS_PER_RADIAN) as u32 & ANGLE_MASK;
-            let key = if layer.y_sort { sort_key(at.y, sprite.sort_offset) } else { 0 };
-            let recording = &mut self.recording;
-            recording.totals.needs |= needs(&appearance, known.flags & !CLEAN, tint);
-            recording.totals.touched += u64::from(match flags & SHAPED {
-                0 => known.texels,
-                _ => pixels_covered(known.texels, &appearance.shape),
-            });
-            let index = appearance.write(&mut recording.sprites.details);
-            let pose = Pose { position, angle, flags, index, tint, growth: UNGROWN };
-            recording.push(pose, Depth::new(layer.number, key), layer.setting);
-        }
-        true
+    /// Records a sprite whose frame has these flags and this many texels.
+    #[inline(always)]
+    fn push_known(
+        &mut self,
+        sprite: &Sprite,
+        appearance: &Appearance,
+        (frame_flags, texels): (u32, u32),
+        layer: CurrentLayer,
+    ) {
+        let (position, flags, tint) =
+            (position_in(&layer, sprite), appearance.flags, sprite.tint.word());
+        let angle = nearest(sprite.angle * STEPS_PER_RADIAN) as u32 & ANGLE_MASK;
+        let key = if layer.y_sort { sort_key(half_up(sprite.at.y), sprite.sort_offset) } else { 0 };
+        let recording = &mut self.recording;
+        recording.totals.needs |= needs(appearance, frame_flags, tint);
+        recording.totals.touched += u64::from(match flags & SHAPED {
+            0 => texels,
+            _ => pixels_covered(texels, &appearance.shape),
+        });
+        let index = appearance.write(&mut recording.sprites.details);
+        let pose = Pose { position, angle, flags, index, tint, growth: UNGROWN };
+        recording.push(pose, Depth::new(layer.number, key), layer.setting);
     }
 
     /// The sprite's appearance, and the pixels from its position beyond which it draws nothing.
@@ -151,4 +185,11 @@ impl Scene {
         }
         Some((sprite.appearance_with(scale, pivot, known.index, palette), scaled(reach) as u32 + 3))
     }
+}
+
+/// The sprite's position from the layer's camera.
+#[inline(always)]
+fn position_in(layer: &CurrentLayer, sprite: &Sprite) -> IVec2 {
+    let pixel = |point: DVec2| IVec2::new(half_up(point.x), half_up(point.y));
+    pixel(sprite.at) - layer.camera + pixel(sprite.offset)
 }

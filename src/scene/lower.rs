@@ -9,7 +9,7 @@ use crate::draw::modes::{ERASE, SCREEN};
 use crate::draw::pass::needs_of;
 use crate::draw::records::*;
 use crate::math::fixed::SCALE_ONE;
-use crate::{Part, Pick, Rect, Result, Scene, Sprite};
+use crate::{Frame, Part, Pick, Rect, Result, Scene, Sprite};
 
 impl Scene {
     /// Draws a sprite. One that lies off the canvas is checked and dropped.
@@ -100,11 +100,8 @@ impl Scene {
             None => {}
         }
         // A clean sprite may have given its frame hints since that was learnt.
-        if (known.is_none() || sprite.flags & CLEAN != 0)
-            && self.gallery.is_settled(frame)
-            && !self.gallery.is_costly(frame)
-        {
-            self.known.learn(sprite.frame.0, frame, self.gallery.entry(frame));
+        if known.is_none() || sprite.flags & CLEAN != 0 {
+            self.learn_frame(sprite.frame, frame);
         }
         if let Some((palette, appearance)) = sprite.palette.zip(appearance)
             && let Some(index) = appearance.style.palette.checked_sub(1)
@@ -112,6 +109,14 @@ impl Scene {
             self.known.learn(palette.key, index, self.gallery.entry(index));
         }
         Ok(())
+    }
+
+    /// Lets later draws of a frame take the short way, if they may. `index` is its entry.
+    #[inline(always)]
+    pub(super) fn learn_frame(&mut self, frame: Frame, index: u32) {
+        if self.gallery.is_settled(index) && !self.gallery.is_costly(index) {
+            self.known.learn(frame.0, index, self.gallery.entry(index));
+        }
     }
 
     /// Whether any of it may lie in `area`.

@@ -398,6 +398,7 @@ impl Appearance {
     pub const MOST_ROWS: usize = 2;
 
     /// The same, but of another entry, to which any palette has been applied already.
+    #[inline(always)]
     pub fn of_plain_frame(&self, frame: u32) -> Self {
         let shape = Shape { frame: frame | self.shape.mode() << SHAPE_MODE_SHIFT, ..self.shape };
         let style = Style { palette: 0, frame, ..self.style };

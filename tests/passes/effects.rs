@@ -189,6 +189,7 @@ fn a_file_reloads_and_a_mistake_keeps_the_old_effect() -> Result {
     assert!(mistake.contains("my wind.wgsl:3") && mistake.contains("sorce"), "{mistake}");
     assert!(save(INVERT, 23.0).contains("by: vec2"));
     assert_eq!(save(&SHIFT.replace("{ by", "{ more: f32, by").replace(" - ", " + "), 17.0), "");
+    assert_eq!(effect.parameters().collect::<Vec<_>>(), ["more", "by"]);
     Ok(())
 }
 
@@ -276,6 +277,41 @@ fn a_changing_crowd_equals_one_recorded_afresh() -> Result {
         }
     }
     held.iter().for_each(|(scene, want)| assert_same(&render(scene), want, "a held scene"));
+    Ok(())
+}
+
+/// `draw_with` has a short way that `with_effect` lacks, and bands carry registers from run to run.
+#[test]
+fn a_crowd_is_the_same_by_either_call() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(10));
+    let sprites = [[16, 16], [9, 12]].map(|size| add(&atlas, noise(&mut rng, size, true)));
+    let [mut short, mut long] = [Scene::new(&atlas, SIZE)?, Scene::new(&atlas, SIZE)?];
+    let mut effects = [Shelf::Dissolve.effect()?, shift([2, -1]).margin(2)?];
+    for frame in 0..12 {
+        for scene in [&mut short, &mut long] {
+            scene.clear();
+            scene.set_layer(0, if frame % 2 == 0 { Layer::Y_SORTED } else { Layer::default() })?;
+        }
+        for index in 0..200 {
+            if index % 16 == 0 {
+                effects[0].set("edge", Color::hex(rng.u32(..1 << 24)))?;
+            }
+            effects[0].set("amount", rng.f64() * 0.4 + 0.55)?;
+            let at = IVec2::new(rng.i32(-9..105), rng.i32(-9..73));
+            let sprite = sprites[usize::from(frame > 5 && rng.bool())].at(at);
+            let sprite = match rng.u8(..16) {
+                0 => sprite.angle(rng.f64()).scale([-1.5, 0.7]),
+                1 => sprite.pivot([0.0, 3.5]).outline(Color::WHITE),
+                2 => sprite.blend(Blend::Screen).tint(Color::hex(0x80ff40)),
+                3 => sprite.scale([0.0, 1.0]),
+                _ => sprite,
+            };
+            let effect = &effects[usize::from(rng.u8(..40) == 0)];
+            short.draw_with(effect, sprite)?;
+            long.with_effect(effect, |scene| scene.draw(sprite))?;
+        }
+        assert_same(&render(&short), &Renderer::new(Mode::Reference)?.render(&long)?, frame);
+    }
     Ok(())
 }
 

@@ -146,15 +146,18 @@ impl Effect {
             }
         }
         if !found {
-            let error = Error::unknown_name("parameter", name, self.parameters());
+            let known: Vec<_> = self.parameters().collect();
+            let error = Error::unknown_name("parameter", name, known.iter().map(String::as_str));
             return Err(error.within(&self.last().version.code.name));
         }
         for Stage { version, words, .. } in &mut self.stages {
             if let Some((index, parameter)) = version.parameter(name) {
                 version.note_set(index);
                 let words = &mut words[parameter.offset as usize..][..parameter.words.len()];
-                words.fill(0);
-                values::write(parameter, &value, |place, word| words[place] = word)?;
+                let given = values::write(parameter, &value, |place, word| words[place] = word)?;
+                if given < words.len() {
+                    words[given..].fill(0);
+                }
             }
         }
         Ok(())
@@ -165,10 +168,12 @@ impl Effect {
         self.set(name, value).map(|()| self)
     }
 
-    /// The names of the members of `Params`.
-    pub fn parameters(&self) -> impl Iterator<Item = &str> {
-        let all = self.stages.iter().flat_map(|stage| &stage.version.code.compiled.parameters);
-        all.map(|parameter| parameter.name.as_str())
+    /// The names of the members of `Params`, in the latest code.
+    pub fn parameters(&self) -> impl Iterator<Item = String> {
+        self.stages.iter().flat_map(|stage| {
+            let latest = stage.slot.version();
+            Vec::from_iter(latest.code.compiled.parameters.iter().map(|it| it.name.clone()))
+        })
     }
 
     /// Lets it draw this many texels outside the frame, on every side. That moves nothing.
@@ -232,13 +237,12 @@ fn check_count(what: &str, count: usize, most: usize) -> Result {
 
 impl Stage {
     /// Gives `work` the latest code, and the parameters as that lays them out.
-    #[inline]
+    #[inline(always)]
     pub fn with_latest<T>(&self, work: impl FnOnce(&Arc<Code>, &[u32]) -> T) -> T {
-        if self.slot.holds(&self.version) {
-            return work(&self.version.code, &self.words);
-        }
-        let latest = self.slot.version();
-        work(&latest.code, &latest.words_from(&self.version, &self.words))
+        let newer = (!self.slot.holds(&self.version)).then(|| self.caught_up());
+        let (words, version) =
+            newer.as_ref().map_or((&self.words, &self.version), |it| (&it.0, &it.1));
+        work(&version.code, words)
     }
 
     /// Whether its texels may change with the atlas's clock.
@@ -246,11 +250,18 @@ impl Stage {
         self.time.is_none() && self.with_latest(|code, _| code.compiled.reads_time)
     }
 
+    #[inline]
     fn catch_up(&mut self) {
         if !self.slot.holds(&self.version) {
-            let latest = self.slot.version();
-            (self.words, self.version) = (latest.words_from(&self.version, &self.words), latest);
+            (self.words, self.version) = self.caught_up();
         }
+    }
+
+    /// Its words as the latest version lays them out, and that version.
+    #[cold]
+    fn caught_up(&self) -> (Vec<u32>, Arc<Version>) {
+        let latest = self.slot.version();
+        (latest.words_from(&self.version, &self.words), latest)
     }
 }
 

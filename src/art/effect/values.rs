@@ -85,12 +85,13 @@ macro_rules! tuples {
 tuples!((A 0, B 1)(A 0, B 1, C 2)(A 0, B 1, C 2, D 3));
 
 /// Checks a value against a parameter, and gives `put` each of its words with its place.
+/// It gives their number.
 #[inline]
 pub(super) fn write(
     parameter: &Parameter,
     value: &impl EffectValue,
     mut put: impl FnMut(usize, u32),
-) -> Result {
+) -> Result<usize> {
     let Parameter { name, type_name, words, element, .. } = parameter;
     let (element, mut count, mut misfit) = (*element as usize, 0, None);
     value.each_number(&mut |number| {
@@ -111,7 +112,7 @@ pub(super) fn write(
             "the parameter `{name}: {type_name}` has {needed} numbers, and was given {count}"
         )));
     }
-    misfit.map_or(Ok(()), |(scalar, number)| {
+    misfit.map_or(Ok(count), |(scalar, number)| {
         let allowed = match scalar {
             Scalar::Float => "a finite number that an f32 can hold",
             Scalar::Signed => "a whole number that an i32 can hold",

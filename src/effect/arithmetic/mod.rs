@@ -37,6 +37,12 @@ impl<W> Runner<W> for [W; 3] {
     }
 }
 
+/// [`Op::Tame`] for one word, with no choosing among operations.
+#[inline]
+pub(crate) fn tame(bits: u32) -> u32 {
+    Float(bits).tame().0
+}
+
 /// Hands the definition of `op` to `runner`.
 #[inline]
 pub(crate) fn define<W: Word, R: Runner<W>>(op: Op, runner: R) -> R::Output {

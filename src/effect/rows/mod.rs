@@ -22,7 +22,7 @@ use instruction::{Action, Instruction, SIDE, Work};
 use plan::Plan;
 use registers::Register;
 use series::Series;
-pub(crate) use series::{Repeats, Values};
+pub(crate) use series::{LastTile, Repeats, Values};
 
 /// A program, laid out for the CPU.
 pub(crate) struct Rows {
@@ -31,7 +31,7 @@ pub(crate) struct Rows {
     pub series: Option<Series>,
 }
 
-/// Room for any program's registers. Nothing in it is carried from one run to the next.
+/// Room for any program's registers.
 #[derive(Default)]
 pub(crate) struct Scratch {
     registers: Vec<Register>,

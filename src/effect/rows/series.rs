@@ -1,7 +1,8 @@
 //! Runs one effect many times on one small frame, as a crowd of dissolving sprites does.
 //!
 //! Every word keeps a register of its own. So after the first run of a tile, only the instructions
-//! that depend on a parameter that differs, or on the time, need run again.
+//! that depend on a parameter that differs, or on the time, need run again. The registers are
+//! kept, so the next call may go on where one left off.
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec2;
@@ -68,39 +69,66 @@ impl Series {
     }
 
     /// The work for runs with these values, unless they share too little of it.
-    pub fn of<'a>(&'a self, values: Vec<Values<'a>>) -> Option<Repeats<'a>> {
-        let differing = values.windows(2).fold(0, |all, two| all | differences(two[0], two[1]));
-        let differs = |it: &Instruction| self.sources[it.out.register as usize] & differing != 0;
-        let repeated: Vec<_> = self.instructions.iter().copied().filter(differs).collect();
-        let pays = repeated.len() * 2 <= self.instructions.len();
-        pays.then_some(Repeats { series: self, values, repeated })
+    pub fn of<'a>(&self, mut values: impl Iterator<Item = Values<'a>>) -> Option<Repeats<'_>> {
+        let first = values.next()?;
+        let differing = values.fold(0, |all, other| all | differences(first, other));
+        let steps = self.sources.iter().filter(|&&sources| sources & differing != 0).count();
+        (steps * 2 <= self.instructions.len()).then_some(Repeats { series: self, differing, steps })
     }
 }
 
 pub(crate) struct Repeats<'a> {
     series: &'a Series,
-    values: Vec<Values<'a>>,
-    /// What runs for each but the first.
+    /// The set of inputs in which the runs differ, and the instructions that depend on those.
+    differing: u64,
+    steps: usize,
+}
+
+/// Registers, and what the last tile that was made in them read.
+#[derive(Default)]
+pub(crate) struct LastTile {
+    scratch: Scratch,
+    likeness: Vec<u64>,
+    /// It is `None` if the registers hold another likeness's words.
+    corner: Option<IVec2>,
+    parameters: Vec<u32>,
+    time: u32,
+    /// The instructions that depend on the inputs in `differing`.
     repeated: Vec<Instruction>,
+    differing: u64,
 }
 
 impl Repeats<'_> {
     /// For each texel of each run but the first.
     pub fn steps(&self) -> u64 {
-        self.repeated.len() as u64
+        self.steps as u64
     }
 
-    /// Does as [`Rows::run`](super::Rows::run) for each of `outs`, with its own values in `inputs`.
+    /// Does as [`Rows::run`](super::Rows::run) for each of `runs`, with its own values in `inputs`.
+    /// `likeness` must differ between calls whose program, area or other inputs do.
     pub fn run(
         &self,
         level: Level,
-        inputs: &Inputs<'_>,
-        area: Rect,
-        outs: &mut [&mut [u32]],
-        scratch: &mut Scratch,
+        (inputs, area): (&Inputs<'_>, Rect),
+        likeness: impl Iterator<Item = u64> + Clone,
+        runs: &mut [(Values<'_>, &mut [u32])],
+        last: &mut LastTile,
     ) {
-        scratch.make_room(self.series.sources.len());
-        dispatch!(level, simd => self.cover(simd, inputs, area, outs, scratch));
+        let Series { instructions, sources, .. } = self.series;
+        if !likeness.clone().eq(last.likeness.iter().copied()) {
+            last.likeness.clear();
+            last.likeness.extend(likeness);
+            last.corner = None;
+        }
+        if last.corner.is_none() || last.differing != self.differing {
+            let differs =
+                |it: &&Instruction| sources[it.out.register as usize] & self.differing != 0;
+            last.repeated.clear();
+            last.repeated.extend(instructions.iter().filter(differs));
+            last.differing = self.differing;
+        }
+        last.scratch.make_room(sources.len());
+        dispatch!(level, simd => self.cover(simd, inputs, area, runs, last));
     }
 
     fn cover<S: Simd>(
@@ -108,22 +136,30 @@ impl Repeats<'_> {
         simd: S,
         inputs: &Inputs<'_>,
         area: Rect,
-        outs: &mut [&mut [u32]],
-        scratch: &mut Scratch,
+        runs: &mut [(Values<'_>, &mut [u32])],
+        last: &mut LastTile,
     ) {
         let Series { instructions: all, result, table, .. } = self.series;
         let (width, height) = (area.size().x as usize, area.size().y as usize);
+        // The runs agree in all that is not repeated, and the registers end with the last one's words.
+        let Some(&(latest, _)) = runs.last() else { return };
+        let earlier = Values { parameters: &last.parameters, time: last.time };
+        last.corner.take_if(|_| differences(earlier, latest) & !self.differing != 0);
+        latest.parameters.clone_into(&mut last.parameters);
+        last.time = latest.time;
+
+        let LastTile { scratch, repeated, corner: held, .. } = last;
         for top in (0..height).step_by(SIDE) {
             for left in (0..width).step_by(SIDE) {
                 let corner = area.min.wrapping_add(IVec2::new(left as i32, top as i32));
-                let (rows, mut instructions) = ((height - top).min(SIDE), all);
-                for (&Values { parameters, time }, out) in self.values.iter().zip(&mut *outs) {
-                    let inputs = &Inputs { parameters, time, ..*inputs };
-                    let mut tile = Tile { inputs, table, scratch, corner, rows };
-                    tile.run(simd, instructions);
+                let rows = (height - top).min(SIDE);
+                for (Values { parameters, time }, out) in &mut *runs {
+                    let inputs = &Inputs { parameters, time: *time, ..*inputs };
+                    let instructions =
+                        if held.replace(corner) == Some(corner) { &*repeated } else { all };
+                    Tile { inputs, table, scratch, corner, rows }.run(simd, instructions);
                     let result = result.source(&scratch.registers);
                     kernels::write_out(simd, result, rows, &mut out[top * width..], left, width);
-                    instructions = &self.repeated;
                 }
             }
         }

@@ -1,8 +1,6 @@
 //! Entries whose texels an effect makes.
 
-use std::borrow::Cow;
-
-use super::runs::Request;
+use super::runs::{Request, Runs};
 use super::{Gallery, Origin};
 use crate::art::effect::{Stage, reloads};
 use crate::art::packing::check_frame_size;
@@ -74,7 +72,6 @@ impl Following {
 impl Gallery {
     /// Adds what `effect` makes of an entry of `art`, or of its own, after a palette. Of its last
     /// effect's texels, only those in `wanted` are made. The entry follows nothing.
-    #[inline]
     pub fn apply(
         &mut self,
         source: Source<'_>,
@@ -85,7 +82,22 @@ impl Gallery {
         let entry = self.see_extras(effect, &mut extras);
         let entry = entry.and_then(|()| self.run_stages(source, effect, &extras, wanted));
         self.extras = extras;
-        let (entry, last) = (entry?, self.table.entries.len().saturating_sub(1));
+        self.push_made(entry?)
+    }
+
+    /// [`apply`](Self::apply) for one stage with no extra frames, on one of its own frames.
+    /// After an error it has added nothing.
+    pub fn apply_stage(&mut self, source: u32, stage: &Stage) -> Result<u32> {
+        let Self { atlas, table, runs, .. } = self;
+        let source = &table.entries[source as usize];
+        let area = area_of(&source.frame, stage.margin);
+        let entry = run_stage(stage, (source, [].iter()), area, (runs, atlas))?;
+        self.push_made(entry)
+    }
+
+    #[inline(always)]
+    fn push_made(&mut self, entry: Entry) -> Result<u32> {
+        let last = self.table.entries.len().saturating_sub(1);
         // Equal draws mostly come together, as the trees of a wood do.
         match self.table.entries.get(last) {
             Some(known) if known.look() == entry.look() && known.shares_maps_with(&entry) => {
@@ -140,7 +152,6 @@ impl Gallery {
         Ok(())
     }
 
-    #[inline(always)]
     fn run_stages(
         &mut self,
         (art, index, palette): Source<'_>,
@@ -148,11 +159,11 @@ impl Gallery {
         mut extras: &[u32],
         wanted: Option<Rect>,
     ) -> Result<Entry> {
-        let flattened = self.flattened(art, index, palette)?;
+        let mut made = self.flattened(art, index, palette)?;
         let Self { atlas, table, runs, .. } = self;
-        let own = Cow::Borrowed(&art.unwrap_or(table).entries[index as usize]);
-        let mut source = flattened.map_or(own, Cow::Owned);
+        let first = &art.unwrap_or(table).entries[index as usize];
         for (index, stage) in effect.stages().iter().enumerate() {
+            let source = made.as_ref().unwrap_or(first);
             let mut area = area_of(&source.frame, stage.margin);
             // A later effect may read any texel of an earlier one.
             if let Some(wanted) = wanted.filter(|_| index + 1 == effect.stages().len()) {
@@ -161,19 +172,27 @@ impl Gallery {
             let own;
             (own, extras) = extras.split_at(stage.extras.len());
             let own = own.iter().map(|&extra| &table.entries[extra as usize]);
-            if area.is_empty() {
-                source = Cow::Owned(Entry::new(source.frame.with_visible(Rect::default()), None));
-                continue;
-            }
-            let block = stage.with_latest(|code, parameters| {
-                let (frames, time) =
-                    ([&*source].into_iter().chain(own), time_of(stage, code, atlas));
-                runs.block(&Request { code, area, frames, parameters, time }, atlas)
-            })?;
-            let frame = block.effect().map(EffectRun::result).unwrap_or_default();
-            source =
-                Cow::Owned(Entry { maps: source.maps.clone(), ..Entry::new(frame, Some(block)) });
+            made = Some(run_stage(stage, (source, own), area, (runs, atlas))?);
         }
-        Ok(source.into_owned())
+        Ok(made.unwrap_or_else(|| first.clone()))
     }
+}
+
+/// What one stage makes of `area`.
+#[inline(always)]
+fn run_stage<'a>(
+    stage: &Stage,
+    (source, extras): (&'a Entry, impl Iterator<Item = &'a Entry> + Clone),
+    area: Rect,
+    (runs, atlas): (&mut Runs, &Atlas),
+) -> Result<Entry> {
+    if area.is_empty() {
+        return Ok(Entry::new(source.frame.with_visible(Rect::default()), None));
+    }
+    let block = stage.with_latest(|code, parameters| {
+        let (frames, time) = (std::iter::once(source).chain(extras), time_of(stage, code, atlas));
+        runs.block(&Request { code, area, frames, parameters, time }, atlas)
+    })?;
+    let frame = block.effect().map(EffectRun::result).unwrap_or_default();
+    Ok(Entry { maps: source.maps.clone(), ..Entry::new(frame, Some(block)) })
 }

@@ -224,10 +224,15 @@ impl Gallery {
 
     /// Copies the table, without the blocks of costly entries that nothing shows.
     pub fn copy_shown(&self, table: &mut ArtTable) {
-        table.entries.extend((0..).zip(&self.table.entries).map(|(index, entry)| {
-            let is_wanted = self.shown[index as usize] || !self.is_costly(index);
-            if is_wanted { entry.clone() } else { Entry::default() }
-        }));
+        // Other cores have read this memory. Taking it all back at once lets the cache misses overlap,
+        // which the atomic step in each clone would prevent.
+        let start = table.entries.len();
+        table.entries.resize_with(start + self.table.entries.len(), Entry::default);
+        for (index, copy) in (0..).zip(&mut table.entries[start..]) {
+            if self.shown[index as usize] || !self.is_costly(index) {
+                *copy = self.entry(index).clone();
+            }
+        }
         table.parts.extend_from_slice(&self.table.parts);
     }
 
@@ -258,7 +263,7 @@ impl Gallery {
         self.push(entry.clone(), Origin::Adopted)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, entry: Entry, origin: Origin) -> Result<u32> {
         if self.origins.len().max(self.table.parts.len()) >= limits::DETAILS {
             let (what, most) = ("the number of frames, figures and parts in use", limits::DETAILS);

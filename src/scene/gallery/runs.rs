@@ -29,10 +29,12 @@ pub(super) struct Request<'a, Frames> {
 }
 
 impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
+    #[inline(always)]
     fn digest(&self) -> u64 {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        (self.code.id, self.area, self.time, self.parameters).hash(&mut hasher);
+        (self.code.id, self.area, self.time).hash(&mut hasher);
         // Whole words hash sooner than a slice of them.
+        self.parameters.iter().for_each(|&word| hasher.write_u32(word));
         for (stamp, frame) in self.frames.clone().map(Entry::look) {
             hasher.write_u64(stamp);
             frame.into_iter().for_each(|word| hasher.write_u64(word));
@@ -46,6 +48,7 @@ impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
             && self.has_frames_of(run)
     }
 
+    #[inline(always)]
     fn has_frames_of(&self, run: &EffectRun) -> bool {
         let mut held = run.frames.iter();
         let is_next = |entry: &Entry| held.next().is_some_and(|it| it.look() == entry.look());
@@ -56,6 +59,8 @@ impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
         self.frames.clone().map(|entry| Entry { hints: None, ..entry.clone() })
     }
 
+    /// What is the same is not written, so that it stays in the caches of the threads that draw.
+    #[inline]
     fn write_over(&self, run: &mut EffectRun) {
         if !Arc::ptr_eq(&run.code, self.code) {
             run.code = self.code.clone();
@@ -64,8 +69,13 @@ impl<'a, Frames: Iterator<Item = &'a Entry> + Clone> Request<'_, Frames> {
             run.frames.clear();
             run.frames.extend(self.owned_frames());
         }
-        self.parameters.clone_into(&mut run.parameters);
-        (run.area, run.time) = (self.area, self.time);
+        if run.parameters.len() != self.parameters.len() {
+            run.parameters.resize(self.parameters.len(), 0);
+        }
+        run.parameters.copy_from_slice(self.parameters);
+        if (run.area, run.time) != (self.area, self.time) {
+            (run.area, run.time) = (self.area, self.time);
+        }
     }
 
     pub fn to_run(&self) -> EffectRun {
@@ -108,6 +118,7 @@ impl Runs {
             std::mem::swap(&mut self.current, &mut self.previous);
             self.spare.extend(self.current.blocks.drain(..).rev().flatten());
             self.current.by_digest.clear();
+            retire_all(&mut self.spare);
         } else if self.idle == IDLE {
             self.previous = Recorded::default();
         }
@@ -137,6 +148,17 @@ impl Runs {
         slot.insert_entry(blocks.len());
         blocks.push(Some(block.clone()));
         Ok(block)
+    }
+}
+
+/// Other cores have drawn these. Retiring many in a row lets their cache misses overlap.
+fn retire_all(blocks: &mut [Arc<Block>]) {
+    const TOGETHER: usize = 32;
+    for some in blocks.chunks_mut(TOGETHER) {
+        // An atomic step waits for every write before it, so all of those come first.
+        let mut unshared = some.iter_mut().map(Arc::get_mut);
+        let unshared: [_; TOGETHER] = std::array::from_fn(|_| unshared.next().flatten());
+        unshared.into_iter().flatten().for_each(Block::retire);
     }
 }
 
