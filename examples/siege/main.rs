@@ -1,5 +1,5 @@
-//! Siege: hold the village through five waves. Arrows or WASD move; the mouse or a finger aims and fires.
-//! F11 fills the screen.
+//! Siege: hold the village through five waves, with keys and a mouse, a gamepad or two thumbs.
+//! A gamepad needs `--features gamepad`.
 //!
 //!     cargo run --release --example siege
 //!     cargo run --release --example siege -- flood      # the frame that `cargo bench` times
@@ -9,7 +9,7 @@
 mod game;
 
 use game::Siege;
-use quarrel::{Cursor, Error, Player, Replay, Result, Window};
+use quarrel::{Error, Fill, Player, Replay, Result, Window};
 
 fn main() -> Result {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -26,5 +26,5 @@ fn main() -> Result {
             return Err(Error::invalid("the choices are `flood`, `record FILE` and `replay FILE`"));
         }
     }
-    Window::new("Siege").cursor(Cursor::Crosshair).run(player).map(drop)
+    Window::new("Siege").fill(Fill::Grow).run(player).map(drop)
 }

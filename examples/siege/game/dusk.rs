@@ -3,7 +3,8 @@
 use quarrel::*;
 
 use super::village::Village;
-use super::{ACTORS, SHOTS, WAVES, asset};
+use super::waves::WAVES;
+use super::{ACTORS, SHOTS, asset};
 
 /// The first tile of the map's set of tall things, and the lamp post among them.
 const TALL: u32 = 40;
@@ -30,7 +31,7 @@ impl Dusk {
 
     /// It comes before the frame's other draws.
     pub fn draw(&self, scene: &mut Scene, wave: u32) -> Result {
-        let late = f64::from(wave) / f64::from(WAVES);
+        let late = f64::from(wave) / WAVES.len() as f64;
         let sun =
             Sun::new(0.55, 0.9 + late).color(Color::hex(0xb07040)).intensity(0.75 - 0.6 * late);
         let lighting = Lighting::new(Color::hex(0x484884)).sun(sun).top_down(true).unlit(SHOTS);

@@ -6,6 +6,10 @@ use super::ACTORS;
 
 /// Seconds that a hit shows for.
 const FLASH: f64 = 0.15;
+/// Seconds for which the hero cannot be hurt again.
+const MERCY: f64 = 1.5;
+/// Seconds that the beaten take to vanish.
+const DISSOLVING: f64 = 0.7;
 
 pub struct Fighter {
     pub character: Character,
@@ -14,9 +18,10 @@ pub struct Fighter {
     /// Pixels a second.
     pub velocity: DVec2,
     pub health: u32,
-    /// When it was last hit, and when it may next fire.
+    /// When it was last hit.
     pub hurt: f64,
-    pub ready: f64,
+    /// When it may next fire.
+    ready: f64,
 }
 
 impl Fighter {
@@ -35,11 +40,20 @@ impl Fighter {
         self.at - DVec2::new(0.0, 8.0)
     }
 
-    /// Moves to `to` over `step` seconds, looking at `target`.
-    pub fn advance(&mut self, to: DVec2, target: DVec2, time: f64, step: f64) -> Result {
+    /// Moves to `to` over `step` seconds, looking along `facing`.
+    pub fn advance(&mut self, to: DVec2, facing: DVec2, time: f64, step: f64) -> Result {
         (self.velocity, self.at) = ((to - self.at) / step, to);
-        self.character.face(target - self.chest());
+        self.character.face(facing);
         self.character.play(if self.velocity == DVec2::ZERO { "stand" } else { "walk" }, time)
+    }
+
+    pub fn halt(&mut self, time: f64) -> Result {
+        self.velocity = DVec2::ZERO;
+        self.character.play("stand", time)
+    }
+
+    pub fn hold_fire(&mut self, until: f64) {
+        self.ready = self.ready.max(until);
     }
 
     /// Says whether it may fire, and if so makes it wait `reload` seconds.
@@ -53,6 +67,16 @@ impl Fighter {
 
     pub fn hit(&mut self, time: f64) {
         (self.health, self.hurt) = (self.health.saturating_sub(1), time);
+    }
+
+    /// Whether it was hit a moment ago.
+    pub fn is_spared(&self, time: f64) -> bool {
+        time < self.hurt + MERCY
+    }
+
+    /// How much of a beaten fighter has gone, from 0 to 1.
+    pub fn dissolved(&self, time: f64) -> f64 {
+        ((time - self.hurt) / DISSOLVING).min(1.0)
     }
 
     /// `ahead` is the seconds since the last update.

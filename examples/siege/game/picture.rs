@@ -1,83 +1,66 @@
-//! Drawing the game.
+//! Draws the village and those in it.
 
 use quarrel::*;
 
-use super::{ACTORS, HUD, SHOTS, Siege, WAVES, asset};
+use super::fighter::Fighter;
+use super::{Battle, GOLD, INK, SHOTS};
 
-const INK: Color = Color::hex(0x1c1428);
+/// Seconds for which the view shakes when the hero is hit.
+const SHAKE: f64 = 0.2;
 
-pub struct Hud {
-    font: Font,
-    heart: Frame,
-    panel: Panel,
+pub struct Picture {
+    dissolve: Effect,
 }
 
-impl Hud {
-    pub fn new(atlas: &Atlas) -> Result<Self> {
-        let items = atlas.add(&Art::open(asset("items.png"))?.cut(Grid::new([16, 16]))?)?;
-        let panel = Panel::new(atlas, &Image::open(asset("panel.png"))?, [8; 4])?.layer(HUD);
-        Ok(Self { font: Font::builtin(atlas)?, heart: items.frame(8)?, panel })
+impl Picture {
+    pub fn new() -> Result<Self> {
+        Ok(Self { dissolve: Shelf::Dissolve.effect()?.with("edge", GOLD)? })
     }
-}
 
-impl Siege {
-    pub fn draw(&mut self, scene: &mut Scene, time: f64) -> Result {
-        let ahead = time - self.time;
-        self.streamer.update().into_iter().try_for_each(Err)?;
-        scene.set_layer(ACTORS, Layer::Y_SORTED)?;
-        scene.set_layer(HUD, Layer::SCREEN)?;
-        scene.set_camera(self.camera(self.hero.at + self.hero.velocity * ahead))?;
+    /// Sets the camera, which comes before any draw. `ahead` is the seconds since the last update.
+    pub fn frame(scene: &mut Scene, battle: &Battle, ahead: f64) -> Result {
+        let (time, mut camera) = (battle.time() + ahead, battle.camera(ahead));
+        if time - battle.hero().hurt < SHAKE {
+            camera.position.x += if flickers(time, 20.0) { 1.0 } else { -1.0 };
+        }
+        scene.set_camera(camera)
+    }
+
+    pub fn draw(&mut self, scene: &mut Scene, battle: &mut Battle, ahead: f64) -> Result {
+        let time = battle.time() + ahead;
+        battle.stream()?;
         scene.set_background(INK);
+        scene.draw_map(&battle.village().map, [0.0, 0.0], time)?;
 
-        self.dusk.iter().try_for_each(|dusk| dusk.draw(scene, self.wave))?;
-        scene.draw_map(&self.village.map, [0.0, 0.0], time)?;
-        for raider in &mut self.raiders {
-            scene.draw_character(raider.sprite(time, ahead), &mut raider.character)?;
+        let (hero, others) = battle.cast_mut();
+        for fighter in others {
+            self.draw_fighter(scene, fighter.sprite(time, ahead), fighter, time)?;
         }
-        scene.draw_character(
-            self.hero.sprite(time, ahead).followed(true),
-            &mut self.hero.character,
-        )?;
-        scene.draw_pool(&self.bolts, time, SHOTS)?;
-        scene.draw_pool(&self.orbs, time, SHOTS)?;
-        self.draw_hud(scene)
+        let is_faint = hero.health > 0 && hero.is_spared(time) && flickers(time, 6.0);
+        let tint = Color::WHITE.with_alpha(if is_faint { 110 } else { 255 });
+        self.draw_fighter(scene, hero.sprite(time, ahead).followed(true).tint(tint), hero, time)?;
+        battle.pools().into_iter().try_for_each(|pool| scene.draw_pool(pool, time, SHOTS))
     }
 
-    /// On the hero, as far as the map allows.
-    pub(super) fn camera(&self, hero: DVec2) -> Camera {
-        Camera::gliding(
-            (hero - self.view / 2.0).min(self.village.size() - self.view).max(DVec2::ZERO),
-        )
-    }
-
-    fn draw_hud(&self, scene: &mut Scene) -> Result {
-        let Hud { font, heart, panel } = &self.hud;
-        for index in 0..self.hero.health {
-            scene
-                .draw(Sprite::new(*heart).at([11.0 + f64::from(index) * 14.0, 11.0]).layer(HUD))?;
+    fn draw_fighter(
+        &mut self,
+        scene: &mut Scene,
+        sprite: Sprite,
+        fighter: &mut Fighter,
+        time: f64,
+    ) -> Result {
+        if fighter.health > 0 {
+            return scene.draw_character(sprite, &mut fighter.character).map(drop);
         }
-        let status = format!("Wave {} of {WAVES}\nScore {}", self.wave, self.score);
-        scene.draw_text(
-            Text::new(font, &status)
-                .at([self.view.x - 4.0, 4.0])
-                .align(Align::Right)
-                .outline(INK)
-                .layer(HUD),
-        )?;
-
-        if self.ended.is_some() {
-            let words = if self.hero.health == 0 {
-                "The village has fallen."
-            } else {
-                "The village is safe!"
-            };
-            let words = format!("{words}\nFire to play again.");
-            let text = Text::new(font, &words).align(Align::Center).layer(HUD);
-            let size = text.measure();
-            let corner = (scene.size() - size).as_ivec2() / 2;
-            scene.draw_panel(panel, Rect::new(corner.x, corner.y, size.x, size.y).grown(10))?;
-            scene.draw_text(text.at([self.view.x / 2.0, corner.y.into()]))?;
-        }
-        Ok(())
+        self.dissolve.set("amount", fighter.dissolved(time))?;
+        let sprite = sprite.casts(false).lit(false);
+        scene.with_effect(&self.dissolve, |scene| {
+            scene.draw_character(sprite, &mut fighter.character).map(drop)
+        })
     }
+}
+
+/// It holds for half of the time, this many times a second.
+fn flickers(time: f64, rate: f64) -> bool {
+    (time * rate).fract() < 0.5
 }
