@@ -167,6 +167,19 @@ fn every_device_works_the_menus() -> Result {
 }
 
 #[test]
+fn the_hero_can_fire_with_the_well_just_behind() -> Result {
+    let mut player = at_the_title()?;
+    start(&mut player, Hands::Mouse)?;
+    let aim = Event::Pointer(DVec2::new(300.0, 82.0));
+    player.update([aim, Event::Down(Key::KeyW.into()), Event::Down(Button::Primary)])?;
+    (0..120).try_for_each(|_| player.update(None))?;
+    let battle = player.game().battle();
+    assert_eq!(battle.hero().velocity, DVec2::ZERO);
+    assert!(battle.pools()[0].shots(battle.time()).count() >= 3);
+    Ok(())
+}
+
+#[test]
 fn nothing_moves_in_a_pause() -> Result {
     let mut player = at_the_title()?;
     start(&mut player, Hands::Mouse)?;

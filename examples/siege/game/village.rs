@@ -33,10 +33,9 @@ impl Village {
 
         let (mut cover, side) = (Targets::new(atlas)?, map.cell_size().as_dvec2());
         for cell in map.bounds().pixels().filter(|&cell| map.get(props, cell).is_some()) {
-            cover.add_box(
-                cell.as_dvec2() * side,
-                (cell + 1).as_dvec2() * side - DVec2::new(0.0, 4.0),
-            )?;
+            // Shots fly at chest height, so this leaves out the chest of one who stands just in front.
+            let (top, bottom) = (DVec2::Y * 5.0, DVec2::Y * 11.0);
+            cover.add_box(cell.as_dvec2() * side - top, (cell + 1).as_dvec2() * side - bottom)?;
         }
         Ok(Self { map, start, gates, cover, ground, props })
     }
