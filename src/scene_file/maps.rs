@@ -44,13 +44,11 @@ impl Maps {
         let moved: BTreeMap<String, i32> =
             keys.take("layers", "an object of names and whole numbers")?.unwrap_or_default();
         let tiled_parallax = keys.flag("tiled_parallax")?.unwrap_or_default();
-        let [walls, collision_walls, casters] =
-            ["walls", "collision_walls", "casters"].map(|key| {
-                Ok::<_, crate::Error>((
-                    key,
-                    keys.take(key, "a list of names of layers")?.unwrap_or_default(),
-                ))
-            });
+        let mut names = |key: &'static str| -> Result<(&'static str, Vec<String>)> {
+            Ok((key, keys.take(key, "a list of names of layers")?.unwrap_or_default()))
+        };
+        let (walls, collision_walls) = (names("walls")?, names("collision_walls")?);
+        let casters = names("casters")?;
         keys.finish()?;
 
         let mut maps = match self.read.entry((path, level)) {
@@ -76,11 +74,11 @@ impl Maps {
             map.settings_mut().parallax_origin.take_if(|_| !tiled_parallax);
             *origin = at + (*origin - corner.unwrap_or_default());
         }
-        let mut walls = of_layers(&maps, walls?, |map, index, at| Ok((at, map.walls(index)?)))?;
-        walls.extend(of_layers(&maps, collision_walls?, |map, index, at| {
+        let mut walls = of_layers(&maps, walls, |map, index, at| Ok((at, map.walls(index)?)))?;
+        walls.extend(of_layers(&maps, collision_walls, |map, index, at| {
             Ok((at, map.collision_walls(index)?))
         })?);
-        let casters = of_layers(&maps, casters?, |map, index, at| {
+        let casters = of_layers(&maps, casters, |map, index, at| {
             Ok((map.casters(index, at)?, map.scene_layer(index)))
         })?;
         Ok(MapDraw { maps, walls, casters })

@@ -55,7 +55,8 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
     let (drawn, starts) = interleave(plain, &backings, (first_entry, deepest), &mut pass);
     for depth in (0..=deepest).rev() {
         let own = backings.iter().zip(&starts).filter(|(backing, _)| backing.depth == depth);
-        let mut surface = surface_of(&pass, own.map(|(it, &start)| (it.area, &drawn[..start])));
+        let own: Vec<_> = own.map(|(it, &start)| (it.area, start)).collect();
+        let mut surface = surface_of(&pass, &drawn, &own);
         add_twins(&mut surface, first_entry, workshop);
         let flags = surface.opacity_flags();
         let block = Block::made(workshop.families[3].clone(), Maker::Pass(Arc::new(surface)));
@@ -174,38 +175,48 @@ fn show(pass: &mut Pass, area: Rect, [white_texel, surface]: [u32; 2]) {
     pass.touched += area.area();
 }
 
-/// The lit picture of some areas, each with only the draws that are given for it.
-fn surface_of<'a>(pass: &Pass, areas: impl Iterator<Item = (Rect, &'a [Drawn])>) -> Pass {
-    let (Pass { background, zoom, needs, touched, .. }, own) = (pass, &pass.sprites);
+/// The lit picture of some areas that do not overlap, each with so many of the first draws.
+fn surface_of(pass: &Pass, drawn: &[Drawn], areas: &[(Rect, usize)]) -> Pass {
     let mut surface = Pass {
-        background: *background,
-        zoom: *zoom,
-        needs: *needs,
-        touched: *touched,
+        background: pass.background,
+        zoom: pass.zoom,
+        needs: pass.needs,
+        touched: pass.touched,
         residents: pass.residents.clone(),
         ..excerpt::blank(pass, pass.size)
     };
-    for (area, drawn) in areas {
-        surface
-            .lit
-            .iter_mut()
-            .for_each(|lit| lit.regions.push(Region { area, shift: IVec2::ZERO }));
-        for (run, _) in drawn.iter().filter(|(_, bounds)| !bounds.intersection(area).is_empty()) {
-            let old = pass.settings[run.setting as usize];
-            let clip = old.clip.intersection(area);
-            let setting = Setting { clip, ..old }.index_in(&mut surface.settings);
-            if old.source != 0 {
-                surface.runs.push(Run { setting, items: run.items.clone() });
-                continue;
-            }
-            for item in run.items.start as usize..run.items.end as usize {
-                let stance = own.stances.get(item).copied().unwrap_or_default();
-                let pose = own.instances[item].pose_of(IVec2::ZERO);
-                excerpt::add_sprite(&mut surface, (pose, stance), setting);
-            }
+    if let Some(lit) = &mut surface.lit {
+        lit.regions.extend(areas.iter().map(|&(area, _)| Region { area, shift: IVec2::ZERO }));
+    }
+    // What lies behind them all is drawn once, as a batch or a pool costs all its items each time.
+    let shared = areas.iter().map(|&(_, count)| count).min().unwrap_or(0);
+    let whole = areas.iter().fold(Rect::default(), |whole, &(area, _)| whole.union(area));
+    let meets = |bounds: Rect, area: Rect| !bounds.intersection(area).is_empty();
+    for (run, bounds) in &drawn[..shared] {
+        if meets(*bounds, whole) && areas.iter().any(|&(area, _)| meets(*bounds, area)) {
+            draw_within(whole, (pass, run), &mut surface);
+        }
+    }
+    for &(area, count) in areas {
+        for (run, _) in drawn[shared..count].iter().filter(|(_, bounds)| meets(*bounds, area)) {
+            draw_within(area, (pass, run), &mut surface);
         }
     }
     surface
+}
+
+/// Adds one of a pass's runs to its surface, cut to an area.
+fn draw_within(area: Rect, (pass, run): (&Pass, &Run), surface: &mut Pass) {
+    let (old, own) = (pass.settings[run.setting as usize], &pass.sprites);
+    let clip = old.clip.intersection(area);
+    let setting = Setting { clip, ..old }.index_in(&mut surface.settings);
+    if old.source != 0 {
+        return surface.runs.push(Run { setting, items: run.items.clone() });
+    }
+    for item in run.items.start as usize..run.items.end as usize {
+        let stance = own.stances.get(item).copied().unwrap_or_default();
+        excerpt::add_sprite(surface, (own.instances[item].pose_of(IVec2::ZERO), stance), setting);
+    }
 }
 
 /// Completes a pass whose backings have the entries from `first_entry` on. They are left out of its

@@ -176,3 +176,25 @@ fn the_topmost_such_sprite_is_true_over_any_pile_of_others() -> Result {
     assert_same(&render(&got), &render(&dusk(&atlas, |scene| draw_all(scene, &top))), "a pile");
     Ok(())
 }
+
+#[test]
+fn many_such_sprites_share_the_batch_that_lies_behind_them() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(16));
+    let mut ground = Batch::new(&atlas);
+    crowd(&atlas, &mut rng, 60, canvas(), true).into_iter().try_for_each(|it| ground.add(it))?;
+    let [stone, veil] = [([4, 4], false), ([10, 10], true)]
+        .map(|(size, is_sheer)| add(&atlas, noise(&mut rng, size, is_sheer)));
+    let veil = veil.blend(Blend::Difference).lit(false);
+    // A lit stone lies under each veil, so each has a box of its own.
+    let places = Rect::new(0, 0, 6, 4).pixels().map(|it| it.as_dvec2() * 15.0 + 8.0);
+    let (stones, veils): (Vec<_>, Vec<_>) = places.map(|it| (stone.at(it), veil.at(it))).unzip();
+    let on_ground = |sprites: &[Sprite]| {
+        render(&dusk(&atlas, |scene| scene.draw_batch(&ground, -1).and(draw_all(scene, sprites))))
+    };
+    let lit = add(&atlas, on_ground(&stones)).pivot([0.0, 0.0]);
+    let want = picture(&atlas, SIZE, |scene| scene.draw(lit).and(draw_all(scene, &veils)));
+    let pairs: Vec<_> =
+        stones.iter().zip(&veils).flat_map(|(&stone, &veil)| [stone, veil]).collect();
+    assert_same(&on_ground(&pairs), &want, "apart");
+    Ok(())
+}
