@@ -2,12 +2,14 @@
 //!
 //! A page is lit after it is drawn, by mixing its picture in darkness with its usual one. That is
 //! untrue under a sprite that overlays or dodges, unless what it blends with has had its light.
-//! So that is drawn and lit beforehand on a surface, and shown just before the sprite.
+//! So that is drawn and lit beforehand on a surface, and shown just before the sprite, on the pixels
+//! that the sprite draws on.
 
 use std::sync::Arc;
 
 use glam::IVec2;
 
+use super::erasers::{Eraser, Erasers, Original};
 use super::{Workshop, excerpt};
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
@@ -32,6 +34,7 @@ struct Backing {
     before: (usize, u32),
     /// The canvas pixels of them all.
     area: Rect,
+    sprites: Vec<Original>,
     /// The longest chain of later backings that overlap. Those of one depth share a surface.
     depth: u32,
 }
@@ -49,23 +52,68 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
     let deepest = backings.iter().map(|it| it.depth).max()?;
     let mut pass = Pass { runs: Vec::new(), lit: Some(lit.without_twins()), ..Pass::clone(plain) };
     pass.sprites.stamp = fresh_stamp();
-    // The white texel comes after the pass's own art, and then the surfaces from the deepest on.
+    let mut maker = Erasers { plain, workshop, added: Default::default() };
+    let erasers_of = |it: &Backing| it.sprites.iter().map(|&it| maker.add(it, &mut pass)).collect();
+    let erasers: Vec<Vec<_>> = backings.iter().map(erasers_of).collect();
+    // The surfaces come after the rest of the art, from the deepest on.
     let first_entry = pass.art.entries.len() as u32;
-    pass.art.entries.push(excerpt::white_texel());
-    let (drawn, starts) = interleave(plain, &backings, (first_entry, deepest), &mut pass);
+    let (drawn, starts) =
+        interleave(plain, (&backings, &erasers), first_entry + deepest, &mut pass);
     for depth in (0..=deepest).rev() {
         let own = backings.iter().zip(&starts).filter(|(backing, _)| backing.depth == depth);
         let own: Vec<_> = own.map(|(it, &start)| (it.area, start)).collect();
         let mut surface = surface_of(&pass, &drawn, &own);
         add_twins(&mut surface, first_entry, workshop);
-        let flags = surface.opacity_flags();
-        let block = Block::made(workshop.families[3].clone(), Maker::Pass(Arc::new(surface)));
-        let frame = FrameEntry { flags, ..super::frame_of(pass.size, IVec2::ZERO) };
-        pass.art.entries.push(Entry::new(frame, Some(Arc::new(block))));
+        let own = backings.iter().zip(&erasers).filter(|(backing, _)| backing.depth == depth);
+        let piece = cut_out(&pass, surface, own.flat_map(|(_, erasers)| erasers), workshop);
+        pass.art.entries.push(piece);
     }
     add_twins(&mut pass, first_entry, workshop);
     pass.lit.as_mut()?.unbacked = Some(Unbacked { pass: plain.clone(), first: backings[0].before });
     Some(pass)
+}
+
+/// The picture of a pass, whose pixels are of the kinds that `flags` say.
+fn picture_of(mut pass: Pass, flags: u32, workshop: &Workshop) -> Entry {
+    pass.find_made();
+    let frame = FrameEntry { flags, ..super::frame_of(pass.size, IVec2::ZERO) };
+    let block = Block::made(workshop.families[3].clone(), Maker::Pass(Arc::new(pass)));
+    Entry::new(frame, Some(Arc::new(block)))
+}
+
+/// The picture of `surface`, void but for the pixels of the erasers. It counts as unlit, so any more
+/// of it would show through lit sprites that are drawn later.
+fn cut_out<'a>(
+    pass: &Pass,
+    surface: Pass,
+    erasers: impl Iterator<Item = &'a Eraser>,
+    workshop: &Workshop,
+) -> Entry {
+    let (blank, flags) = (excerpt::blank(pass, pass.size), surface.opacity_flags());
+    let mut rest =
+        Pass { background: ALPHA, zoom: pass.zoom, needs: pass.needs, lit: None, ..blank };
+    let whole = erasers.fold(Rect::default(), |whole, eraser| {
+        eraser.draw(&mut rest);
+        whole.union(eraser.bounds)
+    });
+    let (family, size, needs) =
+        (pass.family.clone(), pass.size, flags | needs_of(SHAPED | MODAL, WHITE) | ERASING);
+    let mut piece = Pass { family, size, needs, touched: 2 * whole.area(), ..Pass::default() };
+    piece.sprites.stamp = fresh_stamp();
+    piece.art.entries =
+        vec![picture_of(surface, flags, workshop), picture_of(rest, SOLID, workshop)];
+    piece.settings.push(Setting { clip: whole, ..Setting::PLAIN });
+    let shape = Shape::plain(1 | ERASE << SHAPE_MODE_SHIFT);
+    let eraser = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
+    let index = eraser.write(&mut piece.sprites.details);
+    for pose in [at_corner(0), Pose { flags: eraser.flags, ..at_corner(index) }] {
+        excerpt::add_sprite(&mut piece, (pose, Stance::default()), 0);
+    }
+    picture_of(piece, flags, workshop)
+}
+
+fn at_corner(index: u32) -> Pose {
+    Pose { position: IVec2::ZERO, angle: 0, flags: 0, index, tint: WHITE, growth: UNGROWN }
 }
 
 /// From the back to the front.
@@ -87,14 +135,24 @@ fn find(pass: &Pass) -> Vec<Backing> {
                 continue;
             }
             let area = page.place_on_page(setting, &pose, &source.tables).bounds;
-            match (area.intersection(page.area), backings.last_mut()) {
+            let bounds = area.intersection(page.area);
+            let sprite = Original { setting: run.setting, pose, bounds };
+            match (bounds, backings.last_mut()) {
                 (area, _) if area.is_empty() => {}
                 _ if is_lit => has_lit = true,
                 (area, _) if has_lit => {
-                    backings.push(Backing { before: (index, item), area, depth: 0 });
+                    backings.push(Backing {
+                        before: (index, item),
+                        area,
+                        sprites: vec![sprite],
+                        depth: 0,
+                    });
                     has_lit = false;
                 }
-                (area, Some(last)) => last.area = last.area.union(area),
+                (area, Some(last)) => {
+                    last.area = last.area.union(area);
+                    last.sprites.push(sprite);
+                }
                 (_, None) => {}
             }
         }
@@ -118,21 +176,19 @@ fn stacked(found: Vec<Backing>) -> Vec<Backing> {
 /// own sprites one by one, and gives the place of each backing in that list.
 fn interleave(
     plain: &Pass,
-    backings: &[Backing],
-    (white_texel, deepest): (u32, u32),
+    (backings, erasers): (&[Backing], &[Vec<Eraser>]),
+    last_entry: u32,
     pass: &mut Pass,
 ) -> (Vec<Drawn>, Vec<usize>) {
-    let (mut drawn, mut starts, mut waiting) = (Vec::new(), Vec::new(), backings.iter().peekable());
+    let (mut drawn, mut starts, mut waiting) =
+        (Vec::new(), Vec::new(), backings.iter().zip(erasers).peekable());
     for (index, run) in plain.runs.iter().enumerate() {
         let mut rest = run.clone();
-        while let Some(backing) = waiting.next_if(|it| it.before.0 == index) {
+        while let Some((backing, erasers)) = waiting.next_if(|it| it.0.before.0 == index) {
             let start = std::mem::replace(&mut rest.items.start, backing.before.1);
             copy_run(plain, Run { items: start..backing.before.1, ..*run }, pass, &mut drawn);
             starts.push(drawn.len());
-            let first = pass.sprites.instances.len() as u32;
-            show(pass, backing.area, [white_texel, white_texel + 1 + deepest - backing.depth]);
-            let (setting, end) = (pass.settings.len() as u32 - 1, pass.sprites.instances.len());
-            drawn.push((Run { setting, items: first..end as u32 }, backing.area));
+            show(pass, (backing.area, erasers), last_entry - backing.depth, &mut drawn);
         }
         copy_run(plain, rest, pass, &mut drawn);
     }
@@ -156,22 +212,21 @@ fn copy_run(plain: &Pass, run: Run, pass: &mut Pass, drawn: &mut Vec<Drawn>) {
     pass.runs.push(run);
 }
 
-/// Replaces an area of the pass's picture with that of a surface.
-fn show(pass: &mut Pass, area: Rect, [white_texel, surface]: [u32; 2]) {
-    let (setting, opacity) = (pass.settings.len() as u32, pass.opacity_flags());
-    pass.settings.push(Setting { clip: area, lit: false, ..Setting::PLAIN });
-    let (position, tint, growth) = (IVec2::ZERO, WHITE, UNGROWN);
-    let pose = Pose { position, angle: 0, flags: 0, index: surface, tint, growth };
-    if opacity & SHEER != 0 {
-        let shape = excerpt::filling(area, white_texel | ERASE << SHAPE_MODE_SHIFT);
-        let eraser = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
-        let (flags, index) = (eraser.flags, eraser.write(&mut pass.sprites.details));
-        let pose = Pose { position: area.min, flags, index, ..pose };
-        excerpt::add_sprite(pass, (pose, Stance::default()), setting);
-        pass.needs |= ERASING;
+/// Replaces the erasers' pixels of the pass's picture with those of an entry. They lie in `area`.
+fn show(pass: &mut Pass, (area, erasers): (Rect, &[Eraser]), entry: u32, drawn: &mut Vec<Drawn>) {
+    let mut note = |pass: &Pass, setting: u32, bounds: Rect| {
+        let end = pass.sprites.instances.len() as u32;
+        drawn.push((Run { setting, items: end - 1..end }, bounds));
+    };
+    let opacity = pass.opacity_flags();
+    for eraser in erasers.iter().filter(|_| opacity & SHEER != 0) {
+        let setting = eraser.draw(pass);
+        note(pass, setting, eraser.bounds);
     }
-    excerpt::add_sprite(pass, (pose, Stance::default()), setting);
-    pass.needs |= needs_of(opacity, tint);
+    let setting = Setting { clip: area, lit: false, ..Setting::PLAIN }.index_in(&mut pass.settings);
+    excerpt::add_sprite(pass, (at_corner(entry), Stance::default()), setting);
+    note(pass, setting, area);
+    pass.needs |= needs_of(opacity, WHITE);
     pass.touched += area.area();
 }
 

@@ -9,11 +9,11 @@ use super::memo::Memo;
 use super::twins::Relief;
 use crate::Rect;
 use crate::cpu::flatten;
-use crate::draw::blend::{ALPHA, mingle};
+use crate::draw::blend::{ALPHA, WHITE, mingle};
 use crate::draw::block::{Block, PADDING};
 use crate::draw::light::maps::{Mapped, mapped_texels};
 use crate::draw::light::receiver::sloping;
-use crate::draw::records::{FLIP_X, FLIP_Y};
+use crate::draw::records::{FLIP_X, FLIP_Y, FrameEntry, SHEER, SOLID};
 use crate::draw::tables::{Entry, Tables};
 use crate::math::fixed::{ANGLE_MASK, direction};
 use crate::scene::gallery::{fill_art, fill_made};
@@ -26,6 +26,8 @@ pub(super) enum Baked {
     Glow,
     /// All that does not glow.
     Dull,
+    /// White wherever the frame is not void.
+    Silhouette,
     /// Words of relief, for a sprite that is turned and flipped so. Each also has the bits of `base`.
     Relief {
         angle: u32,
@@ -50,8 +52,25 @@ pub(crate) fn identify_maps(entry: &Entry, key: &mut Vec<u64>) {
     }
 }
 
-/// A block in the box of an entry's visible texels. `palette` is as a style holds it.
-pub(super) fn bake(
+/// An entry that can stand for one of `tables`. `palette` is as a style holds it.
+pub(super) fn baked_entry(
+    tables: &Tables<'_>,
+    (index, palette): (u32, u32),
+    what: Baked,
+    memo: &mut Memo<Arc<Block>>,
+) -> Entry {
+    let entry = &tables.entries[index as usize];
+    let flags = match what {
+        Baked::Silhouette | Baked::Relief { texels: Relief::AllTexels, .. } => SOLID,
+        _ => entry.frame.flags & (SOLID | SHEER),
+    };
+    let frame = FrameEntry { flags, ..entry.frame.with_visible(entry.frame.visible()) };
+    let texels = Some(bake(tables, (index, palette), what, memo));
+    Entry { hints: entry.hints.clone(), ..Entry::new(frame, texels) }
+}
+
+/// A block in the box of an entry's visible texels.
+fn bake(
     tables: &Tables<'_>,
     (index, palette): (u32, u32),
     what: Baked,
@@ -62,6 +81,7 @@ pub(super) fn bake(
         key.extend(match what {
             Baked::Glow => [0; 2],
             Baked::Dull => [1, 0],
+            Baked::Silhouette => [2, 0],
             Baked::Relief { angle, flips, bevel, base, texels } => {
                 let kinds = u32::from(bevel) | (texels as u32) << 8;
                 bytemuck::cast::<_, [u64; 2]>([angle, flips, kinds, base])
@@ -78,6 +98,9 @@ pub(super) fn bake(
         match what {
             Baked::Glow => darken(texels, maps_of(entry), |glow| glow),
             Baked::Dull => darken(texels, maps_of(entry), |glow| 255 - glow),
+            Baked::Silhouette => {
+                texels.iter_mut().filter(|it| **it != 0).for_each(|it| *it = WHITE)
+            }
             Baked::Relief { angle, flips, bevel, base, texels: which } => {
                 let bevels = (bevel != 0).then(|| bevelled(texels, size, bevel.into()));
                 let along = direction(angle & ANGLE_MASK).as_dvec2() / f64::from(1 << 30);

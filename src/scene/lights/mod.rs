@@ -3,6 +3,7 @@
 mod backings;
 mod baking;
 mod casters;
+mod erasers;
 mod excerpt;
 mod faces;
 mod field;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::IVec2;
 
-use super::baking::{Baked, bake};
+use super::baking::{Baked, baked_entry};
 use super::excerpt;
 use super::memo::Memo;
 use crate::draw::blend::{ALPHA, WHITE};
@@ -83,17 +83,11 @@ struct TwinArt<'a> {
 
 impl TwinArt<'_> {
     /// Gives an item baked texels.
-    fn bake(&mut self, Item { appearance, entry, .. }: &mut Item<'_>, what: Baked) {
+    fn bake(&mut self, Item { appearance, .. }: &mut Item<'_>, what: Baked) {
         let Self { table, tables, memo, added, .. } = self;
         let (index, palette) = (appearance.shape.entry(), appearance.style.palette);
         let index = *added.entry((index, palette, what)).or_insert_with(|| {
-            let flags = match what {
-                Baked::Relief { texels: Relief::AllTexels, .. } => SOLID,
-                _ => entry.frame.flags & (SOLID | SHEER),
-            };
-            let frame = FrameEntry { flags, ..entry.frame.with_visible(entry.frame.visible()) };
-            let texels = Some(bake(tables, (index, palette), what, memo));
-            table.entries.push(Entry { hints: entry.hints.clone(), ..Entry::new(frame, texels) });
+            table.entries.push(baked_entry(tables, (index, palette), what, memo));
             table.entries.len() as u32 - 1
         });
         *appearance = appearance.of_plain_frame(index);

@@ -198,3 +198,46 @@ fn many_such_sprites_share_the_batch_that_lies_behind_them() -> Result {
     assert_same(&on_ground(&pairs), &want, "apart");
     Ok(())
 }
+
+#[test]
+fn such_a_sprite_changes_nothing_where_it_is_void() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(17));
+    let cross = Image::from_fn([31, 31], |at| match (at - 15).abs().min_element() {
+        ..3 => Color::rgba(200, 90, 40, 1 + at.x as u8 * 8),
+        _ => Color::TRANSPARENT,
+    })?;
+    let [floor, smoke] = [Color::hex(0xb09070), Color::rgba(250, 250, 250, 120)]
+        .map(|color| add(&atlas, flat([96, 64], color)).pivot([0.0, 0.0]));
+    let same =
+        Effect::new("same", "fn effect(texel: Texel) -> vec4f { return source(texel.at); }")?;
+    let (cross, mut shown) = (add(&atlas, cross), 0);
+    for round in 0..12 {
+        let veil = cross.at([rng.i32(20..60), rng.i32(15..40)]).angle(rng.f64() * 6.0);
+        let veil = if round % 3 == 0 { veil.outline(Color::MAGENTA).scale(1.5) } else { veil };
+        let over = smoke.blend([Blend::Normal, Blend::Add, Blend::Multiply][round % 3]);
+        let camera = Camera::at([3.0, 2.0]).with_zoom([1.0, 1.5][round / 2 % 2]);
+        let mut batch = Batch::new(&atlas);
+        let unlit = veil.blend(Blend::Overlay).lit(false);
+        batch.add(unlit)?;
+        let [with, without] = [true, false].map(|has_veil| {
+            render(&dusk(&atlas, |scene| {
+                scene.set_background([Color::BLACK, Color::TRANSPARENT][round % 2]);
+                scene.set_camera(camera).and(scene.draw(floor))?;
+                match (has_veil, round < 6) {
+                    (true, true) if round % 3 == 1 => scene.draw_with(&same, unlit)?,
+                    (true, true) => scene.draw(unlit)?,
+                    (true, false) => scene.draw_batch(&batch, 0)?,
+                    _ => {}
+                }
+                scene.draw(over).and(scene.draw_light(Light::new(30.0).at([30, 22]).intensity(3.0)))
+            }))
+        });
+        let drawn = picture(&atlas, SIZE, |scene| scene.set_camera(camera).and(scene.draw(veil)));
+        for at in canvas().pixels().filter(|&at| drawn.get(at) == Some(Color::TRANSPARENT)) {
+            assert_eq!(with.get(at), without.get(at), "round {round} at {at}");
+        }
+        shown += usize::from(with != without);
+    }
+    assert!(shown >= 10, "the sprite shows in {shown} rounds");
+    Ok(())
+}
