@@ -122,8 +122,7 @@ fn the_first_version_of_a_replay_still_plays() -> Result {
     (0..=500).try_for_each(|_| player.update(None))?;
     golden(&mut player, "fight")?;
     player.finish_replay()?;
-    assert!(player.game().battle().score() > 0);
-    Ok(())
+    golden(&mut player, "end")
 }
 
 #[test]
@@ -151,6 +150,8 @@ fn every_device_works_the_menus() -> Result {
         (tap(160.0, 72.0), Screen::Playing),
         (vec![Event::Touch(1, DVec2::new(100.0, 30.0))], Screen::Playing),
         (vec![Event::Touch(1, DVec2::new(160.0, 10.0))], Screen::Playing),
+        (tap(160.0, 10.0), Screen::Paused),
+        (tap(160.0, 72.0), Screen::Playing),
         (tap(160.0, 10.0), Screen::Paused),
         (vec![Event::Lift(1)], Screen::Paused),
         (click(160.0, 72.0), Screen::Playing),
@@ -193,7 +194,7 @@ fn nothing_moves_in_a_pause() -> Result {
 }
 
 #[test]
-fn a_phone_is_filled_either_way_up() -> Result {
+fn a_phone_has_its_layout_either_way_up() -> Result {
     let mut player = at_the_title()?;
     start(&mut player, Hands::Thumbs)?;
     player.update([Event::Resized(UVec2::new(390, 180))])?;

@@ -70,11 +70,28 @@ pub struct Controls {
     device: Device,
     thumbs: [Option<Thumb>; 2],
     orders: Orders,
+    /// Until the mouse has moved, it says nothing of where to aim.
+    has_pointed: bool,
+    /// The fingers that are down, and where any came down in this update.
+    fingers: Vec<u64>,
+    taps: Vec<DVec2>,
 }
 
 impl Controls {
     pub fn read(&mut self, input: &Input, canvas: UVec2) {
         self.device = input.events().iter().rev().find_map(Device::of).unwrap_or(self.device);
+        self.taps.clear();
+        for event in input.events() {
+            match *event {
+                Event::Pointer(_) => self.has_pointed = true,
+                Event::Touch(finger, at) if !self.fingers.contains(&finger) => {
+                    self.fingers.push(finger);
+                    self.taps.push(at);
+                }
+                _ => {}
+            }
+        }
+        self.fingers = input.touches().iter().map(|touch| touch.finger).collect();
         self.thumbs = Thumb::both(input, canvas);
         let [left, right] = match self.device {
             Device::Thumbs => self.thumbs.map(|thumb| thumb.map_or(DVec2::ZERO, Thumb::lean)),
@@ -83,10 +100,10 @@ impl Controls {
         let walk = if left == DVec2::ZERO { input.direction().normalize_or_zero() } else { left };
         let is_down = |button: Button| input.held(button) || input.pressed(button);
         let triggers = [Pad::South, Pad::RightTrigger, Pad::RightShoulder].map(Button::Pad);
+        let clicks = is_down(Button::Primary) || is_down(Key::Space.into());
         let (aim, fires) = match self.device {
-            Device::Mouse => {
-                (Aim::At(input.pointer()), is_down(Button::Primary) || is_down(Key::Space.into()))
-            }
+            Device::Mouse if self.has_pointed => (Aim::At(input.pointer()), clicks),
+            Device::Mouse if clicks => (Aim::default(), true),
             _ if right.length() > FIRING => (Aim::Along(right), true),
             // Without a right stick, a held button keeps the aim while the hero steps aside.
             _ if triggers.into_iter().any(is_down) => (Aim::default(), true),
@@ -103,8 +120,16 @@ impl Controls {
         };
         input.pressed(Key::Escape)
             || input.pressed(Pad::Start)
-            || thumbs::taps_pause(input, canvas)
+            || self.taps.iter().any(|&at| thumbs::pause_button(canvas).grown(8).contains(at))
             || input.events().iter().any(is_lost)
+    }
+
+    /// Where the mouse has just clicked, or any finger has come down.
+    pub fn click(&self, input: &Input) -> Option<DVec2> {
+        match self.device {
+            Device::Thumbs => self.taps.last().copied(),
+            _ => input.pressed(Button::Primary).then(|| input.pointer()),
+        }
     }
 
     pub fn device(&self) -> Device {

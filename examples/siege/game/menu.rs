@@ -6,6 +6,9 @@ use super::Screen;
 
 /// The pixels of one item.
 const ROW: UVec2 = UVec2::new(104, 16);
+/// Updates before a new menu takes a choice that cannot be undone. A double click, or a player who is
+/// still tapping fire, would otherwise make it.
+const HASTE: u32 = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Item {
@@ -45,6 +48,8 @@ pub struct Menu {
     selected: usize,
     /// Which way the left stick leant at the last update, once that is known.
     lean: Option<i32>,
+    /// In updates.
+    age: u32,
 }
 
 impl Menu {
@@ -57,7 +62,7 @@ impl Menu {
             Screen::Help { .. } => (&[Back], 58, Some(Back)),
             Screen::Ended(_) => (&[PlayAgain, Leave], 22, Some(Leave)),
         };
-        Self { items, top, way_out, selected: 0, lean: None }
+        Self { items, top, way_out, selected: 0, lean: None, age: 0 }
     }
 
     /// Each item, its pixels, and whether it is selected.
@@ -70,7 +75,14 @@ impl Menu {
     }
 
     /// Gives the item that has been chosen, if any has.
-    pub fn update(&mut self, input: &Input, canvas: UVec2) -> Option<Item> {
+    pub fn update(&mut self, input: &Input, click: Option<DVec2>, canvas: UVec2) -> Option<Item> {
+        self.age = self.age.saturating_add(1);
+        let chosen = self.choice(input, click, canvas)?;
+        let is_final = chosen == Item::Quit || self.items.contains(&Item::PlayAgain);
+        (!is_final || self.age > HASTE).then_some(chosen)
+    }
+
+    fn choice(&mut self, input: &Input, click: Option<DVec2>, canvas: UVec2) -> Option<Item> {
         let any = |buttons: &[Button]| buttons.iter().any(|&button| input.pressed(button));
         let up = any(&[Key::ArrowUp.into(), Key::KeyW.into(), Pad::Up.into()]);
         let down = any(&[Key::ArrowDown.into(), Key::KeyS.into(), Pad::Down.into()]);
@@ -80,15 +92,14 @@ impl Menu {
         self.selected = moved.checked_rem_euclid(self.items.len() as i32)? as usize;
 
         // A mouse that lies still leaves the choice to the keys.
-        let clicks = input.pressed(Button::Primary);
-        let points =
-            clicks || input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
+        let moves = input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
+        let point = click.or(moves.then(|| input.pointer()));
         let pointed =
-            self.rows(canvas).position(|(_, row, _)| points && row.contains(input.pointer()));
+            point.and_then(|at| self.rows(canvas).position(|(_, row, _)| row.contains(at)));
         self.selected = pointed.unwrap_or(self.selected);
 
         let confirms = any(&[Key::Enter.into(), Key::Space.into(), Pad::South.into()]);
-        if confirms || clicks && pointed.is_some() {
+        if confirms || click.is_some() && pointed.is_some() {
             Some(self.items[self.selected])
         } else if input.pressed(Pad::Start) {
             Some(self.items[0])

@@ -130,11 +130,11 @@ impl Siege {
             return Ok(());
         }
         self.battle.fight(self.controls.orders(), host.step())?;
-        if let Some((outcome, time)) = self.battle.outcome()
-            && self.battle.time() > time + AFTERMATH
-        {
+        if let Some((outcome, time)) = self.battle.outcome() {
             self.best_score = self.best_score.max(self.battle.score());
-            self.show(Screen::Ended(outcome));
+            if self.battle.time() > time + AFTERMATH {
+                self.show(Screen::Ended(outcome));
+            }
         }
         Ok(())
     }
@@ -167,7 +167,9 @@ impl Game for Siege {
             if self.is_running() {
                 self.battle.wait(host.step())?;
             }
-            if let Some(item) = self.menu.update(host.input(), size) {
+            if let Some(item) =
+                self.menu.update(host.input(), self.controls.click(host.input()), size)
+            {
                 self.choose(item, host);
             }
         }

@@ -35,12 +35,3 @@ impl Thumb {
 pub fn pause_button(canvas: UVec2) -> Rect {
     Rect::new(canvas.x as i32 / 2 - 8, 4, 16, 16)
 }
-
-/// A thumb that only slides over the button does not press it.
-pub fn taps_pause(input: &Input, canvas: UVec2) -> bool {
-    input.events().iter().any(|event| {
-        let &Event::Touch(finger, at) = event else { return false };
-        let touch = input.touches().iter().find(|touch| touch.finger == finger);
-        touch.is_none_or(|touch| touch.start == at) && pause_button(canvas).grown(8).contains(at)
-    })
-}
