@@ -288,6 +288,24 @@ fn a_crowd_is_the_same_by_either_call() -> Result {
     let [mut short, mut long] = [Scene::new(&atlas, SIZE)?, Scene::new(&atlas, SIZE)?];
     let mut effects = [Shelf::Dissolve.effect()?, shift([2, -1]).margin(2)?];
     for frame in 0..12 {
+        // All else that a run reads changes too: its frame, its code and the time.
+        atlas.set_time(f64::from(frame / 2) * 0.3)?;
+        if frame % 3 == 2 {
+            atlas.replace_rect(
+                sprites[0].settings().frame,
+                [2, 2],
+                &noise(&mut rng, [9, 9], true),
+            )?;
+        }
+        if frame == 4 || frame == 7 {
+            effects[0].replace(&format!(
+                "struct Params {{ amount: f32, grain: f32, edge: vec4f }}
+                fn effect(texel: Texel, params: Params) -> vec4f {{
+                    let wave = sin(texel.at.x * {frame}.0 + texel.time) * cos(texel.at.y) * params.edge.g;
+                    return source(texel.at + wave) * params.amount;
+                }}"
+            ))?;
+        }
         for scene in [&mut short, &mut long] {
             scene.clear();
             scene.set_layer(0, if frame % 2 == 0 { Layer::Y_SORTED } else { Layer::default() })?;
