@@ -6,6 +6,8 @@ use super::walls::{Edge, EdgeKind};
 
 /// The most cells along the side of a [`Mask`].
 pub(super) const MASK_SIDE: usize = 64;
+/// In cells. See [`Side::notches`].
+const WIDEST_PIT: i32 = 3;
 
 /// A straight piece of an outline, which goes clockwise round the opaque pixels.
 #[derive(Clone, Copy)]
@@ -13,6 +15,8 @@ pub(super) struct Side {
     pub from: IVec2,
     pub to: IVec2,
     /// At each end: if the outline turns outwards there, the pixels that it then runs for, or else 0.
+    /// A *pit* is a short notch that ends in a wall as high as this side. That catches every ray which
+    /// an endless notch would, and so counts as one.
     pub notches: [u16; 2],
 }
 
@@ -68,7 +72,13 @@ impl Mask {
                     let left = open.trailing_zeros() as i32;
                     let right = left + (open >> left).trailing_ones() as i32;
                     open &= u64::MAX << right;
-                    let notches = [notch(left, left - 1), notch(right - 1, right)];
+                    let columns = u64::MAX << left & !(u64::MAX << right);
+                    let is_pit = |cells: i32| {
+                        (1..=WIDEST_PIT).contains(&cells)
+                            && row_at(cells + 1).is_some_and(|bits| bits & columns == columns)
+                    };
+                    let notches = [notch(left, left - 1), notch(right - 1, right)]
+                        .map(|cells| if is_pit(cells) { u16::MAX.into() } else { cells });
                     visit((row + outward.max(0), [left, right]), outward < 0, notches);
                 }
             }

@@ -142,3 +142,27 @@ fn a_turned_caster_casts_as_the_picture_of_it_does() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn the_bumps_of_a_turned_disc_draw_no_lines_across_it() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(33));
+    let is_within = |at: IVec2| middle_of(at).distance(DVec2::splat(16.0)) < 14.0;
+    let disc =
+        Image::from_fn([32, 32], |at| Color::WHITE.with_alpha(255 * u8::from(is_within(at))))?;
+    let (disc, middle) = (add(&atlas, disc).casts(true), DVec2::new(48.0, 32.0));
+    let mut streaked = 0;
+    for _ in 0..100 {
+        let way = DVec2::from_angle(rng.f64() * TAU);
+        let got = dark(&atlas, |scene| {
+            scene.draw(disc.at(middle).angle(rng.f64() * TAU))?;
+            scene.draw_light(flood((middle + way * 70.0).to_array()))
+        });
+        let faces = |at: &IVec2| {
+            let offset = middle_of(*at) - middle;
+            offset.length() < 11.0 && offset.dot(way) > 3.0
+        };
+        streaked += usize::from(canvas().pixels().filter(faces).any(|at| red(&got, at) == 0));
+    }
+    assert_eq!(streaked, 0);
+    Ok(())
+}
