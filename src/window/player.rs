@@ -89,7 +89,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     }
 
     /// Like [`check_golden`](crate::check_golden), for what the window would show now.
-    #[cfg(feature = "png")]
+    #[cfg(all(feature = "png", not(target_family = "wasm")))]
     pub fn check_window_golden(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), E> {
         self.draw()?;
         Ok(crate::golden::check(&self.host.screenshot(&self.scene)?, path.as_ref())?)
