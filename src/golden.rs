@@ -23,7 +23,9 @@ pub fn check_golden(scene: &Scene, path: impl AsRef<Path>) -> Result {
 }
 
 /// Like [`check_golden`], for what a window of `size` pixels shows: the canvas enlarged and centred
-/// on black, with a gliding camera's fractions of a pixel and any effects on the screen.
+/// on black, with a gliding camera's fractions of a pixel and any effects on the screen. It places the
+/// canvas as [`Fit`](crate::Fit) does. For another fill, or a window that shrinks the canvas, use
+/// `Player::check_window_golden`.
 ///
 /// ```no_run
 /// # let scene = quarrel::Scene::new(&quarrel::Atlas::new(), [320, 180])?;

@@ -75,7 +75,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         self.system.poll(|event| player.feed(event));
         let pads = self.pads.poll(player.host.input.gamepads(), !translator.is_unfocused());
         let placed = player.placement(player.host.window.size());
-        let pointer = translator.follow(placed, player.host.window.scale_factor());
+        let pointer = translator.follow(placed);
         pads.into_iter().chain(pointer).for_each(|event| player.feed(event));
     }
 
@@ -216,7 +216,8 @@ impl<G: Game<E>, E: From<Error> + Display> ApplicationHandler for App<G, E> {
                 // This comes first, so that a page's typed text keeps its place among the keys.
                 self.system.poll(|event| self.player.feed(event));
                 let placed = self.player.placement(screen.native.size);
-                self.translator.translate(event, placed, |event| self.player.feed(event));
+                let view = (placed, self.player.host.window.scale_factor());
+                self.translator.translate(event, view, |event| self.player.feed(event));
             }
         }
     }

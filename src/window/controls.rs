@@ -74,11 +74,12 @@ impl WindowControls {
     /// Its inner size in screen pixels. With no window it is the last that was asked for, or else the
     /// canvas's.
     pub fn size(&self) -> UVec2 {
-        self.known_size().unwrap_or(self.canvas)
+        self.size.or(self.wanted_size).unwrap_or(self.canvas)
     }
 
-    pub(super) fn known_size(&self) -> Option<UVec2> {
-        self.size.or(self.wanted_size)
+    /// Its size, unless it has none: with no window, or while it is minimised.
+    pub(super) fn screen(&self) -> Option<UVec2> {
+        self.size.or(self.wanted_size).filter(|size| size.min_element() > 0)
     }
 
     /// Screen pixels for each of the system's points, such as 2 on a Retina display.

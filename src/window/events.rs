@@ -21,7 +21,6 @@ pub(super) struct Translator {
     is_unfocused: bool,
     /// Where the mouse is on the screen, and where the canvas lay when the game was last told.
     mouse: Option<(DVec2, Placement)>,
-    scale_factor: Option<f64>,
 }
 
 impl Translator {
@@ -29,9 +28,8 @@ impl Translator {
         self.is_unfocused
     }
 
-    /// Keeps up with the window. If the canvas has moved under the mouse, it says where that now points.
-    pub fn follow(&mut self, placed: Placement, scale_factor: f64) -> Option<Event> {
-        self.scale_factor = Some(scale_factor);
+    /// If the canvas has moved under the mouse, it says where that now points.
+    pub fn follow(&mut self, placed: Placement) -> Option<Event> {
         let (at, was_placed) = self.mouse.as_mut()?;
         let has_moved = std::mem::replace(was_placed, placed) != placed;
         (has_moved && placed.screen.min_element() > 0)
@@ -52,7 +50,7 @@ impl Translator {
     pub fn translate(
         &mut self,
         event: WindowEvent,
-        placed: Placement,
+        (placed, scale_factor): (Placement, f64),
         mut feed: impl FnMut(Event),
     ) {
         let event = match event {
@@ -86,9 +84,7 @@ impl Translator {
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_echoes) => return,
             WindowEvent::MouseWheel { delta, .. } => Event::Wheel(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => f64::from(lines) / NOTCH.1,
-                MouseScrollDelta::PixelDelta(pixels) => {
-                    pixels.y / self.scale_factor.unwrap_or(1.0) / NOTCH.0
-                }
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y / scale_factor / NOTCH.0,
             }),
             WindowEvent::Touch(touch) => match touch.phase {
                 TouchPhase::Started | TouchPhase::Moved => {

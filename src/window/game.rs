@@ -72,9 +72,7 @@ impl Host {
     /// The picture that the window shows for `scene`, bars included. It is drawn on the CPU before
     /// this returns, so call it at the end of [`Game::draw`].
     pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
-        // A minimised window may have no size.
-        let size = self.window.known_size().filter(|size| size.min_element() > 0);
-        let size = size.unwrap_or(scene.size());
+        let size = self.window.screen().unwrap_or(scene.size());
         let placement = self.window.fill().place(scene.size(), size);
         let (mut canvas, mut words) = (Canvas::new(), vec![0; Image::checked_area(size)?]);
         Renderer::new(Mode::Cpu)?.draw_list(&list_for(scene, placement), &mut canvas)?;

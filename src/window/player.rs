@@ -142,10 +142,7 @@ impl<G: Game<E>, E: From<Error>> Player<G, E> {
     /// Asks for the canvas that fills the window. That is input, so a replay keeps its own sizes.
     pub(super) fn follow_window(&mut self) {
         let window = &self.host.window;
-        // A minimised window may have no size, and its game must not notice.
-        let Some(screen) = window.known_size().filter(|size| size.min_element() > 0) else {
-            return;
-        };
+        let Some(screen) = window.screen() else { return };
         let size = window.fill().canvas(self.designed_size(), screen);
         if size != self.host.input.resized.unwrap_or(self.scene.size()) {
             self.feed(Event::Resized(size));

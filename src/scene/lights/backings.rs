@@ -69,6 +69,7 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
         pass.art.entries.push(piece);
     }
     add_twins(&mut pass, first_entry, workshop);
+    pass.find_made();
     pass.lit.as_mut()?.unbacked = Some(Unbacked { pass: plain.clone(), first: backings[0].before });
     Some(pass)
 }
@@ -134,8 +135,8 @@ fn find(pass: &Pass) -> Vec<Backing> {
             if !is_lit && !(OVERLAY..=EXCLUSION).contains(&mode) || is_lit && has_lit {
                 continue;
             }
-            let area = page.place_on_page(setting, &pose, &source.tables).bounds;
-            let bounds = area.intersection(page.area);
+            let placed = page.place_on_page(setting, &pose, &source.tables);
+            let bounds = placed.bounds.intersection(page.area);
             let sprite = Original { setting: run.setting, pose, bounds };
             match (bounds, backings.last_mut()) {
                 (area, _) if area.is_empty() => {}
@@ -287,5 +288,4 @@ fn add_twins(pass: &mut Pass, first_entry: u32, workshop: &mut Workshop) {
             }
         }
     }
-    pass.find_made();
 }
