@@ -114,6 +114,35 @@ pub fn run() -> Result {
         lit_ms((mode, &atlas), (&village, &lights(16, torch), &few), draw_crowd)
     })?;
 
+    let standing = night.clone().top_down(true);
+    for (name, count, side, zoom) in
+        [("5,000 that stand", 5000, 16, 1.0), ("1,000 of 128x128 at a zoom of 0.1", 1000, 128, 0.1)]
+    {
+        let crowd = scatter(disc(&atlas, side)?, count, (SIZE.as_dvec2() / zoom).as_uvec2());
+        let torches: Vec<_> = (0..16)
+            .scan(Rng::with_seed(4), |rng, _| Some(Light::new(64.0 / zoom).at(point(rng) / zoom)))
+            .collect();
+        let crowd_ms = |mode, lighting: Option<&Lighting>, alpha| {
+            let record = |scene: &mut Scene| {
+                scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(zoom))?;
+                scene.set_layer(0, Layer::Y_SORTED)?;
+                scene.set_lighting(lighting.cloned())?;
+                lighting.iter().flat_map(|_| &torches).try_for_each(|&it| scene.draw_light(it))?;
+                let tint = Color::WHITE.with_alpha(alpha);
+                crowd.iter().try_for_each(|sprite| scene.draw(sprite.angle(0.0).tint(tint)))
+            };
+            Ok::<_, Error>(time(mode, &atlas, record)?.0)
+        };
+        let opaque =
+            row(&format!("16 lights, {name}"), &|mode| crowd_ms(mode, Some(&standing), 255))?;
+        let fading = row("The same, fading", &|mode| crowd_ms(mode, Some(&standing), 128))?;
+        let unlit = row("The same with no lighting", &|mode| crowd_ms(mode, None, 128))?;
+        for (other, times) in [("opaque ones", opaque), ("no lighting", unlit)] {
+            let [cpu, gpu] = [0, 1].map(|mode| fading[mode] / times[mode]);
+            println!("| Fading, times {other} | {cpu:.1} | {gpu:.1} |");
+        }
+    }
+
     let [small, large] = [1, 10].map(|times| map_walls(&atlas, UVec2::new(52, 34) * times));
     let (small, large, torches) = (small?, large?, lights(256, torch));
     let crowded = lights(2560, torch);

@@ -146,7 +146,9 @@ impl Cpu {
         let mut twins = std::mem::take(&mut self.twins);
         // What was there before has had its light.
         let pages = match below {
-            Below::Pixels => [Some(page.whole_dark(lit)), page.relief(lit), None, None],
+            Below::Pixels => {
+                [Some(page.whole_dark(lit)), page.relief(lit), None, None, page.flat_share(lit)]
+            }
             _ => page.twins(lit),
         };
         for (twin, words) in pages.into_iter().zip(&mut twins) {

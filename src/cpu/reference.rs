@@ -33,9 +33,9 @@ pub(crate) fn draw(page: &Page<'_>, pixels: &mut [u32]) {
             let at = (pixel - page.area.min).as_uvec2();
             let index = at.y as usize * stride + at.x as usize;
             let seen = pixel.map(|along| zoom.unzoomed(along)) + region.shift;
-            let twins @ [_, relief, ..] = twins.each_ref().map(|words| words[index]);
-            let (light, threshold) =
-                (lit.light_on(seen, relief), lit.field.banding.threshold_at(seen));
+            let twins = twins.each_ref().map(|words| words[index]);
+            let light = lit.shared_light(seen, pixels[index], twins);
+            let threshold = lit.field.banding.threshold_at(seen);
             pixels[index] = lit.field.lit_color(pixels[index], twins, light, threshold);
         }
     }
@@ -128,8 +128,9 @@ fn substitute_in(pass: &mut Pass, made: &Made) {
     }
     if let Some(lit) = &mut pass.lit {
         substitute(&mut lit.shapes, made);
-        let twins = [&mut lit.glowing, &mut lit.relief, &mut lit.dulled].into_iter().flatten();
-        for twin in twins.chain(lit.unbacked.as_mut().map(|it| &mut it.pass)) {
+        let twins = [&mut lit.glowing, &mut lit.relief, &mut lit.dulled, &mut lit.flat];
+        for twin in twins.into_iter().flatten().chain(lit.unbacked.as_mut().map(|it| &mut it.pass))
+        {
             substitute_in(Arc::make_mut(twin), made);
         }
     }

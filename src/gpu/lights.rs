@@ -25,12 +25,13 @@ shared_constants! { CONSTANTS:
     HAS_RELIEF = 1 << 1;
     HAS_UNVEILED = 1 << 2;
     HAS_SHARE = 1 << 3;
-    HAS_SUN = 1 << 4;
-    HAS_RAMPS = 1 << 5;
+    HAS_FLAT = 1 << 4;
+    HAS_SUN = 1 << 5;
+    HAS_RAMPS = 1 << 6;
     SUN_ROWS = 3;
 }
 
-/// Lamps in one tile's list. Mesa's software drivers end all loops after 65,535 turns.
+/// Lamps that one pixel may loop over. Mesa's software drivers end all loops after 65,535 turns.
 const DEEPEST_IN_SOFTWARE: u32 = 56_000;
 const STENCIL_ROWS: u32 = 4;
 
@@ -84,7 +85,7 @@ pub(super) fn prepare(
     let lit = targets.iter().find_map(|target| Some((target.page.pass, target.page.lit()?)));
     let Some((pass, lit)) = lit else { return Ok(()) };
     let (field, pipelines, is_rich) = (&*lit.field, upload.pipelines, lit.is_rich());
-    if field.deepest > DEEPEST_IN_SOFTWARE
+    if field.deepest * lit.lights_per_pixel() > DEEPEST_IN_SOFTWARE
         && pipelines.device.adapter_info().device_type == DeviceType::Cpu
     {
         return Err(Error::device(
@@ -120,7 +121,7 @@ pub(super) fn prepare(
             let number = 2 + twin?.twin? as u8;
             Some(Target::new(twin?, scratch.numbered(pipelines, size, number), 0))
         });
-        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE]);
+        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE, HAS_FLAT]);
         let drawn: u32 = drawn.filter_map(|(twin, flag)| twin.as_ref().and(Some(flag))).sum();
         let uniform = Lighting {
             corner: corner.into(),
@@ -150,9 +151,9 @@ impl Finish<'_> {
         let (pipelines, line_bits) = (job.pipelines, resident.views.line_bits);
         let offset = resident.views.push_other(Lighting { line_bits, ..self.uniform });
         let art = resident.bind(upload, &pipelines.art_layout);
-        let [dark, relief, unveiled, share] =
+        let [dark, relief, unveiled, share, flat] =
             self.twins.each_ref().map(|twin| twin.as_ref().unwrap_or(target));
-        let pictures = [target, dark, relief, unveiled, share]
+        let pictures = [target, dark, relief, unveiled, share, flat]
             .map(|it| BindingResource::TextureView(&it.view));
         let pictures = pipelines.bind(&pipelines.pictures_layout, pictures);
         let stage = Stage::Light { rich: self.is_rich };

@@ -68,7 +68,8 @@ fn pictures(pass: &Pass) -> f64 {
 fn lamp_fetches(pass: &Pass, lit: &Lit) -> f64 {
     let Field { tiles, lists, words, .. } = &*lit.field;
     let starts = &words.words()[*lists as usize..];
-    f64::from(starts[tiles.len()] - starts[0]) / tiles.len() as f64 * pass.area().area() as f64
+    let mean = f64::from(starts[tiles.len()] - starts[0]) / tiles.len() as f64;
+    mean * f64::from(lit.lights_per_pixel()) * pass.area().area() as f64
 }
 
 /// From the total that was kept while recording, which knows nothing of loops or of the canvas.

@@ -215,7 +215,7 @@ impl Scene {
         }
         if self.lighting.is_some() {
             lists.take_stances(self, &mut pass.sprites.stances);
-            self.light(pass, &mut lists.workshop);
+            self.light(pass, &mut lists.layers, &mut lists.workshop);
         }
         pass.find_made();
         lists.latest = Some((shared.clone(), self.counts(), self.background));

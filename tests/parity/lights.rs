@@ -35,6 +35,13 @@ pub fn add(suite: &mut Suite) {
             Paths::with(adapter, |paths| paths.check(&scene()?).map(|drew| assert!(drew)))
         });
     }
+    let each_crowd = || [1.0, 0.6, 0.13].into_iter().map(fading_crowd);
+    suite.anywhere("a fading crowd in fog", move || {
+        each_crowd().try_for_each(|it| on_the_cpu(&it?))
+    });
+    suite.on_each_adapter("a fading crowd in fog", move |adapter| {
+        Paths::with(adapter, |paths| each_crowd().try_for_each(|it| paths.check(&it?).map(drop)))
+    });
     suite.on_each_adapter("lights over many frames", |adapter| Paths::with(adapter, play));
     suite.on_each_adapter("lights meet maps that are reloaded from disk", reloading);
     suite.on_each_adapter("65,536 lights on one spot", |adapter| {
@@ -195,6 +202,32 @@ fn largest() -> Result<Scene> {
         )?;
     }
     Ok(scene)
+}
+
+/// At a zoom of 1 they are lit on two packed trays. Zoomed out, some lie in place and some are packed.
+fn fading_crowd(zoom: f64) -> Result<Scene> {
+    let (atlas, mut rng) = (Atlas::new(), fastrand::Rng::with_seed(6));
+    let (mut scene, view) = (Scene::new(&atlas, [90, 60])?, DVec2::new(90.0, 60.0) / zoom);
+    let mut noise = || {
+        let image = Image::from_fn([12, 12], |_| Color::hex(rng.u32(..1 << 24)))?;
+        atlas.add_frame(&image.into(), 0.0)
+    };
+    let [plain, bumpy, normals] = [noise()?, noise()?, noise()?];
+    atlas.set_normals(&[bumpy], &[normals])?;
+    scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(zoom))?;
+    scene.set_layer(0, Layer::Y_SORTED)?;
+    scene.set_lighting(Lighting::new(Color::hex(0x203040)).top_down(true))?;
+    for index in 0..if zoom == 1.0 { 1300 } else { 90 } {
+        let at = DVec2::new(rng.f64(), rng.f64()) * view;
+        let tint = Color::WHITE.with_alpha(if index % 7 == 0 { 255 } else { 60 });
+        let sprite = Sprite::new([plain, bumpy][index % 2]).at(at).scale(3.0).tint(tint);
+        scene.draw(sprite.angle(if index % 3 == 0 { rng.f64() } else { 0.0 }))?;
+        if index < 5 {
+            scene.draw_light(Light::new(40.0 / zoom).at(at).intensity(1.5))?;
+        }
+    }
+    let fog = Sprite::new(plain).at(view / 2.0).scale(5.0 / zoom).layer(1);
+    scene.draw(fog.tint(Color::WHITE.with_alpha(90))).map(|()| scene)
 }
 
 fn thousands() -> Result<Scene> {

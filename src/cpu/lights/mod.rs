@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::Rect;
 use crate::draw::blend::ALPHA;
 use crate::draw::compose::stride;
-use crate::draw::light::field::{Field, UNOBSTRUCTED};
+use crate::draw::light::field::{Field, SHARE_BITS, UNOBSTRUCTED};
 use crate::draw::light::lamp::{ONE, SHADOWED};
 use crate::draw::light::{Lit, Region, Twins};
 use crate::draw::page::Page;
@@ -61,20 +61,35 @@ struct Row<S: Simd> {
     sum: [Lanes<S>; 3],
 }
 
+impl<S: Simd> Row<S> {
+    /// With all light but that of the lamps.
+    #[inline(always)]
+    fn new(field: &Field, pixels: [Lanes<S>; 2], relief: Lanes<S>) -> Self {
+        let receivers = Receivers::new(relief.simd, pixels, relief, &field.banding);
+        let (tiles, sum) = (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
+        Self { receivers, tiles, waiting: u16::MAX, sum }
+    }
+}
+
 /// `pixels` start at the page's row `top`.
 #[simd]
 fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
     let (Job { lit, twins, zoom, area, stride, .. }, zero) = (job, Lanes::splat(simd, 0));
-    let [darks, reliefs, unveileds, shares] = twins;
+    let [darks, reliefs, unveileds, shares, flats] = twins;
     let mixes = !unveileds.is_empty() || !shares.is_empty();
     let band = Rect::new(area.min.x, area.min.y + top as i32, area.size().x, SIDE as u32);
     let (field, mut rows, mut starts) =
         (&*lit.field, Vec::with_capacity(SIDE), Vec::with_capacity(SIDE));
+    // For each row in which something flat lies on relief, the same row as flat ground.
+    let mut grounds = Vec::new();
     for &Region { area, shift } in &job.regions {
         let Rect { min, max } = area.intersection(band);
+        if min.y >= max.y {
+            continue;
+        }
         // Unzoomed, blocks then start where tiles do.
         let first = min.x - (min.x + shift.x).rem_euclid(SIDE as i32);
-        for left in (first..max.x).step_by(SIDE).filter(|_| min.y < max.y) {
+        for left in (first..max.x).step_by(SIDE) {
             let (left, right) = (left.max(min.x), (left + SIDE as i32).min(max.x));
             let len = (right - left) as usize;
             let x = Lanes::from_fn(simd, |lane| {
@@ -93,35 +108,41 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
                 let at = (IVec2::new(left, y) - band.min).as_uvec2();
                 let start = at.y as usize * stride + at.x as usize;
                 let (pixels, dark) = (&mut pixels[start..][..len], twin(darks, start));
-                if ((load(simd, pixels) ^ dark) & !ALPHA as i32).simd_eq(0).all_true() {
+                if !has_color(load(simd, pixels) ^ dark).any_true() {
                     continue;
                 }
                 let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, twin(reliefs, start));
-                let receivers = Receivers::new(simd, [x, y], relief, &field.banding);
-                let (tiles, sum) =
-                    (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
-                if field.listed(tiles[0]).is_empty() && tiles.simd_eq(tiles[0]).all_true() {
-                    store(
-                        lit_colors(
-                            field,
-                            ([load(simd, pixels), dark], mixing(start)),
-                            sum,
-                            receivers.threshold,
-                        ),
-                        pixels,
-                    );
-                } else {
-                    rows.push(Row { receivers, tiles, waiting: u16::MAX, sum });
-                    starts.push(start);
+                let row = Row::new(field, [x, y], relief);
+                let has_ground = !flats.is_empty()
+                    && (has_color(relief) & has_color(twin(flats, start))).any_true();
+                if has_ground {
+                    grounds.push(Row::new(field, [x, y], zero));
+                } else if field.listed(row.tiles[0]).is_empty()
+                    && row.tiles.simd_eq(row.tiles[0]).all_true()
+                {
+                    let colors = ([load(simd, pixels), dark], mixing(start));
+                    let light = clamped(field, row.sum);
+                    store(lit_colors(field, colors, light, row.receivers.threshold), pixels);
+                    continue;
                 }
+                rows.push(row);
+                starts.push((start, has_ground.then(|| grounds.len() - 1)));
             }
             add_lamps(simd, lit, &mut rows);
-            for (row, &start) in rows.iter().zip(&starts) {
+            add_lamps(simd, lit, &mut grounds);
+            for (row, &(start, ground)) in rows.iter().zip(&starts) {
                 let pixels = &mut pixels[start..][..len];
-                let colors = ([load(simd, pixels), twin(darks, start)], mixing(start));
-                store(lit_colors(field, colors, row.sum, row.receivers.threshold), pixels);
+                let (colors, mut light) =
+                    ([load(simd, pixels), twin(darks, start)], clamped(field, row.sum));
+                if let Some(ground) = ground {
+                    let lights = [light, clamped(field, grounds[ground].sum)];
+                    light = shared_light(lights, colors, twin(flats, start));
+                }
+                let colors = (colors, mixing(start));
+                store(lit_colors(field, colors, light, row.receivers.threshold), pixels);
             }
             rows.clear();
+            grounds.clear();
             starts.clear();
         }
     }
@@ -179,16 +200,41 @@ fn store<S: Simd>(lanes: Lanes<S>, words: &mut [u32]) {
     }
 }
 
-/// See [`Field::lit_color`]. `mixing` has the last two twins, if either was drawn.
+#[inline(always)]
+fn has_color<S: Simd>(words: Lanes<S>) -> mask32x16<S> {
+    (words & !ALPHA as i32).simd_ne(0)
+}
+
+#[inline(always)]
+fn clamped<S: Simd>(field: &Field, [red, green, blue]: [Lanes<S>; 3]) -> [Lanes<S>; 3] {
+    let most = field.brightest;
+    [red.max(0).min(most), green.max(0).min(most), blue.max(0).min(most)]
+}
+
+/// See [`Lit::shared_light`].
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn shared_light<S: Simd>(
+    [mut own, ground]: [[Lanes<S>; 3]; 2],
+    [color, dark]: [Lanes<S>; 2],
+    flat: Lanes<S>,
+) -> [Lanes<S>; 3] {
+    for ((own, ground), shift) in own.iter_mut().zip(ground).zip([0_u32, 8, 16]) {
+        let (flat, whole) =
+            ((flat >> shift) & 255, ((color >> shift) & 255) - ((dark >> shift) & 255));
+        let share = quotient(flat << SHARE_BITS, whole.max(flat).max(1));
+        *own += ((ground - *own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS;
+    }
+    own
+}
+
+/// See [`Field::lit_color`]. `mixing` has the unveiled twin and the share, if either was drawn.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn lit_colors<S: Simd>(
     field: &Field,
     ([color, dark], mixing): ([Lanes<S>; 2], Option<[Lanes<S>; 2]>),
-    [red, green, blue]: [Lanes<S>; 3],
+    light: [Lanes<S>; 3],
     threshold: Lanes<S>,
 ) -> Lanes<S> {
-    let most = field.brightest;
-    let light = [red.max(0).min(most), green.max(0).min(most), blue.max(0).min(most)];
     let (alpha, mut lit) = ((color >> 24) & 255, color & ALPHA as i32);
     for (mut light, shift) in light.into_iter().zip([0_u32, 8, 16]) {
         let (bright, dark) = ((color >> shift) & 255, (dark >> shift) & 255);

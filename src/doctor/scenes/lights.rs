@@ -76,6 +76,11 @@ impl Maker {
                 _ => batch.add(sprite)?,
             }
         }
+        if is_rich && self.probes.has(Probe::Normal) {
+            // Fog takes the ground's light, and what it lies on takes its own.
+            let fog = Sprite::new(self.sheer).at(CORNER + DVec2::new(20.0, 21.0)).scale(4.0);
+            batch.add(fog.tint(Color::WHITE.with_alpha(110)))?;
+        }
         view.draw_batch(&batch, UPRIGHT + 1)
     }
 

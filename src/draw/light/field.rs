@@ -19,6 +19,8 @@ shared_constants! { CONSTANTS:
     RAMP_SLOT_BITS = 12;
     /// The bytes of a soft sun's shade for each cell: two words.
     SUN_RAYS = 8;
+    /// The fractional bits of a share of a colour. The brightest light times that fits in 31 bits.
+    SHARE_BITS = 10;
 }
 
 pub(crate) struct Field {
@@ -163,6 +165,11 @@ impl Lit {
             || lamps.iter().any(is_rich)
     }
 
+    /// The most times that [`shared_light`](Self::shared_light) adds up the lamps.
+    pub fn lights_per_pixel(&self) -> u32 {
+        1 + u32::from(self.flat.is_some())
+    }
+
     /// The Q12 light on a view pixel, from every lamp in turn. Its shapes must have their texels.
     pub fn light_on(&self, pixel: IVec2, relief: u32) -> IVec3 {
         let field = &*self.field;
@@ -170,6 +177,19 @@ impl Lit {
         let lamps = field.lamps.iter().map(|lamp| self.lamplight(lamp, &receiver));
         let sum = field.ambient + field.sunlight(&receiver) + lamps.sum::<IVec3>();
         sum.clamp(IVec3::ZERO, IVec3::splat(field.brightest))
+    }
+
+    /// The light on a view pixel whose picture and twins hold these. What lies over a sprite in
+    /// relief takes the ground's light, so the two lights count by their shares of the colour.
+    pub fn shared_light(&self, pixel: IVec2, color: u32, twins: Twins<u32>) -> IVec3 {
+        let [dark, relief, _, _, flat] = twins;
+        let own = self.light_on(pixel, relief);
+        if flat & !ALPHA == 0 {
+            return own;
+        }
+        let (ground, lit) = (self.light_on(pixel, 0), channels_of(color) - channels_of(dark));
+        let flat = channels_of(flat);
+        IVec3::from([0, 1, 2].map(|it| light_between(own[it], ground[it], flat[it], lit[it])))
     }
 
     fn lamplight(&self, lamp: &Lamp, receiver: &Receiver) -> IVec3 {
@@ -226,7 +246,7 @@ impl Field {
 
     /// A premultiplied pixel in this much light. The pixel of a twin that was not drawn is 0.
     pub fn lit_color(&self, color: u32, twins: Twins<u32>, light: IVec3, threshold: i32) -> u32 {
-        let [dark, _, unveiled, share] = twins;
+        let [dark, _, unveiled, share, _] = twins;
         if let Some(ramped) = self.ramped(color, dark, light, threshold) {
             return ramped;
         }
@@ -256,6 +276,12 @@ impl Field {
         let step = ((place >> 12 & 1023) as i32 * brightness + threshold) as u32 >> 12;
         Some(colors[((place & 4095) + step.min(place >> 22)) as usize])
     }
+}
+
+/// Goes from `own` to `ground` by the share that `flat` has of `whole`.
+fn light_between(own: i32, ground: i32, flat: i32, whole: i32) -> i32 {
+    let share = (flat << SHARE_BITS) / whole.max(flat).max(1);
+    own + (((ground - own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS)
 }
 
 /// The light in which one channel of some art is as bright as it can be.

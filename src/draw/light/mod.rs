@@ -56,6 +56,8 @@ pub(crate) struct Lit {
     pub relief: Option<Arc<Pass>>,
     /// Likewise with the texels that glow in black, if a [`Twin::Share`] may be drawn.
     pub dulled: Option<Arc<Pass>>,
+    /// The same with all that is in relief in black too, if something flat and see-through may lie on that.
+    pub flat: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
     /// Set if the pass shows lit pictures behind unlit sprites whose blend modes are not linear.
@@ -84,8 +86,20 @@ impl Pass {
 
 impl Lit {
     pub fn new(field: Arc<Field>, shapes: Vec<Entry>, world: Setting) -> Self {
-        let (corner, regions, glowing, relief, dulled, mixes, unbacked) = Default::default();
-        Self { field, shapes, world, corner, regions, glowing, relief, dulled, mixes, unbacked }
+        let (corner, regions, glowing, relief, dulled, flat, mixes, unbacked) = Default::default();
+        Self {
+            field,
+            shapes,
+            world,
+            corner,
+            regions,
+            glowing,
+            relief,
+            dulled,
+            flat,
+            mixes,
+            unbacked,
+        }
     }
 
     /// The same light, for a pass with other sprites.
@@ -110,10 +124,13 @@ pub(crate) enum Twin {
     /// The page with all that is unlit in black. Where additive sprites have made the usual picture
     /// white, only this still has the share that takes light.
     Share,
+    /// The same with all that is in relief in black too. On such a sprite's pixels, it is the share of
+    /// what lies over the sprite, such as fog, which takes the ground's light.
+    Flat,
 }
 
 /// Something for each [`Twin`], in their order.
-pub(crate) type Twins<T> = [T; 4];
+pub(crate) type Twins<T> = [T; 5];
 
 /// Pixels of a page, and what turns them into view pixels after any zoom.
 #[derive(Clone, Copy, Debug)]
@@ -142,10 +159,11 @@ impl<'a> Page<'a> {
 
     /// Those of its twins that may make a difference.
     pub fn twins(&self, lit: &'a Lit) -> Twins<Option<Self>> {
-        let (dark, [_, relief, unveiled, share]) = (self.dark(lit), self.whole_twins(lit));
+        let (dark, [_, relief, unveiled, share, flat]) = (self.dark(lit), self.whole_twins(lit));
         let mixes = lit.mixes && dark.is_some();
         let unveiled = unveiled.filter(|_| mixes && lit.field.brightest > ONE);
-        [dark, relief, unveiled, share.filter(|_| mixes && self.pass.needs & (ADD | MODAL) != 0)]
+        let share = share.filter(|_| mixes && self.pass.needs & (ADD | MODAL) != 0);
+        [dark, relief, unveiled, share, flat]
     }
 
     /// The same without any short cut.
@@ -154,7 +172,7 @@ impl<'a> Page<'a> {
             (self.whole_dark(lit), self.ink == Ink::Color && self.lit_background);
         let of = |pass, twin| is_plain.then_some(Self { pass, twin: Some(twin), ..*self });
         let share = of(lit.dulled.as_deref().unwrap_or(dark.pass), Twin::Share);
-        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share]
+        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share, self.flat_share(lit)]
     }
 
     /// Its [`Twin::Dark`], unless that would be black.
@@ -187,6 +205,12 @@ impl<'a> Page<'a> {
         Some(Self { pass, runs, background: 0, ink: Ink::Color, twin, ..*self })
     }
 
+    /// Its [`Twin::Flat`], unless it has no relief or nothing lies on that.
+    pub fn flat_share(&self, lit: &'a Lit) -> Option<Self> {
+        let (pass, relief) = (lit.flat.as_deref()?, self.relief(lit)?);
+        Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(Twin::Flat), ..relief })
+    }
+
     /// What its twin does to the sprites of a setting: [`BLACKEN_LIT`] and the like.
     #[inline(always)]
     pub fn treatment(&self, setting: &Setting) -> u32 {
@@ -196,7 +220,7 @@ impl<'a> Page<'a> {
             Some(Twin::Relief) if setting.source == 0 => SOLID_ONLY,
             Some(Twin::Relief) => SOLID_ONLY | BLACKEN_ALL,
             Some(Twin::Unveiled) => SOLID_ONLY | BLACKEN_ALL | spare,
-            Some(Twin::Share) => SILHOUETTES | spare,
+            Some(Twin::Share | Twin::Flat) => SILHOUETTES | spare,
             _ => 0,
         }
     }

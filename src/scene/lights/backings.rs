@@ -13,7 +13,7 @@ use super::erasers::{Eraser, Erasers, Original};
 use super::{Workshop, excerpt};
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
-use crate::draw::light::{Lit, Region, Unbacked};
+use crate::draw::light::{Region, Unbacked};
 use crate::draw::making::Maker;
 use crate::draw::modes::{ERASE, EXCLUSION, OVERLAY};
 use crate::draw::page::Page;
@@ -63,12 +63,12 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
         let own = backings.iter().zip(&starts).filter(|(backing, _)| backing.depth == depth);
         let own: Vec<_> = own.map(|(it, &start)| (it.area, start)).collect();
         let mut surface = surface_of(&pass, &drawn, &own);
-        add_twins(&mut surface, first_entry, workshop);
+        workshop.add_twins(&mut surface);
         let own = backings.iter().zip(&erasers).filter(|(backing, _)| backing.depth == depth);
         let piece = cut_out(&pass, surface, own.flat_map(|(_, erasers)| erasers), workshop);
         pass.art.entries.push(piece);
     }
-    add_twins(&mut pass, first_entry, workshop);
+    workshop.add_twins(&mut pass);
     pass.find_made();
     pass.lit.as_mut()?.unbacked = Some(Unbacked { pass: plain.clone(), first: backings[0].before });
     Some(pass)
@@ -137,7 +137,7 @@ fn find(pass: &Pass) -> Vec<Backing> {
             }
             let placed = page.place_on_page(setting, &pose, &source.tables);
             let bounds = placed.bounds.intersection(page.area);
-            let sprite = Original { setting: run.setting, pose, bounds };
+            let sprite = Original { setting: run.setting, pose, bounds, is_topmost: false };
             match (bounds, backings.last_mut()) {
                 (area, _) if area.is_empty() => {}
                 _ if is_lit => has_lit = true,
@@ -157,6 +157,9 @@ fn find(pass: &Pass) -> Vec<Backing> {
                 (_, None) => {}
             }
         }
+    }
+    if let Some(last) = backings.last_mut().filter(|_| !has_lit) {
+        last.sprites.iter_mut().for_each(|sprite| sprite.is_topmost = true);
     }
     backings
 }
@@ -272,20 +275,5 @@ fn draw_within(area: Rect, (pass, run): (&Pass, &Run), surface: &mut Pass) {
     for item in run.items.start as usize..run.items.end as usize {
         let stance = own.stances.get(item).copied().unwrap_or_default();
         excerpt::add_sprite(surface, (own.instances[item].pose_of(IVec2::ZERO), stance), setting);
-    }
-}
-
-/// Completes a pass whose backings have the entries from `first_entry` on. They are left out of its
-/// relief, so that what is translucent and lies over them takes the light that it otherwise would.
-fn add_twins(pass: &mut Pass, first_entry: u32, workshop: &mut Workshop) {
-    workshop.add_twins(pass);
-    if let Some(Lit { relief: Some(relief), .. }) = &mut pass.lit {
-        let twins = Arc::make_mut(relief).sprites.instances.iter_mut();
-        for (twin, own) in twins.zip(&pass.sprites.instances) {
-            let pose = own.pose_of(IVec2::ZERO);
-            if pose.flags & DETAILED == 0 && pose.index >= first_entry {
-                twin.tint &= !ALPHA;
-            }
-        }
     }
 }

@@ -12,15 +12,14 @@ use crate::draw::records::*;
 use crate::draw::tables::Details;
 use crate::scene::sprite::Appearance;
 
-/// The most texels of a surface or an effect's result that the CPU makes, in every frame, to learn its shape.
-const MOST_MADE: u64 = 256 * 256;
-
 /// A sprite of any source, and the canvas pixels of its box.
 #[derive(Clone, Copy)]
 pub(super) struct Original {
     pub setting: u32,
     pub pose: Pose,
     pub bounds: Rect,
+    /// Whether nothing lit is drawn after it.
+    pub is_topmost: bool,
 }
 
 pub(super) struct Eraser {
@@ -38,14 +37,15 @@ pub(super) struct Erasers<'a> {
 }
 
 impl Erasers<'_> {
-    pub fn add(&mut self, Original { setting, pose, bounds }: Original, pass: &mut Pass) -> Eraser {
+    pub fn add(&mut self, original: Original, pass: &mut Pass) -> Eraser {
+        let Original { setting, pose, bounds, is_topmost } = original;
         let old = self.plain.settings[setting as usize];
         let tables = self.plain.source(old.source).tables;
         let Details { shape, style, entry } = tables.details_of(&pose);
         let is_made = entry.texels.as_ref().is_some_and(|block| block.maker.is_some());
-        let is_costly = is_made && entry.frame.visible().area() > MOST_MADE;
-        // With no art it erases its box. Only a shot can be grown, and an eraser is a sprite.
-        let art = (!is_costly && pose.growth == UNGROWN).then_some((shape.entry(), style.palette));
+        // The CPU would have to make those texels to learn their shape. With no art it erases its box,
+        // which could show only through something lit.
+        let art = (!(is_made && is_topmost)).then_some((shape.entry(), style.palette));
         let key = art.map(|(index, palette)| (old.source, index, palette));
         let index = *self.added.entry(key).or_insert_with(|| {
             let memo = &mut self.workshop.baked;

@@ -1,15 +1,16 @@
 //! Lights *ghosts*: translucent sprites that stand or have normals.
 //!
-//! A page has one light for each pixel, but a ghost and what shows through it each need their own.
-//! So the ghosts are laid side by side on a surface and lit there. The pass then draws unlit pieces
-//! of that surface in their place.
+//! A page has one relief for each pixel, but a ghost and what shows through it each need their own.
+//! So the ghosts are laid out on [trays](super::trays) and lit there. The pass then draws unlit pieces
+//! of those in their place.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 
 use super::memo::Memo;
+use super::trays::{self, Ghost, Tray};
 use super::twins::{self, Relief};
 use super::{Workshop, excerpt};
 use crate::Rect;
@@ -26,34 +27,20 @@ use crate::draw::sample::parts_of;
 use crate::draw::tables::{Details, Entry, Tables};
 use crate::scene::sprite::Appearance;
 
-/// The most pixels along a side of the surface. A ghost that finds no room takes the light of what
-/// is behind it.
-const SIDE: u32 = 4096;
-
-struct Ghost {
-    /// Its index among the pass's own sprites.
-    item: u32,
-    /// Those of its view pixels that may be seen, and where they start on the surface.
-    bounds: Rect,
-    corner: IVec2,
-}
-
 /// Replaces the ghosts of a pass that is lit and has no twins yet. `view` is all that it may show.
-pub(super) fn light(pass: &mut Pass, view: Rect, workshop: &mut Workshop) {
+/// `layers` is empty, or has the layer of each run and is kept so.
+pub(super) fn light(pass: &mut Pass, view: Rect, layers: &mut Vec<i32>, workshop: &mut Workshop) {
     if pass.needs & (SHEER | ADD) == 0 || !twins::may_have_relief(pass) {
         return;
     }
-    let mut ghosts = find(pass, view, &mut workshop.tinted);
-    let size = pack(&mut ghosts);
-    if ghosts.is_empty() {
-        return;
+    let trays = trays::lay_out(find(pass, view, &mut workshop.tinted), pass);
+    let blocks: Vec<_> = trays.iter().map(|tray| lit_tray(pass, tray, workshop)).collect();
+    for (tray, block) in trays.iter().zip(&blocks) {
+        tray.ghosts.iter().for_each(|ghost| replace(pass, ghost, (block, tray.size.x)));
+        pass.sprites.stamp = fresh_stamp();
     }
-    let mut surface = surface_of(pass, &ghosts, size);
-    twins::add(&mut surface, Relief::AllTexels, &mut workshop.baked);
-    surface.find_made();
-    let block = Arc::new(Block::made(workshop.families[2].clone(), Maker::Pass(Arc::new(surface))));
-    ghosts.iter().for_each(|ghost| replace(pass, ghost, (&block, size.x)));
-    pass.sprites.stamp = fresh_stamp();
+    let in_place = trays.iter().filter(|tray| tray.is_in_place).flat_map(|tray| &tray.ghosts);
+    unzoom(pass, in_place.map(|ghost| ghost.item), layers);
 }
 
 fn find(pass: &Pass, view: Rect, memo: &mut Memo<bool>) -> Vec<Ghost> {
@@ -112,32 +99,14 @@ fn may_be_tinted(tables: &Tables<'_>, (index, palette): (u32, u32), memo: &mut M
         )
 }
 
-/// Lays the ghosts on shelves, drops those that find no room, and gives the surface's size.
-fn pack(ghosts: &mut Vec<Ghost>) -> UVec2 {
-    let area: u64 = ghosts.iter().map(|ghost| ghost.bounds.area()).sum();
-    let widest = ghosts.iter().map(|ghost| ghost.bounds.size().x).max().unwrap_or(0);
-    let width = (area.isqrt().min(SIDE.into()) as u32).max(widest).next_power_of_two().min(SIDE);
-    // Sorted by height, they fill their shelves well.
-    ghosts.sort_by_key(|ghost| !ghost.bounds.size().y);
-    let (mut next, mut height) = (UVec2::ZERO, 0);
-    ghosts.retain_mut(|ghost| {
-        let size = ghost.bounds.size();
-        let corner = if next.x + size.x > width { UVec2::new(0, height) } else { next };
-        let fits = (corner + size).max_element() <= SIDE;
-        if fits {
-            ghost.corner = corner.as_ivec2();
-            (next, height) = (corner + UVec2::X * size.x, height.max(corner.y + size.y));
-        }
-        fits
-    });
-    UVec2::new(width, height)
-}
-
 /// Each ghost is drawn there at its full opacity, and blended normally.
-fn surface_of(pass: &Pass, ghosts: &[Ghost], size: UVec2) -> Pass {
-    let (mut surface, tables) = (excerpt::blank(pass, size), pass.source(0).tables);
-    let mut regions = Vec::with_capacity(ghosts.len());
-    for &Ghost { item, bounds, corner } in ghosts {
+fn lit_tray(pass: &Pass, tray: &Tray, workshop: &mut Workshop) -> Arc<Block> {
+    let (mut surface, tables) = (excerpt::blank(pass, tray.size), pass.source(0).tables);
+    let (mut regions, zoomed) = (Vec::new(), tray.is_in_place);
+    if zoomed {
+        (surface.zoom, surface.needs) = (pass.zoom, ZOOMED);
+    }
+    for (index, &Ghost { item, bounds, corner }) in (0..).zip(&tray.ghosts) {
         let (shift, own) = (bounds.min - corner, &pass.sprites);
         let pose = own.instances[item as usize].pose_of(IVec2::ZERO);
         let pose = Pose { flags: pose.flags & !(ADD | MODAL), tint: pose.tint | ALPHA, ..pose };
@@ -145,18 +114,49 @@ fn surface_of(pass: &Pass, ghosts: &[Ghost], size: UVec2) -> Pass {
         surface.needs |=
             needs_of(pose.flags | tables.details_of(&pose).entry.frame.flags, pose.tint);
         surface.touched += bounds.area();
-        surface.settings.push(Setting { camera: shift, clip, ..Setting::PLAIN });
+        surface.settings.push(Setting { camera: shift, clip, zoomed, ..Setting::PLAIN });
         let stance = own.stances.get(item as usize).copied().unwrap_or_default();
-        excerpt::add_sprite(&mut surface, (pose, stance), regions.len() as u32);
-        regions.push(Region { area: clip, shift });
+        excerpt::add_sprite(&mut surface, (pose, stance), index);
+        regions.extend((!zoomed).then_some(Region { area: clip, shift }));
     }
     if let Some(lit) = &mut surface.lit {
         lit.regions = regions;
     }
-    surface
+    twins::add(&mut surface, Relief::AllTexels, &mut workshop.baked);
+    surface.find_made();
+    Arc::new(Block::made(workshop.families[2].clone(), Maker::Pass(Arc::new(surface))))
 }
 
-/// Makes a ghost's sprite show its piece of the surface, which is `width` pixels wide.
+/// Gives some of the pass's own sprites runs that the camera does not zoom.
+fn unzoom(pass: &mut Pass, items: impl Iterator<Item = u32>, layers: &mut Vec<i32>) {
+    let mut items = items.peekable();
+    if items.peek().is_none() {
+        return;
+    }
+    let mut is_unzoomed = vec![false; pass.sprites.instances.len()];
+    items.for_each(|item| is_unzoomed[item as usize] = true);
+    let old_layers = std::mem::take(layers);
+    for (index, run) in std::mem::take(&mut pass.runs).into_iter().enumerate() {
+        let setting = pass.settings[run.setting as usize];
+        if setting.source != 0 || !setting.zoomed {
+            pass.runs.push(run);
+        } else {
+            let unzoomed = Setting { zoomed: false, ..setting }.index_in(&mut pass.settings);
+            let mut start = run.items.start;
+            for alike in is_unzoomed[start as usize..run.items.end as usize].chunk_by(bool::eq) {
+                let items = start..start + alike.len() as u32;
+                start = items.end;
+                pass.runs
+                    .push(Run { setting: if alike[0] { unzoomed } else { run.setting }, items });
+            }
+        }
+        if let Some(&layer) = old_layers.get(index) {
+            layers.resize(pass.runs.len(), layer);
+        }
+    }
+}
+
+/// Makes a ghost's sprite show its piece of a tray, which is `width` pixels wide.
 fn replace(pass: &mut Pass, ghost: &Ghost, (block, width): (&Arc<Block>, u32)) {
     let pose = pass.sprites.instances[ghost.item as usize].pose_of(IVec2::ZERO);
     let Details { shape, entry, .. } = pass.source(0).tables.details_of(&pose);

@@ -21,6 +21,7 @@ mod seen;
 mod shadows;
 mod sunshine;
 mod tiles;
+mod trays;
 mod tree;
 mod twins;
 mod walls;
@@ -148,12 +149,13 @@ impl Scene {
         Ok((lit.light_on(pixel, 0).as_dvec3() / f64::from(ONE)).into())
     }
 
-    /// Gives a pass that has its sprites the scene's lighting.
-    pub(super) fn light(&self, pass: &mut Pass, workshop: &mut Workshop) {
+    /// Gives a pass that has its sprites the scene's lighting. `layers` is empty, or has the layer of
+    /// each run and is kept so.
+    pub(super) fn light(&self, pass: &mut Pass, layers: &mut Vec<i32>, workshop: &mut Workshop) {
         if let Some(lighting) = self.lighting() {
             pass.lit = Some(self.lit(lighting, self.lit_area(pass), workshop));
             if !self.is_light_even(lighting) {
-                ghosts::light(pass, self.lit_view(), workshop);
+                ghosts::light(pass, self.lit_view(), layers, workshop);
             }
             workshop.add_twins(pass);
         }

@@ -17,6 +17,7 @@ use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
 use crate::draw::tables::{ArtTable, Details, Entry, Tables};
 use crate::scene::sprite::Appearance;
+use crate::{Rect, limits};
 
 /// Normals turn with their sprite in steps of 2 to this power: a 64th of a turn.
 const ANGLE_STEP_BITS: u32 = 14;
@@ -48,7 +49,24 @@ struct Item<'a> {
     is_lit: bool,
 }
 
-impl Item<'_> {
+impl<'a> Item<'a> {
+    #[inline(always)]
+    fn new(pass: &'a Pass, setting: &'a Setting, index: u32) -> Self {
+        let pose = pass.sprites.instances[index as usize].pose_of(IVec2::ZERO);
+        let Details { shape, style, entry } = pass.source(0).tables.details_of(&pose);
+        let style = Style { frame: shape.entry(), ..style };
+        let appearance = Appearance { flags: pose.flags, shape, style };
+        let stance = pass.sprites.stances.get(index as usize).copied().unwrap_or_default();
+        let is_lit = setting.lit && pose.flags & (UNLIT | MULTIPLY) == 0;
+        Self { pose, appearance, entry, stance, setting, is_lit }
+    }
+
+    /// Whether it is drawn in relief.
+    fn is_in_relief(&self) -> bool {
+        let is_opaque = self.pose.flags & (ADD | MODAL) == 0 && self.pose.tint >= ALPHA;
+        self.is_lit && is_opaque && has_relief(self.entry, self.stance)
+    }
+
     fn has(&self, map: fn(&Mapped) -> bool) -> bool {
         self.is_lit && has(self.entry, map)
     }
@@ -93,14 +111,13 @@ impl TwinArt<'_> {
         *appearance = appearance.of_plain_frame(index);
     }
 
-    /// Makes an item fill its clip rectangle with one word.
-    fn fill_clip(&mut self, item: &mut Item<'_>, word: u32) {
+    /// Makes an item fill some view pixels with one word.
+    fn fill(&mut self, item: &mut Item<'_>, area: Rect, word: u32) {
         let entries = &mut self.table.entries;
         let index = *self.white_texel.get_or_insert_with(|| {
             entries.push(excerpt::white_texel());
             entries.len() as u32 - 1
         });
-        let area = item.setting.clip.shifted(item.setting.camera);
         item.pose = Pose { position: area.min, angle: 0, tint: word, ..item.pose };
         let shape = excerpt::filling(area, index);
         item.appearance = Appearance { flags: SHAPED, shape, style: Style::default() };
@@ -124,17 +141,8 @@ fn twin_of(
     let mut runs: Vec<_> = runs.filter(|(_, setting)| setting.source == 0).collect();
     runs.sort_by_key(|(run, _)| run.items.start);
     for (run, setting) in runs {
-        for index in run.items.start as usize..run.items.end as usize {
-            let pose = own.instances[index].pose_of(IVec2::ZERO);
-            let Details { shape, style, entry } = tables.details_of(&pose);
-            let appearance = Appearance {
-                flags: pose.flags,
-                shape,
-                style: Style { frame: shape.entry(), ..style },
-            };
-            let stance = own.stances.get(index).copied().unwrap_or_default();
-            let is_lit = setting.lit && pose.flags & (UNLIT | MULTIPLY) == 0;
-            let mut item = Item { pose, appearance, entry, stance, setting, is_lit };
+        for index in run.items.clone() {
+            let mut item = Item::new(pass, setting, index);
             if change(&mut item, &mut art) {
                 *needs.get_or_insert(pass.needs) |= item.appearance.flags & (STYLED | UNLIT);
             }
@@ -168,11 +176,12 @@ pub(super) fn add(pass: &mut Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) 
     let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, texels, memo), mixes(pass));
     let has_share = mixes && pass.needs & (ADD | MODAL) != 0;
     let dulled = (has_share && glowing.is_some()).then(|| dulled(pass, memo)).flatten();
+    let flat = relief.as_ref().and_then(|_| flat(pass, memo));
     // Its pipelines draw the twins too.
     pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
     if let Some(lit) = &mut pass.lit {
         (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
-        (lit.dulled, lit.mixes) = (dulled.map(Arc::new), mixes);
+        (lit.dulled, lit.flat, lit.mixes) = (dulled.map(Arc::new), flat.map(Arc::new), mixes);
     }
 }
 
@@ -234,31 +243,71 @@ fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
     })
 }
 
+/// The sprites of [`Twin::Flat`](crate::draw::light::Twin::Flat), if it may make a difference.
+fn flat(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+    if !has_film(pass) {
+        return None;
+    }
+    twin_of(pass, memo, |item, art| {
+        if item.is_in_relief() {
+            item.pose.tint &= ALPHA;
+        } else if item.has(|it| it.glow.is_some()) {
+            art.bake(item, Baked::Dull);
+        }
+        true
+    })
+}
+
+/// Whether something see-through that takes the ground's light is drawn after a sprite in relief.
+fn has_film(pass: &Pass) -> bool {
+    let mut has_begun = false;
+    let see_through = pass.needs & (SHEER | ADD) != 0;
+    see_through
+        && pass.runs.iter().any(|run| match &pass.settings[run.setting as usize] {
+            Setting { lit: false, .. } => false,
+            setting @ Setting { source: 0, .. } => run.items.clone().any(|index| {
+                let item = Item::new(pass, setting, index);
+                let Item { pose, entry, .. } = item;
+                let needs = needs_of(pose.flags | entry.frame.flags, pose.tint);
+                has_begun |= item.is_in_relief();
+                let has_color = item.is_lit && pose.tint & !ALPHA != 0;
+                has_begun && has_color && needs & (SHEER | ADD) != 0 && !item.is_in_relief()
+            }),
+            setting => has_begun && pass.needs_of_source(setting.source) & (SHEER | ADD) != 0,
+        })
+}
+
 fn relief(pass: &Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
     if !may_have_relief(pass) {
         return None;
     }
     let mut has_begun = false;
     let twin = twin_of(pass, memo, |item, art| {
-        let Item { pose, entry, stance: stance @ Stance { foot, bevel }, is_lit, .. } = *item;
+        let Item { pose, entry, stance: Stance { foot, bevel }, setting, .. } = *item;
         let has_normals = bevel != 0 || has_normal_map(entry);
-        let is_opaque = pose.flags & (ADD | MODAL) == 0 && pose.tint >= ALPHA;
-        if !(is_lit && is_opaque && has_relief(entry, stance)) {
+        if !item.is_in_relief() {
             // Before the first sprite with any relief, it would only draw black on black.
             item.pose.tint &= if has_begun { ALPHA } else { 0 };
             return false;
         }
         let word =
             foot.and_then(|foot| held_foot(&pose, &art.tables, foot)).map_or(ALPHA, standing);
-        let plain = if has_normals { word | TINTED } else { word };
-        if has_normals {
+        // With a clip rectangle to itself it may fill that, if one texel can be stretched so far.
+        let own_box = (texels == Relief::AllTexels).then(|| match setting.zoomed {
+            true => pass.zoom.behind(setting.clip),
+            false => setting.clip.shifted(setting.camera),
+        });
+        let is_baked = has_normals
+            || own_box.is_some_and(|area| f64::from(area.size().max_element()) > limits::SCALE);
+        let plain = if is_baked { word | TINTED } else { word };
+        if is_baked {
             let angle =
                 (pose.angle + (1 << ANGLE_STEP_BITS >> 1)) >> ANGLE_STEP_BITS << ANGLE_STEP_BITS;
             let flips = pose.flags & (FLIP_X | FLIP_Y);
             art.bake(item, Baked::Relief { angle, flips, bevel, base: plain, texels });
             (item.appearance.style.flash, item.pose.tint) = (0, word | !TINTED);
-        } else if texels == Relief::AllTexels {
-            art.fill_clip(item, word);
+        } else if let Some(area) = own_box {
+            art.fill(item, area, word);
         } else {
             (item.appearance.style.flash, item.pose.tint) = (word, WHITE);
             item.appearance.flags |= STYLED;

@@ -138,16 +138,126 @@ fn he_fades_evenly_under_a_camera_that_glides_and_zooms() -> Result {
 }
 
 #[test]
-fn a_ghost_that_finds_no_room_is_still_drawn() -> Result {
+fn a_roof_fades_evenly_over_him_and_keeps_the_light_of_the_ground() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(24));
+    let roof = add(&atlas, noise(&mut rng, [40, 40], false)).at([40.0, 30.0]).layer(UPRIGHT + 1);
+    let sun = Sun::new(0.6, 1.5).intensity(0.2);
+    let lightings = [night().top_down(true), night().bevel(UPRIGHT, 3).sun(sun), night()];
+    for round in 0..9 {
+        let hero = hero(&atlas, &mut rng, round % 3 == 2)?.at([40.0, 40.0]);
+        let hero = hero.tint(Color::hex(0xd0d0d0).with_alpha([255, 255, 128][round / 3]));
+        let seen = |alpha: u8| {
+            let (roof, mut batch) =
+                (roof.tint(Color::hex(0xd0d0d0).with_alpha(alpha)), Batch::new(&atlas));
+            yard(&atlas, lightings[round % 3].clone().brightest(1.0), |scene| match round / 3 {
+                1 => scene.draw(hero).and(batch.add(roof)).and(scene.draw_batch(&batch, 2)),
+                _ => draw_all(scene, &[hero, roof]),
+            })
+        };
+        let ends = [0, 255].map(|alpha| render(&seen(alpha)));
+        for alpha in [1, 90, 128, 254] {
+            assert_between(&render(&seen(alpha)), ends.each_ref(), alpha, round);
+        }
+        assert_saves(&seen(128));
+    }
+    Ok(())
+}
+
+#[test]
+fn he_fades_evenly_under_fog_and_under_a_glow() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(25));
+    let hero = hero(&atlas, &mut rng, true)?.at([40.0, 40.0]);
+    let fog = add(&atlas, flat([60, 60], Color::hex(0x606060).with_alpha(120))).at([40.0, 30.0]);
+    for blend in [Blend::Normal, Blend::Add, Blend::Multiply] {
+        let seen = |alpha: u8| {
+            let sprites =
+                [hero.tint(Color::hex(0xb0b0b0).with_alpha(alpha)), fog.blend(blend).layer(2)];
+            render(&yard(&atlas, night().top_down(true), |scene| {
+                scene.set_background(Color::hex(0x909090));
+                draw_all(scene, &sprites)
+            }))
+        };
+        for alpha in [128, 254] {
+            assert_between(&seen(alpha), [&seen(0), &seen(255)], alpha, blend);
+        }
+    }
+    Ok(())
+}
+
+/// The same texels are shown at any zoom, whichever kind of tray a ghost is lit on.
+#[test]
+fn a_crowd_fades_evenly_at_any_zoom() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(26));
+    let heroes = [hero(&atlas, &mut rng, false)?, hero(&atlas, &mut rng, true)?];
+    let same =
+        Effect::new("same", "fn effect(texel: Texel) -> vec4f { return source(texel.at); }")?;
+    for (round, zoom) in [0.9, 0.5, 0.37, 0.11, 1.0 / 64.0].into_iter().enumerate() {
+        let view = SIZE.as_dvec2() / zoom;
+        let point = |rng: &mut Rng| DVec2::new(rng.f64(), rng.f64()) * view;
+        let mut crowd: Vec<_> = (0..60)
+            .map(|index| heroes[index % 2].at(point(&mut rng)).scale(0.7 / zoom).id(index as u64))
+            .collect();
+        crowd[1..].iter_mut().step_by(3).for_each(|it| *it = it.angle(rng.f64()));
+        let lights: Vec<_> = (0..6).map(|_| Light::new(30.0 / zoom).at(point(&mut rng))).collect();
+        // The first of them fades, among others that are opaque or half faded.
+        let seen = |alpha: u8| {
+            let mut scene = room(&atlas, night().top_down(true).brightest(1.0), |_| Ok(()));
+            scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(zoom))?;
+            scene.draw_light(flood(view / 2.0).intensity(0.3))?;
+            lights.iter().try_for_each(|&light| scene.draw_light(light))?;
+            for (index, sprite) in crowd.iter().enumerate() {
+                let (sprite, alpha) = match index {
+                    0 => (sprite.at(view * 0.5), alpha),
+                    _ => (*sprite, if index % 5 == 0 { 255 } else { 128 }),
+                };
+                let sprite = sprite.sort_offset(if index == 0 { 0 } else { -(view.y as i32) / 8 });
+                scene.draw(sprite.tint(Color::WHITE.with_alpha(alpha)))?;
+            }
+            if round % 2 == 1 {
+                scene.filter_layers(..=UPRIGHT, &same)?;
+            }
+            Ok::<_, Error>(scene)
+        };
+        let (ends, half) = ([render(&seen(0)?), render(&seen(255)?)], seen(128)?);
+        assert_between(&render(&half), ends.each_ref(), 128, zoom);
+        assert!(picks(&half) == picks(&seen(255)?), "{zoom}");
+        assert_saves(&half);
+    }
+    Ok(())
+}
+
+#[test]
+fn one_that_is_wider_than_any_surface_keeps_its_own_light() -> Result {
     let atlas = Atlas::new();
-    let mist = add(&atlas, flat([8, 8], Color::MAGENTA.with_alpha(128))).scale([2000.0; 2]);
-    let seen = |lighting: Lighting| {
-        render(&room(&atlas, lighting, |scene| {
-            scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(*limits::ZOOM.start()))?;
-            scene.draw_light(Light::new(2000.0)).and(scene.draw(mist.layer(UPRIGHT)))
+    let mist = add(&atlas, flat([8, 8], Color::MAGENTA)).scale([2500.0, 8.0]).pivot([0.0, 8.0]);
+    let seen = |alpha: u8| -> Result<Image> {
+        let mut scene = Scene::new(&atlas, [320, 8])?;
+        scene.set_layer(UPRIGHT, Layer::Y_SORTED)?;
+        scene.set_background(Color::WHITE);
+        scene.set_lighting(night().top_down(true))?;
+        scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(*limits::ZOOM.start()))?;
+        scene.draw_light(Light::new(200.0).at([9000.0, 200.0]))?;
+        scene.draw(mist.at([0.0, 200.0]).layer(UPRIGHT).tint(Color::WHITE.with_alpha(alpha)))?;
+        Ok(render(&scene))
+    };
+    assert_between(&seen(128)?, [&seen(0)?, &seen(255)?], 128, "mist");
+    Ok(())
+}
+
+#[test]
+fn a_pile_that_takes_several_surfaces_hides_nothing_of_the_lowest_light() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(27));
+    // Only the corners of these are not void, so they lie on the hero and leave him to be seen.
+    let corners =
+        |at: IVec2| if at.x % 79 + at.y % 59 == 0 { Color::WHITE } else { Color::TRANSPARENT };
+    let frame = add(&atlas, Image::from_fn([80, 60], corners)?).at([45.0, 32.0]).sort_offset(30);
+    let pile = [frame.layer(UPRIGHT).tint(Color::WHITE.with_alpha(1)); 600];
+    let hero = hero(&atlas, &mut rng, true)?.at([40.0, 40.0]);
+    let seen = |alpha: u8| {
+        render(&yard(&atlas, night().top_down(true), |scene| {
+            scene.draw(hero.tint(Color::WHITE.with_alpha(alpha))).and(draw_all(scene, &pile))
         }))
     };
-    assert_same(&seen(night().bevel(UPRIGHT, 1)), &seen(night()), "wider than the surface");
-    assert_eq!(seen(night()).get([0, 0]), Some(Color::hex(0xff7fff)));
+    assert_between(&seen(128), [&seen(0), &seen(255)], 128, "a pile");
     Ok(())
 }

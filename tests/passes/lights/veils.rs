@@ -210,8 +210,10 @@ fn such_a_sprite_changes_nothing_where_it_is_void() -> Result {
         .map(|color| add(&atlas, flat([96, 64], color)).pivot([0.0, 0.0]));
     let same =
         Effect::new("same", "fn effect(texel: Texel) -> vec4f { return source(texel.at); }")?;
-    let (cross, mut shown) = (add(&atlas, cross), 0);
-    for round in 0..12 {
+    let wide = Image::from_fn([310, 310], |at| cross.get(at / 10).unwrap())?;
+    let ([cross, wide], mut shown) = ([cross, wide].map(|it| add(&atlas, it)), 0);
+    for round in 0..18 {
+        let cross = if round == 4 { wide.scale(0.125) } else { cross };
         let veil = cross.at([rng.i32(20..60), rng.i32(15..40)]).angle(rng.f64() * 6.0);
         let veil = if round % 3 == 0 { veil.outline(Color::MAGENTA).scale(1.5) } else { veil };
         let over = smoke.blend([Blend::Normal, Blend::Add, Blend::Multiply][round % 3]);
@@ -219,25 +221,37 @@ fn such_a_sprite_changes_nothing_where_it_is_void() -> Result {
         let mut batch = Batch::new(&atlas);
         let unlit = veil.blend(Blend::Overlay).lit(false);
         batch.add(unlit)?;
+        let (mut pool, at) = (Pool::new(&atlas, 1)?, veil.settings().at);
+        let [growing, drawn] =
+            [unlit, veil].map(|it| Particle::new(it.at([0, 0])).scale([1.0, 2.0]));
+        let mut plain = Pool::new(&atlas, 1)?;
+        for (pool, look) in [(&mut pool, growing), (&mut plain, drawn)] {
+            let look = pool.add_look(look)?;
+            pool.spawn(0.0, Shot::new(look).at(at).life(1.0))?;
+        }
         let [with, without] = [true, false].map(|has_veil| {
             render(&dusk(&atlas, |scene| {
                 scene.set_background([Color::BLACK, Color::TRANSPARENT][round % 2]);
                 scene.set_camera(camera).and(scene.draw(floor))?;
-                match (has_veil, round < 6) {
-                    (true, true) if round % 3 == 1 => scene.draw_with(&same, unlit)?,
-                    (true, true) => scene.draw(unlit)?,
-                    (true, false) => scene.draw_batch(&batch, 0)?,
-                    _ => {}
+                match round {
+                    _ if !has_veil => {}
+                    1 | 4 => scene.draw_with(&same, unlit)?,
+                    ..6 => scene.draw(unlit)?,
+                    6..12 => scene.draw_batch(&batch, 0)?,
+                    _ => scene.draw_pool(&pool, 0.4, 0)?,
                 }
                 scene.draw(over).and(scene.draw_light(Light::new(30.0).at([30, 22]).intensity(3.0)))
             }))
         });
-        let drawn = picture(&atlas, SIZE, |scene| scene.set_camera(camera).and(scene.draw(veil)));
+        let drawn = picture(&atlas, SIZE, |scene| {
+            scene.set_camera(camera)?;
+            if round < 12 { scene.draw(veil) } else { scene.draw_pool(&plain, 0.4, 0) }
+        });
         for at in canvas().pixels().filter(|&at| drawn.get(at) == Some(Color::TRANSPARENT)) {
             assert_eq!(with.get(at), without.get(at), "round {round} at {at}");
         }
         shown += usize::from(with != without);
     }
-    assert!(shown >= 10, "the sprite shows in {shown} rounds");
+    assert!(shown >= 15, "the sprite shows in {shown} rounds");
     Ok(())
 }
