@@ -215,17 +215,17 @@ fn light_on(pixel: vec2<i32>, relief: u32) -> vec3<i32> {
     return min(max(sum, vec3(0)), vec3(lighting.brightest));
 }
 
-fn light_between(own: i32, ground: i32, flat_share: i32, whole: i32) -> i32 {
-    let share = quotient(flat_share * i32(1u << SHARE_BITS), max(max(whole, flat_share), 1));
+fn light_between(own: i32, ground: i32, film: i32, whole: i32) -> i32 {
+    let share = quotient(max(film, 0) * i32(1u << SHARE_BITS), max(max(whole, film), 1));
     return own + sar((ground - own) * share + i32(1u << (SHARE_BITS - 1u)), SHARE_BITS);
 }
 
-fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, flat_share: u32) -> vec3<i32> {
+fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u32) -> vec3<i32> {
     if !RICH {
         return light_on(pixel, 0u);
     }
-    // In a loop, the lamps are compiled only once. Without relief, both lights are the same.
-    let turns = pick(has(flat_share, ~ALPHA) & has(relief, ~ALPHA), 2u, 1u);
+    // In a loop, the lamps are compiled only once. The second turn counts only where something lies on relief.
+    let turns = pick((raised != 0u) & has(color ^ raised, ~ALPHA) & has(relief, ~ALPHA), 2u, 1u);
     var own = vec3(0);
     var ground = vec3(0);
     for (var turn = 0u; turn < turns; turn++) {
@@ -234,12 +234,12 @@ fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, flat_share
             own = ground;
         }
     }
-    let part = channels_of(flat_share);
+    let film = channels_of(color) - channels_of(raised);
     let whole = channels_of(color) - channels_of(dark);
     return vec3(
-        light_between(own.x, ground.x, part.x, whole.x),
-        light_between(own.y, ground.y, part.y, whole.y),
-        light_between(own.z, ground.z, part.z, whole.z),
+        light_between(own.x, ground.x, film.x, whole.x),
+        light_between(own.y, ground.y, film.y, whole.y),
+        light_between(own.z, ground.z, film.z, whole.z),
     );
 }
 

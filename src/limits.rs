@@ -106,7 +106,7 @@ pub const BRIGHTNESS: f64 = 255.0;
 pub const BANDS: u32 = 256;
 /// Texels in a bevel's width.
 pub const BEVEL: u32 = 32;
-/// Pixels in which one frame lights its translucent sprites that stand or have normals.
+/// Pixels in which one scene lights its translucent sprites that stand or have normals.
 pub const GHOST_PIXELS: u64 = 1 << 26;
 /// Pixels of the sun's shadow for each pixel of height.
 pub const SHADOW_LENGTH: f64 = 16.0;

@@ -50,6 +50,9 @@ pub fn time_on(
     scene.clear();
     record(scene)?;
     renderer.prepare(scene)?;
+    // Once a GPU holds many texels it has one more check to pass, and the CPU would draw meanwhile.
+    renderer.draw(scene, &mut canvas)?;
+    renderer.prepare(scene)?;
     let ms = crate::median_ms(|| {
         let start = Instant::now();
         scene.clear();

@@ -147,7 +147,7 @@ impl Cpu {
         // What was there before has had its light.
         let pages = match below {
             Below::Pixels => {
-                [Some(page.whole_dark(lit)), page.relief(lit), None, None, page.flat_share(lit)]
+                [Some(page.whole_dark(lit)), page.relief(lit), None, None, page.raised(lit)]
             }
             _ => page.twins(lit),
         };

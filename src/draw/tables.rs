@@ -97,6 +97,17 @@ impl<'a> Tables<'a> {
         Details { shape, style, entry: &self.entries[shape.entry() as usize] }
     }
 
+    /// Whether a renderer makes the texels of an entry, or of any of its parts.
+    pub fn is_made(&self, entry: u32) -> bool {
+        let has_maker = |entry: u32| {
+            self.entries[entry as usize].texels.as_ref().is_some_and(|it| it.maker.is_some())
+        };
+        let frame = &self.entries[entry as usize].frame;
+        let parts =
+            if frame.flags & LAYERED == 0 { &[] } else { super::sample::parts_of(frame, self) };
+        has_maker(entry) || parts.iter().any(|part| has_maker(part.address & ADDRESS_MASK))
+    }
+
     /// Appends numbers that differ wherever the texels of two entries may, after their palettes.
     /// `palette` is as [`Style::palette`] holds it.
     #[inline]

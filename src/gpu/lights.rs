@@ -25,7 +25,7 @@ shared_constants! { CONSTANTS:
     HAS_RELIEF = 1 << 1;
     HAS_UNVEILED = 1 << 2;
     HAS_SHARE = 1 << 3;
-    HAS_FLAT = 1 << 4;
+    HAS_RAISED = 1 << 4;
     HAS_SUN = 1 << 5;
     HAS_RAMPS = 1 << 6;
     SUN_ROWS = 3;
@@ -121,7 +121,7 @@ pub(super) fn prepare(
             let number = 2 + twin?.twin? as u8;
             Some(Target::new(twin?, scratch.numbered(pipelines, size, number), 0))
         });
-        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE, HAS_FLAT]);
+        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE, HAS_RAISED]);
         let drawn: u32 = drawn.filter_map(|(twin, flag)| twin.as_ref().and(Some(flag))).sum();
         let uniform = Lighting {
             corner: corner.into(),
@@ -151,9 +151,9 @@ impl Finish<'_> {
         let (pipelines, line_bits) = (job.pipelines, resident.views.line_bits);
         let offset = resident.views.push_other(Lighting { line_bits, ..self.uniform });
         let art = resident.bind(upload, &pipelines.art_layout);
-        let [dark, relief, unveiled, share, flat] =
+        let [dark, relief, unveiled, share, raised] =
             self.twins.each_ref().map(|twin| twin.as_ref().unwrap_or(target));
-        let pictures = [target, dark, relief, unveiled, share, flat]
+        let pictures = [target, dark, relief, unveiled, share, raised]
             .map(|it| BindingResource::TextureView(&it.view));
         let pictures = pipelines.bind(&pipelines.pictures_layout, pictures);
         let stage = Stage::Light { rich: self.is_rich };

@@ -1,5 +1,6 @@
 //! Lights a page in blocks of 16x16 pixels, which take their tiles' lamps one by one.
 
+mod columns;
 pub(super) mod glimmers;
 mod receivers;
 
@@ -17,6 +18,7 @@ use crate::draw::light::lamp::{ONE, SHADOWED};
 use crate::draw::light::{Lit, Region, Twins};
 use crate::draw::page::Page;
 use crate::draw::zoom::Zoom;
+use columns::Columns;
 use receivers::{Lanes, Receivers, cell_index, quotient, weighted};
 
 /// Pixels along the side of a block. A row of one is a vector, and a row of blocks is a task.
@@ -62,12 +64,23 @@ struct Row<S: Simd> {
 }
 
 impl<S: Simd> Row<S> {
-    /// With all light but that of the lamps.
+    /// With all light but that of the lamps. Only the `waiting` lanes have any colour that takes light.
     #[inline(always)]
-    fn new(field: &Field, pixels: [Lanes<S>; 2], relief: Lanes<S>) -> Self {
+    fn new(field: &Field, pixels: [Lanes<S>; 2], relief: Lanes<S>, waiting: u16) -> Self {
         let receivers = Receivers::new(relief.simd, pixels, relief, &field.banding);
         let (tiles, sum) = (cell_index(&field.tiles, receivers.ground), receivers.daylight(field));
-        Self { receivers, tiles, waiting: u16::MAX, sum }
+        Self { receivers, tiles, waiting, sum }
+    }
+
+    /// Whether all waiting lanes lie in the tiles of the first and the last, and those have no lamps.
+    #[inline(always)]
+    fn has_no_lamps(&self, field: &Field) -> bool {
+        let ends = [self.waiting.trailing_zeros(), self.waiting.ilog2()];
+        let [first, last] = ends.map(|lane| self.tiles[lane as usize]);
+        let inside = (self.tiles.simd_eq(first) | self.tiles.simd_eq(last)).to_bitmask() as u16;
+        field.listed(first).is_empty()
+            && field.listed(last).is_empty()
+            && self.waiting & !inside == 0
     }
 }
 
@@ -75,7 +88,8 @@ impl<S: Simd> Row<S> {
 #[simd]
 fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
     let (Job { lit, twins, zoom, area, stride, .. }, zero) = (job, Lanes::splat(simd, 0));
-    let [darks, reliefs, unveileds, shares, flats] = twins;
+    let [darks, reliefs, unveileds, shares, raiseds] =
+        twins.each_ref().map(|words| words.get(top * stride..).unwrap_or_default());
     let mixes = !unveileds.is_empty() || !shares.is_empty();
     let band = Rect::new(area.min.x, area.min.y + top as i32, area.size().x, SIDE as u32);
     let (field, mut rows, mut starts) =
@@ -87,59 +101,57 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
         if min.y >= max.y {
             continue;
         }
-        // Unzoomed, blocks then start where tiles do.
-        let first = min.x - (min.x + shift.x).rem_euclid(SIDE as i32);
+        // Unzoomed, blocks then start where tiles do. A narrow region gains more from having one block fewer.
+        let is_narrow = max.x - min.x < 4 * SIDE as i32;
+        let first = min.x - if is_narrow { 0 } else { (min.x + shift.x).rem_euclid(SIDE as i32) };
         for left in (first..max.x).step_by(SIDE) {
             let (left, right) = (left.max(min.x), (left + SIDE as i32).min(max.x));
-            let len = (right - left) as usize;
+            let columns = Columns::new(simd, (right - left) as usize);
             let x = Lanes::from_fn(simd, |lane| {
                 zoom.unzoomed((left + lane as i32).min(right - 1)) + shift.x
             });
-            let twin = |words: &[u32], start: usize| {
-                if words.is_empty() {
-                    zero
-                } else {
-                    load(simd, &words[top * stride + start..][..len])
-                }
+            let mixing = |start: usize| {
+                mixes.then(|| [columns.load(unveileds, start), columns.load(shares, start)])
             };
-            let mixing =
-                |start: usize| mixes.then(|| [twin(unveileds, start), twin(shares, start)]);
             for y in min.y..max.y {
                 let at = (IVec2::new(left, y) - band.min).as_uvec2();
                 let start = at.y as usize * stride + at.x as usize;
-                let (pixels, dark) = (&mut pixels[start..][..len], twin(darks, start));
-                if !has_color(load(simd, pixels) ^ dark).any_true() {
+                let colors = [columns.load(pixels, start), columns.load(darks, start)];
+                let waiting = has_color(colors[0] ^ colors[1]).to_bitmask() as u16;
+                if waiting == 0 {
                     continue;
                 }
-                let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, twin(reliefs, start));
-                let row = Row::new(field, [x, y], relief);
-                let has_ground = !flats.is_empty()
-                    && (has_color(relief) & has_color(twin(flats, start))).any_true();
+                let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, columns.load(reliefs, start));
+                let row = Row::new(field, [x, y], relief, waiting);
+                let has_ground = !raiseds.is_empty()
+                    && (has_color(relief) & has_film(colors[0], columns.load(raiseds, start)))
+                        .any_true();
                 if has_ground {
-                    grounds.push(Row::new(field, [x, y], zero));
-                } else if field.listed(row.tiles[0]).is_empty()
-                    && row.tiles.simd_eq(row.tiles[0]).all_true()
-                {
-                    let colors = ([load(simd, pixels), dark], mixing(start));
-                    let light = clamped(field, row.sum);
-                    store(lit_colors(field, colors, light, row.receivers.threshold), pixels);
+                    grounds.push(Row::new(field, [x, y], zero, waiting));
+                } else if row.has_no_lamps(field) {
+                    let (light, threshold) = (clamped(field, row.sum), row.receivers.threshold);
+                    let lit = lit_colors(field, (colors, mixing(start)), light, threshold);
+                    columns.store(lit, pixels, start);
                     continue;
                 }
                 rows.push(row);
                 starts.push((start, has_ground.then(|| grounds.len() - 1)));
             }
+            if rows.is_empty() {
+                continue;
+            }
             add_lamps(simd, lit, &mut rows);
             add_lamps(simd, lit, &mut grounds);
             for (row, &(start, ground)) in rows.iter().zip(&starts) {
-                let pixels = &mut pixels[start..][..len];
-                let (colors, mut light) =
-                    ([load(simd, pixels), twin(darks, start)], clamped(field, row.sum));
+                let colors = [columns.load(pixels, start), columns.load(darks, start)];
+                let mut light = clamped(field, row.sum);
                 if let Some(ground) = ground {
                     let lights = [light, clamped(field, grounds[ground].sum)];
-                    light = shared_light(lights, colors, twin(flats, start));
+                    light = shared_light(lights, colors, columns.load(raiseds, start));
                 }
-                let colors = (colors, mixing(start));
-                store(lit_colors(field, colors, light, row.receivers.threshold), pixels);
+                let lit =
+                    lit_colors(field, (colors, mixing(start)), light, row.receivers.threshold);
+                columns.store(lit, pixels, start);
             }
             rows.clear();
             grounds.clear();
@@ -183,26 +195,15 @@ fn add_lamps<S: Simd>(simd: S, lit: &Lit, rows: &mut [Row<S>]) {
     }
 }
 
-/// Up to sixteen words, and then zeros.
-#[inline(always)]
-fn load<S: Simd>(simd: S, words: &[u32]) -> Lanes<S> {
-    match bytemuck::cast_slice(words).try_into() {
-        Ok(whole) => Lanes::load_array_ref(simd, whole),
-        Err(_) => Lanes::from_fn(simd, |lane| words.get(lane).map_or(0, |&word| word as i32)),
-    }
-}
-
-#[inline(always)]
-fn store<S: Simd>(lanes: Lanes<S>, words: &mut [u32]) {
-    match <&mut [u32; SIDE]>::try_from(&mut *words) {
-        Ok(whole) => lanes.cast_unsigned().store_array(whole),
-        Err(_) => words.copy_from_slice(&lanes.cast_unsigned().as_array()[..words.len()]),
-    }
-}
-
 #[inline(always)]
 fn has_color<S: Simd>(words: Lanes<S>) -> mask32x16<S> {
     (words & !ALPHA as i32).simd_ne(0)
+}
+
+/// Whether anything that takes the ground's light shows in a pixel.
+#[inline(always)]
+fn has_film<S: Simd>(color: Lanes<S>, raised: Lanes<S>) -> mask32x16<S> {
+    raised.simd_ne(0) & has_color(color ^ raised)
 }
 
 #[inline(always)]
@@ -216,12 +217,13 @@ fn clamped<S: Simd>(field: &Field, [red, green, blue]: [Lanes<S>; 3]) -> [Lanes<
 fn shared_light<S: Simd>(
     [mut own, ground]: [[Lanes<S>; 3]; 2],
     [color, dark]: [Lanes<S>; 2],
-    flat: Lanes<S>,
+    raised: Lanes<S>,
 ) -> [Lanes<S>; 3] {
+    let raised = raised.simd_eq(0).select(color, raised);
     for ((own, ground), shift) in own.iter_mut().zip(ground).zip([0_u32, 8, 16]) {
-        let (flat, whole) =
-            ((flat >> shift) & 255, ((color >> shift) & 255) - ((dark >> shift) & 255));
-        let share = quotient(flat << SHARE_BITS, whole.max(flat).max(1));
+        let color = (color >> shift) & 255;
+        let (film, whole) = (color - ((raised >> shift) & 255), color - ((dark >> shift) & 255));
+        let share = quotient(film.max(0) << SHARE_BITS, whole.max(film).max(1));
         *own += ((ground - *own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS;
     }
     own

@@ -167,7 +167,7 @@ impl Lit {
 
     /// The most times that [`shared_light`](Self::shared_light) adds up the lamps.
     pub fn lights_per_pixel(&self) -> u32 {
-        1 + u32::from(self.flat.is_some())
+        1 + u32::from(self.raised.is_some())
     }
 
     /// The Q12 light on a view pixel, from every lamp in turn. Its shapes must have their texels.
@@ -182,14 +182,14 @@ impl Lit {
     /// The light on a view pixel whose picture and twins hold these. What lies over a sprite in
     /// relief takes the ground's light, so the two lights count by their shares of the colour.
     pub fn shared_light(&self, pixel: IVec2, color: u32, twins: Twins<u32>) -> IVec3 {
-        let [dark, relief, _, _, flat] = twins;
+        let [dark, relief, _, _, raised] = twins;
         let own = self.light_on(pixel, relief);
-        if flat & !ALPHA == 0 {
+        if raised == 0 {
             return own;
         }
-        let (ground, lit) = (self.light_on(pixel, 0), channels_of(color) - channels_of(dark));
-        let flat = channels_of(flat);
-        IVec3::from([0, 1, 2].map(|it| light_between(own[it], ground[it], flat[it], lit[it])))
+        let (ground, color) = (self.light_on(pixel, 0), channels_of(color));
+        let (film, whole) = (color - channels_of(raised), color - channels_of(dark));
+        IVec3::from([0, 1, 2].map(|it| light_between(own[it], ground[it], film[it], whole[it])))
     }
 
     fn lamplight(&self, lamp: &Lamp, receiver: &Receiver) -> IVec3 {
@@ -278,9 +278,9 @@ impl Field {
     }
 }
 
-/// Goes from `own` to `ground` by the share that `flat` has of `whole`.
-fn light_between(own: i32, ground: i32, flat: i32, whole: i32) -> i32 {
-    let share = (flat << SHARE_BITS) / whole.max(flat).max(1);
+/// Goes from `own` to `ground` by the share that `film` has of `whole`.
+fn light_between(own: i32, ground: i32, film: i32, whole: i32) -> i32 {
+    let share = (film.max(0) << SHARE_BITS) / whole.max(film).max(1);
     own + (((ground - own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS)
 }
 

@@ -56,8 +56,8 @@ pub(crate) struct Lit {
     pub relief: Option<Arc<Pass>>,
     /// Likewise with the texels that glow in black, if a [`Twin::Share`] may be drawn.
     pub dulled: Option<Arc<Pass>>,
-    /// The same with all that is in relief in black too, if something flat and see-through may lie on that.
-    pub flat: Option<Arc<Pass>>,
+    /// The sprites of [`Twin::Raised`], if something lit, flat and see-through may lie on relief.
+    pub raised: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
     /// Set if the pass shows lit pictures behind unlit sprites whose blend modes are not linear.
@@ -86,7 +86,8 @@ impl Pass {
 
 impl Lit {
     pub fn new(field: Arc<Field>, shapes: Vec<Entry>, world: Setting) -> Self {
-        let (corner, regions, glowing, relief, dulled, flat, mixes, unbacked) = Default::default();
+        let (corner, regions, glowing, relief, dulled, raised, mixes, unbacked) =
+            Default::default();
         Self {
             field,
             shapes,
@@ -96,7 +97,7 @@ impl Lit {
             glowing,
             relief,
             dulled,
-            flat,
+            raised,
             mixes,
             unbacked,
         }
@@ -124,9 +125,9 @@ pub(crate) enum Twin {
     /// The page with all that is unlit in black. Where additive sprites have made the usual picture
     /// white, only this still has the share that takes light.
     Share,
-    /// The same with all that is in relief in black too. On such a sprite's pixels, it is the share of
-    /// what lies over the sprite, such as fog, which takes the ground's light.
-    Flat,
+    /// The page in darkness, but for what is in relief. On such a sprite's pixels, the rest of the usual
+    /// colour comes from what lies over the sprite, such as fog, and takes the ground's light.
+    Raised,
 }
 
 /// Something for each [`Twin`], in their order.
@@ -159,11 +160,11 @@ impl<'a> Page<'a> {
 
     /// Those of its twins that may make a difference.
     pub fn twins(&self, lit: &'a Lit) -> Twins<Option<Self>> {
-        let (dark, [_, relief, unveiled, share, flat]) = (self.dark(lit), self.whole_twins(lit));
+        let (dark, [_, relief, unveiled, share, raised]) = (self.dark(lit), self.whole_twins(lit));
         let mixes = lit.mixes && dark.is_some();
         let unveiled = unveiled.filter(|_| mixes && lit.field.brightest > ONE);
         let share = share.filter(|_| mixes && self.pass.needs & (ADD | MODAL) != 0);
-        [dark, relief, unveiled, share, flat]
+        [dark, relief, unveiled, share, raised]
     }
 
     /// The same without any short cut.
@@ -172,7 +173,7 @@ impl<'a> Page<'a> {
             (self.whole_dark(lit), self.ink == Ink::Color && self.lit_background);
         let of = |pass, twin| is_plain.then_some(Self { pass, twin: Some(twin), ..*self });
         let share = of(lit.dulled.as_deref().unwrap_or(dark.pass), Twin::Share);
-        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share, self.flat_share(lit)]
+        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share, self.raised(lit)]
     }
 
     /// Its [`Twin::Dark`], unless that would be black.
@@ -205,10 +206,10 @@ impl<'a> Page<'a> {
         Some(Self { pass, runs, background: 0, ink: Ink::Color, twin, ..*self })
     }
 
-    /// Its [`Twin::Flat`], unless it has no relief or nothing lies on that.
-    pub fn flat_share(&self, lit: &'a Lit) -> Option<Self> {
-        let (pass, relief) = (lit.flat.as_deref()?, self.relief(lit)?);
-        Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(Twin::Flat), ..relief })
+    /// Its [`Twin::Raised`], unless it has no relief or nothing lies on that.
+    pub fn raised(&self, lit: &'a Lit) -> Option<Self> {
+        let (pass, relief) = (lit.raised.as_deref()?, self.relief(lit)?);
+        Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(Twin::Raised), ..relief })
     }
 
     /// What its twin does to the sprites of a setting: [`BLACKEN_LIT`] and the like.
@@ -216,11 +217,11 @@ impl<'a> Page<'a> {
     pub fn treatment(&self, setting: &Setting) -> u32 {
         let spare = if setting.lit { SPARE_LIT } else { 0 };
         match self.twin {
-            Some(Twin::Dark) if setting.lit => BLACKEN_LIT,
+            Some(Twin::Dark | Twin::Raised) if setting.lit => BLACKEN_LIT,
             Some(Twin::Relief) if setting.source == 0 => SOLID_ONLY,
             Some(Twin::Relief) => SOLID_ONLY | BLACKEN_ALL,
             Some(Twin::Unveiled) => SOLID_ONLY | BLACKEN_ALL | spare,
-            Some(Twin::Share | Twin::Flat) => SILHOUETTES | spare,
+            Some(Twin::Share) => SILHOUETTES | spare,
             _ => 0,
         }
     }

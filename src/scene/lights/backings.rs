@@ -132,7 +132,8 @@ fn find(pass: &Pass) -> Vec<Backing> {
             let Some(pose) = source.pose_of_item(setting, item) else { continue };
             let is_lit = setting.lit && pose.flags & UNLIT == 0;
             let mode = source.tables.details_of(&pose).shape.mode();
-            if !is_lit && !(OVERLAY..=EXCLUSION).contains(&mode) || is_lit && has_lit {
+            let needs_backing = (OVERLAY..=EXCLUSION).contains(&mode) && pose.tint & ALPHA != 0;
+            if is_lit && has_lit || !is_lit && !needs_backing {
                 continue;
             }
             let placed = page.place_on_page(setting, &pose, &source.tables);

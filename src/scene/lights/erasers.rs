@@ -41,8 +41,8 @@ impl Erasers<'_> {
         let Original { setting, pose, bounds, is_topmost } = original;
         let old = self.plain.settings[setting as usize];
         let tables = self.plain.source(old.source).tables;
-        let Details { shape, style, entry } = tables.details_of(&pose);
-        let is_made = entry.texels.as_ref().is_some_and(|block| block.maker.is_some());
+        let Details { shape, style, .. } = tables.details_of(&pose);
+        let is_made = tables.is_made(shape.entry());
         // The CPU would have to make those texels to learn their shape. With no art it erases its box,
         // which could show only through something lit.
         let art = (!(is_made && is_topmost)).then_some((shape.entry(), style.palette));

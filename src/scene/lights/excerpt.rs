@@ -13,13 +13,19 @@ use crate::draw::records::*;
 use crate::draw::tables::Entry;
 use crate::math::fixed::SCALE_ONE;
 
-/// A transparent pass with the art and the lights of `pass`, but with no runs, settings or twins.
+/// A transparent pass with the art, the details and the lights of `pass`, but with no runs, settings or twins.
 pub(super) fn blank(pass: &Pass, size: UVec2) -> Pass {
-    let details = pass.sprites.details.clone();
+    let mut blank = bare(pass, size);
+    blank.sprites.details.clone_from(&pass.sprites.details);
+    blank
+}
+
+/// The same without the details.
+pub(super) fn bare(pass: &Pass, size: UVec2) -> Pass {
     Pass {
         family: pass.family.clone(),
         size,
-        sprites: Sprites { stamp: fresh_stamp(), details, ..Sprites::default() },
+        sprites: Sprites { stamp: fresh_stamp(), ..Sprites::default() },
         art: pass.art.clone(),
         lit: pass.lit.as_ref().map(Lit::without_twins),
         ..Pass::default()

@@ -23,7 +23,6 @@ use crate::draw::modes::SCREEN;
 use crate::draw::pass::{Pass, Run, Setting, needs_of};
 use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
-use crate::draw::sample::parts_of;
 use crate::draw::tables::{Details, Entry, Tables};
 use crate::scene::sprite::Appearance;
 
@@ -86,13 +85,7 @@ pub(super) fn is_tinted(texel: u32) -> bool {
 
 /// Whether any texel [`is_tinted`]. Those that a renderer makes are not looked at.
 fn may_be_tinted(tables: &Tables<'_>, (index, palette): (u32, u32), memo: &mut Memo<bool>) -> bool {
-    let is_made = |index: u32| {
-        tables.entries[index as usize].texels.as_ref().is_some_and(|block| block.maker.is_some())
-    };
-    let frame = &tables.entries[index as usize].frame;
-    let parts = if frame.flags & LAYERED == 0 { &[] } else { parts_of(frame, tables) };
-    is_made(index)
-        || parts.iter().any(|part| is_made(part.address & ADDRESS_MASK))
+    tables.is_made(index)
         || memo.get(
             |key| tables.identity(index, palette, key),
             || (flatten(tables, index, palette).into_iter().any(is_tinted), 1),
@@ -101,7 +94,7 @@ fn may_be_tinted(tables: &Tables<'_>, (index, palette): (u32, u32), memo: &mut M
 
 /// Each ghost is drawn there at its full opacity, and blended normally.
 fn lit_tray(pass: &Pass, tray: &Tray, workshop: &mut Workshop) -> Arc<Block> {
-    let (mut surface, tables) = (excerpt::blank(pass, tray.size), pass.source(0).tables);
+    let (mut surface, tables) = (excerpt::bare(pass, tray.size), pass.source(0).tables);
     let (mut regions, zoomed) = (Vec::new(), tray.is_in_place);
     if zoomed {
         (surface.zoom, surface.needs) = (pass.zoom, ZOOMED);
@@ -109,10 +102,12 @@ fn lit_tray(pass: &Pass, tray: &Tray, workshop: &mut Workshop) -> Arc<Block> {
     for (index, &Ghost { item, bounds, corner }) in (0..).zip(&tray.ghosts) {
         let (shift, own) = (bounds.min - corner, &pass.sprites);
         let pose = own.instances[item as usize].pose_of(IVec2::ZERO);
-        let pose = Pose { flags: pose.flags & !(ADD | MODAL), tint: pose.tint | ALPHA, ..pose };
+        let Details { shape, style, entry } = tables.details_of(&pose);
+        let (flags, style) = (pose.flags & !(ADD | MODAL), Style { frame: shape.entry(), ..style });
+        let details = Appearance { flags, shape, style }.write(&mut surface.sprites.details);
+        let pose = Pose { flags, index: details, tint: pose.tint | ALPHA, ..pose };
         let clip = bounds.shifted(-shift);
-        surface.needs |=
-            needs_of(pose.flags | tables.details_of(&pose).entry.frame.flags, pose.tint);
+        surface.needs |= needs_of(flags | entry.frame.flags, pose.tint);
         surface.touched += bounds.area();
         surface.settings.push(Setting { camera: shift, clip, zoomed, ..Setting::PLAIN });
         let stance = own.stances.get(item as usize).copied().unwrap_or_default();

@@ -14,9 +14,9 @@ const WIDEST_PIT: i32 = 3;
 pub(super) struct Side {
     pub from: IVec2,
     pub to: IVec2,
-    /// At each end: if the outline turns outwards there, the pixels that it then runs for, or else 0.
-    /// A *pit* is a short notch that ends in a wall as high as this side. That catches every ray which
-    /// an endless notch would, and so counts as one.
+    /// At each end: if the outline turns outwards there, the pixels that it then runs for within the
+    /// mask, or else 0. A *pit* is a short notch that ends in a wall which faces all of this side. That
+    /// catches every ray which an endless notch would, and so is held as `u16::MAX`.
     pub notches: [u16; 2],
 }
 

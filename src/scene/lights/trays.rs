@@ -6,8 +6,12 @@ use crate::draw::light::field::Cells;
 use crate::draw::pass::Pass;
 use crate::{Rect, limits};
 
-/// Pixels along the side of a packed tray, unless a ghost is larger. A few such fit in a CPU's cache.
-const SIDE: u32 = 1024;
+/// Pixels along the side of a full packed tray, at the least. A few such fit in a CPU's cache.
+const LEAST_SIDE: u32 = 1024;
+/// Each tray copies the pass's table of art, so a larger crowd gets larger trays and no more of them.
+const MOST_PACKED: u64 = 8;
+/// The pixels that take as long as copying one entry of that table.
+const PIXELS_AN_ENTRY: u64 = 16;
 /// The log2 of the canvas pixels along a cell. Two ghosts that lie in place never share a cell.
 const CELL_BITS: u32 = 2;
 
@@ -19,6 +23,12 @@ pub(super) struct Ghost {
     pub bounds: Rect,
     /// Where they start on its tray.
     pub corner: IVec2,
+}
+
+impl Ghost {
+    fn can_be_packed(&self) -> bool {
+        self.bounds.size().max_element() <= limits::FRAME_SIDE
+    }
 }
 
 #[derive(Default)]
@@ -37,7 +47,7 @@ pub(super) fn lay_out(mut ghosts: Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     if pass.zoom.factor < 1.0 && !pass.glide && pass.size.max_element() <= limits::FRAME_SIDE {
         trays = take_in_place(&mut ghosts, pass);
     }
-    ghosts.retain(|ghost| ghost.bounds.size().max_element() <= limits::FRAME_SIDE);
+    ghosts.retain(Ghost::can_be_packed);
     let mut pixels = trays.len() as u64 * pass.area().area();
     let with_room = ghosts.into_iter().rev().take_while(|ghost| {
         pixels += ghost.bounds.area();
@@ -56,7 +66,7 @@ fn take_in_place(ghosts: &mut Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     // For each cell, a bit for each tray on which it is taken. The last pile is for those on no tray.
     let (mut taken, mut piles) =
         (vec![0_u128; cells.len()], vec![Vec::new(); u128::BITS as usize + 1]);
-    for ghost in ghosts.drain(..) {
+    for ghost in ghosts.drain(..).rev() {
         let under = cells.under(shown(&ghost));
         let under = || under.pixels().map(|at| (at.y * cells.count.x + at.x) as usize);
         let tray = under().fold(0, |all, cell| all | taken[cell]).trailing_ones();
@@ -65,9 +75,11 @@ fn take_in_place(ghosts: &mut Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     }
     ghosts.extend(piles.pop().into_iter().flatten());
     let mut trays = Vec::new();
+    let cost = canvas.area() + PIXELS_AN_ENTRY * pass.art.entries.len() as u64;
     for pile in piles {
         let has_room = (trays.len() as u64 + 1) * canvas.area() <= limits::GHOST_PIXELS;
-        if has_room && pile.iter().map(|ghost| ghost.bounds.area()).sum::<u64>() > canvas.area() {
+        let pays = pile.iter().map(|ghost| ghost.bounds.area()).sum::<u64>() > cost;
+        if has_room && (pays || !pile.iter().all(Ghost::can_be_packed)) {
             let in_place = |it: &Ghost| Ghost { bounds: shown(it), corner: shown(it).min, ..*it };
             let ghosts = pile.iter().map(in_place).collect();
             trays.push(Tray { ghosts, size: pass.size, is_in_place: true });
@@ -82,7 +94,8 @@ fn take_in_place(ghosts: &mut Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
 /// Puts the ghosts on shelves. Sorted by height, they fill those well.
 fn packed(mut ghosts: Vec<Ghost>) -> Vec<Tray> {
     let area: u64 = ghosts.iter().map(|ghost| ghost.bounds.area()).sum();
-    let width = (area.isqrt().min(SIDE.into()) as u32).next_power_of_two();
+    let side = ((area / MOST_PACKED).isqrt() as u32).next_power_of_two().max(LEAST_SIDE);
+    let width = (area.isqrt() as u32).next_power_of_two().min(side);
     ghosts.sort_by_key(|ghost| !ghost.bounds.size().y);
     let (mut trays, mut tray, mut next) = (Vec::new(), Tray::default(), UVec2::ZERO);
     for ghost in ghosts {
@@ -90,7 +103,7 @@ fn packed(mut ghosts: Vec<Ghost>) -> Vec<Tray> {
         if next.x + size.x > width.max(tray.size.x) {
             next = UVec2::new(0, tray.size.y);
         }
-        if !tray.ghosts.is_empty() && next.y + size.y > SIDE.max(tray.size.y) {
+        if !tray.ghosts.is_empty() && next.y + size.y > side.max(tray.size.y) {
             trays.push(std::mem::take(&mut tray));
             next = UVec2::ZERO;
         }

@@ -12,6 +12,7 @@ use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
 use crate::draw::light::maps::Mapped;
 use crate::draw::light::receiver::{FOOT_PERIOD, TALLEST, standing};
+use crate::draw::modes::{EXCLUSION, OVERLAY};
 use crate::draw::pass::{Pass, Setting, Sprites, Stance, needs_of};
 use crate::draw::place::{Ink, place};
 use crate::draw::records::*;
@@ -176,12 +177,12 @@ pub(super) fn add(pass: &mut Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) 
     let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, texels, memo), mixes(pass));
     let has_share = mixes && pass.needs & (ADD | MODAL) != 0;
     let dulled = (has_share && glowing.is_some()).then(|| dulled(pass, memo)).flatten();
-    let flat = relief.as_ref().and_then(|_| flat(pass, memo));
+    let raised = relief.as_ref().and_then(|_| raised(pass, memo));
     // Its pipelines draw the twins too.
     pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
     if let Some(lit) = &mut pass.lit {
         (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
-        (lit.dulled, lit.flat, lit.mixes) = (dulled.map(Arc::new), flat.map(Arc::new), mixes);
+        (lit.dulled, lit.raised, lit.mixes) = (dulled.map(Arc::new), raised.map(Arc::new), mixes);
     }
 }
 
@@ -217,20 +218,21 @@ fn mixes(pass: &Pass) -> bool {
     })
 }
 
-/// In the dark, a sprite that glows is an unlit one whose other texels are black.
 fn glowing(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    let glows = |it: &Mapped| it.glow.is_some();
-    pass.art.entries.iter().find(|entry| has(entry, glows))?;
-    twin_of(pass, memo, |item, art| {
-        let matters = item.has(glows);
-        if matters {
-            art.bake(item, Baked::Glow);
-            let Appearance { flags, style, .. } = &mut item.appearance;
-            (*flags, style.flash, style.outline) =
-                (*flags | UNLIT, style.flash & ALPHA, style.outline & ALPHA);
-        }
-        matters
-    })
+    pass.art.entries.iter().find(|entry| has(entry, |it| it.glow.is_some()))?;
+    twin_of(pass, memo, show_glow)
+}
+
+/// In the dark, a sprite that glows is an unlit one whose other texels are black. Says whether it glows.
+fn show_glow(item: &mut Item<'_>, art: &mut TwinArt<'_>) -> bool {
+    let glows = item.has(|it| it.glow.is_some());
+    if glows {
+        art.bake(item, Baked::Glow);
+        let Appearance { flags, style, .. } = &mut item.appearance;
+        (*flags, style.flash, style.outline) =
+            (*flags | UNLIT, style.flash & ALPHA, style.outline & ALPHA);
+    }
+    glows
 }
 
 fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
@@ -243,22 +245,25 @@ fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
     })
 }
 
-/// The sprites of [`Twin::Flat`](crate::draw::light::Twin::Flat), if it may make a difference.
-fn flat(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
+/// The sprites of [`Twin::Raised`](crate::draw::light::Twin::Raised), if it may make a difference.
+fn raised(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
     if !has_film(pass) {
         return None;
     }
     twin_of(pass, memo, |item, art| {
         if item.is_in_relief() {
-            item.pose.tint &= ALPHA;
-        } else if item.has(|it| it.glow.is_some()) {
-            art.bake(item, Baked::Dull);
+            item.appearance.flags |= UNLIT;
+        } else if item.is_lit && (OVERLAY..=EXCLUSION).contains(&item.appearance.shape.mode()) {
+            // Drawn in black, it would take from what is behind it a share that it does not hide.
+            item.pose.tint = 0;
+        } else {
+            show_glow(item, art);
         }
         true
     })
 }
 
-/// Whether something see-through that takes the ground's light is drawn after a sprite in relief.
+/// Whether a *film* is drawn after a sprite in relief: something lit, flat and see-through, such as fog.
 fn has_film(pass: &Pass) -> bool {
     let mut has_begun = false;
     let see_through = pass.needs & (SHEER | ADD) != 0;
@@ -293,12 +298,15 @@ fn relief(pass: &Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) -> Option<Pa
         let word =
             foot.and_then(|foot| held_foot(&pose, &art.tables, foot)).map_or(ALPHA, standing);
         // With a clip rectangle to itself it may fill that, if one texel can be stretched so far.
-        let own_box = (texels == Relief::AllTexels).then(|| match setting.zoomed {
+        // That is slower to draw than baked art, but spares the CPU making a surface or an effect.
+        let own_box = (texels == Relief::AllTexels
+            && art.tables.is_made(item.appearance.shape.entry()))
+        .then(|| match setting.zoomed {
             true => pass.zoom.behind(setting.clip),
             false => setting.clip.shifted(setting.camera),
-        });
-        let is_baked = has_normals
-            || own_box.is_some_and(|area| f64::from(area.size().max_element()) > limits::SCALE);
+        })
+        .filter(|area| f64::from(area.size().max_element()) <= limits::SCALE);
+        let is_baked = has_normals || texels == Relief::AllTexels && own_box.is_none();
         let plain = if is_baked { word | TINTED } else { word };
         if is_baked {
             let angle =

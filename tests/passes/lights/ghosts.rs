@@ -25,7 +25,13 @@ fn hero(atlas: &Atlas, rng: &mut Rng, has_normals: bool) -> Result<Sprite> {
 
 /// Each pixel must be `alpha` of the way from `without` to `with`, but for three roundings.
 #[track_caller]
-fn assert_between(
+fn assert_between(got: &Image, ends: [&Image; 2], alpha: u8, what: impl std::fmt::Debug) {
+    assert_between_within(2.0, got, ends, alpha, what);
+}
+
+#[track_caller]
+fn assert_between_within(
+    allowed: f64,
     got: &Image,
     [without, with]: [&Image; 2],
     alpha: u8,
@@ -35,7 +41,10 @@ fn assert_between(
     for pixel in Rect::new(0, 0, got.size().x, got.size().y).pixels() {
         let [got, from, to] = [got, without, with].map(|image| f64::from(red(image, pixel)));
         let want = from + (to - from) * f64::from(alpha) / 255.0;
-        assert!((got - want).abs() <= 2.0, "{got} for {want} at {pixel}, at {alpha} in {what:?}");
+        assert!(
+            (got - want).abs() <= allowed,
+            "{got} for {want} at {pixel}, at {alpha} in {what:?}"
+        );
     }
 }
 
@@ -178,8 +187,36 @@ fn he_fades_evenly_under_fog_and_under_a_glow() -> Result {
             }))
         };
         for alpha in [128, 254] {
-            assert_between(&seen(alpha), [&seen(0), &seen(255)], alpha, blend);
+            // The fog is rounded twice more.
+            assert_between_within(3.0, &seen(alpha), [&seen(0), &seen(255)], alpha, blend);
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn what_only_brightens_never_darkens_him_and_in_even_light_standing_changes_nothing() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(28));
+    let hero = hero(&atlas, &mut rng, false)?.at([40.0, 40.0]);
+    let film = add(&atlas, noise(&mut rng, [40, 50], true)).at([40.0, 30.0]).layer(UPRIGHT + 1);
+    let seen = |sprites: &[Sprite]| {
+        render(&yard(&atlas, night().top_down(true), |scene| draw_all(scene, sprites)))
+    };
+    let alone = seen(&[hero]);
+    for blend in [Blend::Add, Blend::Screen, Blend::Lighten, Blend::ColorDodge] {
+        let got = seen(&[hero, film.blend(blend)]);
+        for at in canvas().pixels() {
+            assert!(red(&got, at) >= red(&alone, at).saturating_sub(1), "{blend:?} at {at}");
+        }
+    }
+    for blend in [Blend::Normal, Blend::Add, Blend::Screen, Blend::Multiply, Blend::Overlay] {
+        let [standing, lying] = [true, false].map(|top_down| {
+            render(&room(&atlas, night().top_down(top_down), |scene| {
+                scene.draw_light(flood([40.0, 30.0]).intensity(1.7))?;
+                draw_all(scene, &[hero, film.blend(blend)])
+            }))
+        });
+        assert_same(&standing, &lying, blend);
     }
     Ok(())
 }
@@ -229,15 +266,15 @@ fn a_crowd_fades_evenly_at_any_zoom() -> Result {
 #[test]
 fn one_that_is_wider_than_any_surface_keeps_its_own_light() -> Result {
     let atlas = Atlas::new();
-    let mist = add(&atlas, flat([8, 8], Color::MAGENTA)).scale([2500.0, 8.0]).pivot([0.0, 8.0]);
+    let mist = add(&atlas, flat([8, 8], Color::MAGENTA)).scale([1200.0, 0.5]).pivot([0.0, 8.0]);
     let seen = |alpha: u8| -> Result<Image> {
-        let mut scene = Scene::new(&atlas, [320, 8])?;
+        let mut scene = Scene::new(&atlas, [320, 180])?;
         scene.set_layer(UPRIGHT, Layer::Y_SORTED)?;
         scene.set_background(Color::WHITE);
         scene.set_lighting(night().top_down(true))?;
         scene.set_camera(Camera::at([0.0, 0.0]).with_zoom(*limits::ZOOM.start()))?;
         scene.draw_light(Light::new(200.0).at([9000.0, 200.0]))?;
-        scene.draw(mist.at([0.0, 200.0]).layer(UPRIGHT).tint(Color::WHITE.with_alpha(alpha)))?;
+        scene.draw(mist.at([0.0, 226.0]).layer(UPRIGHT).tint(Color::WHITE.with_alpha(alpha)))?;
         Ok(render(&scene))
     };
     assert_between(&seen(128)?, [&seen(0)?, &seen(255)?], 128, "mist");

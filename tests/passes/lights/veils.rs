@@ -255,3 +255,13 @@ fn such_a_sprite_changes_nothing_where_it_is_void() -> Result {
     assert!(shown >= 15, "the sprite shows in {shown} rounds");
     Ok(())
 }
+
+#[test]
+fn such_a_sprite_changes_nothing_once_it_has_faded() -> Result {
+    let atlas = Atlas::new();
+    let fog = add(&atlas, flat([30, 30], Color::hex(0x202020).with_alpha(128))).at([30.0, 30.0]);
+    let faded = fog.blend(Blend::Overlay).lit(false).tint(Color::WHITE.with_alpha(0));
+    let seen = |sprites: &[Sprite]| render(&dusk(&atlas, |scene| draw_all(scene, sprites)));
+    assert_same(&seen(&[faded, fog]), &seen(&[fog]), "faded");
+    Ok(())
+}
