@@ -55,6 +55,15 @@ pub enum Error {
         /// What went wrong there.
         cause: Box<Error>,
     },
+    /// Any other error, met at one place in a text. Both count from 1.
+    At {
+        /// The line.
+        line: usize,
+        /// The character in that line.
+        column: usize,
+        /// What went wrong there.
+        cause: Box<Error>,
+    },
     /// Any other error, with the error of another library that led to it.
     Sourced {
         /// What went wrong.
@@ -108,7 +117,9 @@ impl Error {
             Self::NoDisplay(_) => ErrorKind::NoDisplay,
             Self::Io(error) if error.kind() == std::io::ErrorKind::NotFound => ErrorKind::NotFound,
             Self::Io(_) => ErrorKind::Io,
-            Self::File { cause, .. } | Self::Within { cause, .. } => cause.kind(),
+            Self::File { cause, .. } | Self::Within { cause, .. } | Self::At { cause, .. } => {
+                cause.kind()
+            }
             Self::Sourced { error, .. } => error.kind(),
         }
     }
@@ -214,11 +225,17 @@ impl Display for Error {
             | Self::DeviceLost(message) => f.write_str(message),
             Self::NoDisplay(why) => write!(f, "there is no display to open a window on: {why}"),
             Self::Io(error) => Display::fmt(error, f),
-            Self::File { path, cause } => write!(f, "{}: {cause}", path.display()),
-            Self::Within { place, cause } => write!(f, "{place}: {cause}"),
+            Self::File { path, cause } => write!(f, "{}{}{cause}", path.display(), joint(cause)),
+            Self::Within { place, cause } => write!(f, "{place}{}{cause}", joint(cause)),
+            Self::At { line, column, cause } => write!(f, "{line}:{column}: {cause}"),
             Self::Sourced { error, .. } => Display::fmt(error, f),
         }
     }
+}
+
+/// What follows a name. Editors know a place in the form `wind.wgsl:4:12`.
+fn joint(cause: &Error) -> &'static str {
+    if matches!(cause, Error::At { .. }) { ":" } else { ": " }
 }
 
 impl fmt::Debug for Error {
@@ -233,7 +250,9 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self {
             Self::Io(error) => Some(error),
-            Self::File { cause, .. } | Self::Within { cause, .. } => cause.source(),
+            Self::File { cause, .. } | Self::Within { cause, .. } | Self::At { cause, .. } => {
+                cause.source()
+            }
             Self::Sourced { source, .. } => Some(&**source),
             _ => None,
         }

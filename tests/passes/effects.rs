@@ -183,10 +183,14 @@ fn a_file_reloads_and_a_mistake_keeps_the_old_effect() -> Result {
         let errors: Vec<Error> = streamer.update().into();
         let got = picture(&atlas, SIZE, |scene| scene.draw_with(&effect, sprite.at([20.0, 20.0])));
         assert_same(&got, &picture(&atlas, SIZE, |scene| scene.draw(sprite.at([x, 20.0]))), wgsl);
+        assert!(
+            errors.iter().all(|it| matches!(it, Error::File { path: file, .. } if *file == path))
+        );
         errors.iter().map(Error::to_string).collect::<String>()
     };
     let mistake = save(&SHIFT.replace("source(", "sorce("), 23.0);
     assert!(mistake.contains("my wind.wgsl:3") && mistake.contains("sorce"), "{mistake}");
+    assert_eq!(mistake.matches("wind.wgsl").count(), 1, "{mistake}");
     assert!(save(INVERT, 23.0).contains("by: vec2"));
     assert_eq!(save(&SHIFT.replace("{ by", "{ more: f32, by").replace(" - ", " + "), 17.0), "");
     assert_eq!(effect.parameters().collect::<Vec<_>>(), ["more", "by"]);

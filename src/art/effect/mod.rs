@@ -73,7 +73,7 @@ impl Effect {
     /// Reads a file of WGSL. [`Streamer::effect`](crate::Streamer::effect) also reloads it.
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::new(&path.display().to_string(), &read_text(path)?)
+        Self::new(&path.display().to_string(), &read_text(path)?).map_err(named_by(path))
     }
 
     /// Gives it and all its clones new code, also in pools and targets. Parameters keep their values
@@ -106,6 +106,15 @@ fn read_text(path: &std::path::Path) -> Result<String> {
     super::files::read_with(path, |bytes| super::files::text(bytes).map(Into::into))
 }
 
+/// A mistake lies within its effect's name. This puts it in the effect's file instead.
+#[cfg(feature = "effects")]
+fn named_by(path: &std::path::Path) -> impl Fn(Error) -> Error {
+    |error| match error {
+        Error::Within { cause, .. } => cause.in_file(path),
+        error => error.in_file(path),
+    }
+}
+
 #[cfg(feature = "effects")]
 impl crate::Streamer {
     /// Reads an effect now, and again in [`update`](Self::update) whenever its file is reloaded, as
@@ -118,9 +127,10 @@ impl crate::Streamer {
         let reloader = self.open(path, move |_, path| {
             let wgsl = read_text(&path)?;
             if let Some(slot) = known.upgrade() {
-                return slot.replace(&wgsl);
+                return slot.replace(&wgsl).map_err(named_by(&path));
             }
-            let slot = Arc::new(Slot::new(Code::new(&name, &wgsl)?.into()));
+            let slot =
+                Arc::new(Slot::new(Code::new(&name, &wgsl).map_err(named_by(&path))?.into()));
             known = Arc::downgrade(&slot);
             *slot::locked(&handed) = Some(slot);
             Ok(())

@@ -117,11 +117,8 @@ impl Streamer {
 fn attempt<T>(path: &Path, make: impl FnOnce(PathBuf) -> Result<T>) -> (Result<T>, Vec<FileRead>) {
     reads::tracked(|| {
         reads::note(path);
-        // A mistake in an effect has its place, as in `wind.wgsl:3`.
-        let place = format!("{}:", path.file_name().unwrap_or_default().display());
         make(path.to_owned()).map_err(|error| match error {
             Error::File { .. } => error,
-            _ if error.to_string().contains(&place) => error,
             _ => error.in_file(path),
         })
     })

@@ -67,6 +67,6 @@ impl Fault {
             let text: String = text.chars().take(QUOTED).collect();
             message = format!("{message}, in `{text}{more}`");
         }
-        kind(format!("{name}:{line}:{column}: {message}"))
+        Error::At { line, column, cause: Box::new(kind(message)) }.within(name)
     }
 }

@@ -41,7 +41,8 @@ pub(crate) fn read(name: &str, source: &str) -> crate::Result<Compiled> {
         match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
             // An effect is reloaded in a running game, which a panic in naga must not end.
             Ok(thread) => thread.join().unwrap_or_else(|_| {
-                Err(crate::Error::invalid(format!("{name}:1:1: this WGSL could not be read")))
+                let fault = Fault::mistake(Span::UNDEFINED, "this WGSL could not be read");
+                Err(fault.into_error(name, source))
             }),
             Err(_) => work(),
         }
