@@ -131,8 +131,8 @@ pub use renderer::{Canvas, Mode, Renderer, Stats};
 pub use window::Replay;
 #[cfg(feature = "window")]
 pub use window::{
-    Button, Cursor, Event, Game, Gamepad, Host, Input, Key, Modifiers, Pad, PadEvent, Player,
-    Stick, Touch, Window, WindowControls,
+    Button, Cursor, Event, Game, Gamepad, Host, Input, InputDevice, Key, Modifiers, Pad, PadEvent,
+    Player, Stick, Thumbs, Touch, Window, WindowControls,
 };
 #[cfg(feature = "gpu")]
 pub use {doctor::Doctor, gpu::present::Target, gpu::spelling::Spelling, wgpu};

@@ -15,7 +15,7 @@ use super::pacing::Pacing;
 use super::pads::Pads;
 use super::screen::Screen;
 use super::system::System;
-use super::{Event, Game, Player, Window};
+use super::{Event, Game, InputDevice, Player, Window};
 use crate::{Canvas, Error, Renderer, Result};
 
 pub(super) struct App<G, E> {
@@ -75,7 +75,9 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         self.system.poll(|event| player.feed(event));
         let pads = self.pads.poll(player.host.input.gamepads(), !translator.is_unfocused());
         let placed = player.placement(player.host.window.size());
-        let pointer = translator.follow(placed);
+        // A mouse that lies idle must not seem to be used just because the window has changed.
+        let points = player.host.input.device() == InputDevice::KeysAndMouse;
+        let pointer = points.then(|| translator.follow(placed)).flatten();
         pads.into_iter().chain(pointer).for_each(|event| player.feed(event));
     }
 

@@ -92,7 +92,7 @@ impl Translator {
                     Event::Touch(touch.id, placed.to_canvas([touch.location.x, touch.location.y]))
                 }
                 TouchPhase::Ended => Event::Lift(touch.id),
-                TouchPhase::Cancelled => Event::Cancel,
+                TouchPhase::Cancelled => Event::CancelTouch(touch.id),
             },
             WindowEvent::DroppedFile(path) => Event::File(path),
             // A page's canvas also loses the focus to its own text field, so `browser` decides there.

@@ -24,14 +24,17 @@ mod replay;
 mod screen;
 mod stillness;
 mod system;
+mod thumbs;
+mod transcript;
 
 pub use controls::{Cursor, WindowControls};
 pub use game::{Game, Host};
 pub use gamepad::{Gamepad, Pad, PadEvent, Stick};
-pub use input::{Button, Event, Input, Key, Modifiers, Touch};
+pub use input::{Button, Event, Input, InputDevice, Key, Modifiers, Touch};
 pub use player::Player;
 #[cfg(feature = "replay")]
 pub use replay::Replay;
+pub use thumbs::Thumbs;
 
 use glam::UVec2;
 use winit::error::EventLoopError;

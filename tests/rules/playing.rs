@@ -37,7 +37,7 @@ fn any_event(rng: &mut fastrand::Rng) -> Event {
         3 | 4 => Event::Pointer(at),
         5 => Event::Wheel(at.y),
         6 => Event::Touch(rng.u64(..3), at),
-        7 => Event::Lift(rng.u64(..3)),
+        7 => [Event::Lift, Event::CancelTouch][rng.usize(..2)](rng.u64(..3)),
         8 => Event::Text("é\"\n\\漢".into()),
         9 => Event::Modifiers(Modifiers { shift: rng.bool(), ..Default::default() }),
         10 => Event::Composing("かn".into()),

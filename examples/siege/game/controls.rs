@@ -2,43 +2,21 @@
 
 use quarrel::*;
 
-use super::thumbs::{self, Thumb};
-
 /// A stick that leans this far fires.
 const FIRING: f64 = 0.35;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Device {
-    /// With the keys.
-    #[default]
-    Mouse,
-    Gamepad,
-    Thumbs,
+/// A device's name, and what on it moves, fires and pauses.
+pub fn instructions(device: InputDevice) -> [&'static str; 4] {
+    match device {
+        InputDevice::KeysAndMouse => ["Keys, mouse", "WASD, arrows", "Point, click", "Esc"],
+        InputDevice::Gamepad => ["Gamepad", "Left stick", "Right stick", "Start"],
+        InputDevice::Touch => ["Touch", "Left thumb", "Right thumb", "Top button"],
+    }
 }
 
-impl Device {
-    pub const ALL: [Self; 3] = [Self::Mouse, Self::Gamepad, Self::Thumbs];
-
-    /// Its name, and what on it moves, fires and pauses.
-    pub fn instructions(self) -> [&'static str; 4] {
-        match self {
-            Self::Mouse => ["Keys, mouse", "WASD, arrows", "Point, click", "Esc"],
-            Self::Gamepad => ["Gamepad", "Left stick", "Right stick", "Start"],
-            Self::Thumbs => ["Touch", "Left thumb", "Right thumb", "Top button"],
-        }
-    }
-
-    fn of(event: &Event) -> Option<Self> {
-        match event {
-            Event::Pointer(_) | Event::Down(_) => Some(Self::Mouse),
-            Event::Gamepad(_, PadEvent::Down(_)) => Some(Self::Gamepad),
-            Event::Gamepad(_, PadEvent::Stick(_, lean)) if *lean != DVec2::ZERO => {
-                Some(Self::Gamepad)
-            }
-            Event::Touch(..) => Some(Self::Thumbs),
-            _ => None,
-        }
-    }
+/// Where a touch screen has it.
+pub fn pause_button(canvas: UVec2) -> Rect {
+    Rect::new(canvas.x as i32 / 2 - 8, 4, 16, 16)
 }
 
 #[derive(Clone, Copy)]
@@ -66,44 +44,28 @@ pub struct Orders {
 
 #[derive(Default)]
 pub struct Controls {
-    /// The one that was used last.
-    device: Device,
-    thumbs: [Option<Thumb>; 2],
+    device: InputDevice,
+    thumbs: Thumbs,
     orders: Orders,
     /// Until the mouse has moved, it says nothing of where to aim.
     has_pointed: bool,
-    /// The fingers that are down, and where any came down in this update.
-    fingers: Vec<u64>,
-    taps: Vec<DVec2>,
 }
 
 impl Controls {
     pub fn read(&mut self, input: &Input, canvas: UVec2) {
-        self.device = input.events().iter().rev().find_map(Device::of).unwrap_or(self.device);
-        self.taps.clear();
-        for event in input.events() {
-            match *event {
-                Event::Pointer(_) => self.has_pointed = true,
-                Event::Touch(finger, at) if !self.fingers.contains(&finger) => {
-                    self.fingers.push(finger);
-                    self.taps.push(at);
-                }
-                _ => {}
-            }
-        }
-        self.fingers = input.touches().iter().map(|touch| touch.finger).collect();
-        self.thumbs = Thumb::both(input, canvas);
-        let [left, right] = match self.device {
-            Device::Thumbs => self.thumbs.map(|thumb| thumb.map_or(DVec2::ZERO, Thumb::lean)),
-            _ => [Stick::Left, Stick::Right].map(|stick| input.stick(stick)),
-        };
+        (self.device, self.thumbs) = (input.device(), Thumbs::new(input.touches(), canvas));
+        self.has_pointed |= input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
+        let [left, right] = [Stick::Left, Stick::Right].map(|stick| match self.device {
+            InputDevice::Touch => self.thumbs.stick(stick),
+            _ => input.stick(stick),
+        });
         let walk = if left == DVec2::ZERO { input.direction().normalize_or_zero() } else { left };
         let is_down = |button: Button| input.held(button) || input.pressed(button);
         let triggers = [Pad::South, Pad::RightTrigger, Pad::RightShoulder].map(Button::Pad);
         let clicks = is_down(Button::Primary) || is_down(Key::Space.into());
         let (aim, fires) = match self.device {
-            Device::Mouse if self.has_pointed => (Aim::At(input.pointer()), clicks),
-            Device::Mouse if clicks => (Aim::default(), true),
+            InputDevice::KeysAndMouse if self.has_pointed => (Aim::At(input.pointer()), clicks),
+            InputDevice::KeysAndMouse if clicks => (Aim::default(), true),
             _ if right.length() > FIRING => (Aim::Along(right), true),
             // Without a right stick, a held button keeps the aim while the hero steps aside.
             _ if triggers.into_iter().any(is_down) => (Aim::default(), true),
@@ -115,28 +77,20 @@ impl Controls {
     /// Whether the player asks for a pause, or has lost the window or the gamepad.
     pub fn pauses(&self, input: &Input, canvas: UVec2) -> bool {
         let is_lost = |event: &Event| match event {
-            Event::Gamepad(_, PadEvent::Disconnected) => self.device == Device::Gamepad,
+            Event::Gamepad(_, PadEvent::Disconnected) => self.device == InputDevice::Gamepad,
             event => *event == Event::Cancel,
         };
         input.pressed(Key::Escape)
             || input.pressed(Pad::Start)
-            || self.taps.iter().any(|&at| thumbs::pause_button(canvas).grown(8).contains(at))
+            || input.new_touches().iter().any(|it| pause_button(canvas).grown(8).contains(it.at))
             || input.events().iter().any(is_lost)
     }
 
-    /// Where the mouse has just clicked, or any finger has come down.
-    pub fn click(&self, input: &Input) -> Option<DVec2> {
-        match self.device {
-            Device::Thumbs => self.taps.last().copied(),
-            _ => input.pressed(Button::Primary).then(|| input.pointer()),
-        }
-    }
-
-    pub fn device(&self) -> Device {
+    pub fn device(&self) -> InputDevice {
         self.device
     }
 
-    pub fn thumbs(&self) -> [Option<Thumb>; 2] {
+    pub fn thumbs(&self) -> Thumbs {
         self.thumbs
     }
 

@@ -3,8 +3,7 @@
 use quarrel::*;
 
 use super::battle::HEARTS;
-use super::controls::{Aim, Controls, Device};
-use super::thumbs::{REACH, pause_button};
+use super::controls::{Aim, Controls, instructions, pause_button};
 use super::waves::WAVES;
 use super::{Battle, CREAM, GOLD, HUD, INK, RED, asset};
 
@@ -80,7 +79,7 @@ impl Hud {
         }
         self.draw_markers(scene, battle)?;
         self.draw_news(scene, battle, controls.device())?;
-        if controls.device() == Device::Thumbs {
+        if controls.device() == InputDevice::Touch {
             self.draw_thumbs(scene, controls)?;
         }
         let at = match controls.orders().aim {
@@ -121,7 +120,7 @@ impl Hud {
         Ok(())
     }
 
-    fn draw_news(&self, scene: &mut Scene, battle: &Battle, device: Device) -> Result {
+    fn draw_news(&self, scene: &mut Scene, battle: &Battle, device: InputDevice) -> Result {
         let (size, wave, age) = (scene.size().as_ivec2(), battle.wave(), battle.wave_age());
         if wave > 0 && age < NEWS {
             let words = if wave as usize == WAVES.len() {
@@ -133,7 +132,7 @@ impl Hud {
             scene.draw_text(news.at([size.x / 2, size.y / 2 - 58]))?;
         }
         if wave == 1 && age < LESSON {
-            let [_, moves, fires, pauses] = device.instructions();
+            let [_, moves, fires, pauses] = instructions(device);
             let words = format!("Move: {moves}    Fire: {fires}    Pause: {pauses}");
             let lesson = self.text(&words).at([size.x / 2, size.y - 15]);
             scene.fill_box(self.pen(INK.with_alpha(170)), lesson.bounds()?.grown(2))?;
@@ -143,22 +142,12 @@ impl Hud {
     }
 
     fn draw_thumbs(&self, scene: &mut Scene, controls: &Controls) -> Result {
-        let (size, button) = (scene.size().as_dvec2(), pause_button(scene.size()));
+        let button = pause_button(scene.size());
         scene.fill_box(self.pen(INK.with_alpha(170)), button)?;
         for x in [4, 9] {
             scene.fill_box(self.pen(CREAM), Rect::new(button.min.x + x, button.min.y + 4, 3, 8))?;
         }
-        for (thumb, x) in controls.thumbs().into_iter().zip([40.0, size.x - 40.0]) {
-            // A stick that is not held shows where a thumb might go.
-            let (middle, lean, alpha) = thumb
-                .map_or((DVec2::new(x, size.y - 50.0), DVec2::ZERO, 70), |it| {
-                    (it.middle(), it.lean(), 150)
-                });
-            let pen = self.pen(CREAM.with_alpha(alpha));
-            scene.draw_circle(pen, middle, REACH)?;
-            scene.fill_circle(pen, middle + lean * REACH, 7.0)?;
-        }
-        Ok(())
+        controls.thumbs().draw(scene, self.pen, CREAM)
     }
 }
 

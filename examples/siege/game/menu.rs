@@ -75,14 +75,14 @@ impl Menu {
     }
 
     /// Gives the item that has been chosen, if any has.
-    pub fn update(&mut self, input: &Input, click: Option<DVec2>, canvas: UVec2) -> Option<Item> {
+    pub fn update(&mut self, input: &Input, canvas: UVec2) -> Option<Item> {
         self.age = self.age.saturating_add(1);
-        let chosen = self.choice(input, click, canvas)?;
+        let chosen = self.choice(input, canvas)?;
         let is_final = chosen == Item::Quit || self.items.contains(&Item::PlayAgain);
         (!is_final || self.age > HASTE).then_some(chosen)
     }
 
-    fn choice(&mut self, input: &Input, click: Option<DVec2>, canvas: UVec2) -> Option<Item> {
+    fn choice(&mut self, input: &Input, canvas: UVec2) -> Option<Item> {
         let any = |buttons: &[Button]| buttons.iter().any(|&button| input.pressed(button));
         let up = any(&[Key::ArrowUp.into(), Key::KeyW.into(), Pad::Up.into()]);
         let down = any(&[Key::ArrowDown.into(), Key::KeyS.into(), Pad::Down.into()]);
@@ -93,6 +93,7 @@ impl Menu {
 
         // A mouse that lies still leaves the choice to the keys.
         let moves = input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
+        let click = input.tapped();
         let point = click.or(moves.then(|| input.pointer()));
         let pointed =
             point.and_then(|at| self.rows(canvas).position(|(_, row, _)| row.contains(at)));

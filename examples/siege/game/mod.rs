@@ -8,14 +8,13 @@ mod hud;
 mod menu;
 mod pages;
 mod picture;
-mod thumbs;
 mod village;
 mod waves;
 
 use std::path::{Path, PathBuf};
 
 pub use battle::{Battle, Outcome};
-use controls::{Controls, Device};
+use controls::Controls;
 use dusk::Dusk;
 use hud::Hud;
 use menu::{Item, Menu};
@@ -167,9 +166,7 @@ impl Game for Siege {
             if self.is_running() {
                 self.battle.wait(host.step())?;
             }
-            if let Some(item) =
-                self.menu.update(host.input(), self.controls.click(host.input()), size)
-            {
+            if let Some(item) = self.menu.update(host.input(), size) {
                 self.choose(item, host);
             }
         }
@@ -177,7 +174,8 @@ impl Game for Siege {
             toggle_fullscreen(host);
         }
         // The game draws its own crosshair.
-        let points = self.screen != Screen::Playing && self.controls.device() == Device::Mouse;
+        let points =
+            self.screen != Screen::Playing && self.controls.device() == InputDevice::KeysAndMouse;
         host.window_mut().set_cursor(if points { Cursor::Arrow } else { Cursor::Hidden })
     }
 

@@ -2,7 +2,7 @@
 
 use quarrel::*;
 
-use super::controls::Device;
+use super::controls::instructions;
 use super::waves::WAVES;
 use super::{CREAM, GOLD, GREY, INK, Outcome, RED, Screen, Siege};
 
@@ -43,8 +43,9 @@ impl Siege {
         self.say(scene, self.hud.text("How to play").scale(2).tint(GOLD), [0, -73])?;
         self.say(scene, self.hud.text(RULES), [0, -48])?;
         let headings = (["", "Move", "Fire", "Pause"], GOLD, -118);
-        let devices = Device::ALL.into_iter().zip([-56, 22, 98]).map(|(device, x)| {
-            (device.instructions(), if device == self.controls.device() { CREAM } else { GREY }, x)
+        let devices = [InputDevice::KeysAndMouse, InputDevice::Gamepad, InputDevice::Touch];
+        let devices = devices.into_iter().zip([-56, 22, 98]).map(|(device, x)| {
+            (instructions(device), if device == self.controls.device() { CREAM } else { GREY }, x)
         });
         for (column, tint, x) in devices.chain([headings]) {
             for (words, row) in column.into_iter().zip(0..) {

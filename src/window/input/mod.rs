@@ -66,6 +66,35 @@ pub struct Touch {
     pub at: DVec2,
 }
 
+/// A kind of device that the player uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum InputDevice {
+    /// A keyboard or a mouse.
+    #[default]
+    KeysAndMouse,
+    /// Any gamepad.
+    Gamepad,
+    /// A touch screen.
+    Touch,
+}
+
+impl InputDevice {
+    /// The one that the player has used for an event. Letting go is no use of it.
+    fn of(event: &Event) -> Option<Self> {
+        match event {
+            Event::Down(Button::Pad(_)) | Event::Gamepad(_, PadEvent::Down(_)) => {
+                Some(Self::Gamepad)
+            }
+            Event::Gamepad(_, PadEvent::Stick(_, lean)) if *lean != DVec2::ZERO => {
+                Some(Self::Gamepad)
+            }
+            Event::Down(_) | Event::Pointer(_) | Event::Wheel(_) => Some(Self::KeysAndMouse),
+            Event::Touch(..) => Some(Self::Touch),
+            _ => None,
+        }
+    }
+}
+
 /// Something that the player did. Positions are in canvas pixels.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "replay", derive(serde::Serialize, serde::Deserialize))]
@@ -91,13 +120,15 @@ pub enum Event {
     Touch(u64, DVec2),
     /// The finger was lifted.
     Lift(u64),
+    /// The system took the finger away, as for a gesture of its own. That is no tap.
+    CancelTouch(u64),
     /// A file was dropped on the window.
     File(PathBuf),
     /// Something happened on the gamepad of this [number](Gamepad::number).
     Gamepad(u32, PadEvent),
     /// The canvas has this size from now on, as [`Fill::Grow`](crate::Fill::Grow) makes it follow the window.
     Resized(UVec2),
-    /// Focus or a touch was taken away, so nothing is held any more.
+    /// The focus was taken away, so nothing is held any more.
     Cancel,
 }
 
@@ -120,6 +151,8 @@ pub struct Input {
     files: Vec<PathBuf>,
     /// In the order in which they touched.
     touches: Vec<Touch>,
+    new_touches: Vec<Touch>,
+    device: InputDevice,
     /// How long a first finger has been waiting to see whether a second follows.
     undecided: Option<f64>,
 }
@@ -194,6 +227,23 @@ impl Input {
         &self.touches
     }
 
+    /// The fingers that came down since the last update, as they were then. Some may be lifted already.
+    pub fn new_touches(&self) -> &[Touch] {
+        &self.new_touches
+    }
+
+    /// Where any finger has just come down, or the mouse has just clicked. Unlike [`Button::Primary`], it
+    /// does not wait for a second finger, so a button on the screen works while a thumb is on a stick.
+    pub fn tapped(&self) -> Option<DVec2> {
+        let clicks = self.events.contains(&Event::Down(Button::Primary));
+        self.new_touches.last().map(|touch| touch.start).or(clicks.then_some(self.pointer))
+    }
+
+    /// The kind of device that was used last, for showing the right instructions.
+    pub fn device(&self) -> InputDevice {
+        self.device
+    }
+
     /// The arrow keys, WASD and every gamepad's [`direction`](Gamepad::direction) together:
     /// -1, 0 or 1 along each axis.
     pub fn direction(&self) -> DVec2 {
@@ -228,6 +278,7 @@ impl Input {
         self.events
             .pop_if(|last| matches!((&*last, &event), (Event::Pointer(_), Event::Pointer(_))));
         self.events.push(event.clone());
+        self.device = InputDevice::of(&event).unwrap_or(self.device);
         match event {
             Event::Down(button) => self.buttons.press(button),
             Event::Modifiers(modifiers @ Modifiers { shift, control, alt, logo }) => {
@@ -246,6 +297,11 @@ impl Input {
             Event::File(path) => self.files.push(path),
             Event::Touch(finger, at) => self.touch(finger, at),
             Event::Lift(finger) => self.lift(finger),
+            Event::CancelTouch(finger) => {
+                self.new_touches.retain(|touch| touch.finger != finger);
+                self.undecided.take_if(|_| self.touches.iter().any(|touch| touch.finger == finger));
+                self.lift(finger);
+            }
             Event::Paste(_) => {}
             Event::Gamepad(number, event) => self.play(number, event),
             Event::Resized(size) => self.resized = Some(size),
@@ -266,6 +322,7 @@ impl Input {
         self.events.clear();
         self.text.clear();
         self.files.clear();
+        self.new_touches.clear();
         (self.wheel, self.recent_modifiers) = (0.0, self.held_modifiers);
         self.undecided = self.undecided.map(|waited| waited + step);
         if self.undecided.take_if(|waited| *waited >= SECOND_FINGER).is_some() {
@@ -297,7 +354,9 @@ impl Input {
         if let Some(touch) = self.touches.iter_mut().find(|touch| touch.finger == finger) {
             touch.at = at;
         } else {
-            self.touches.push(Touch { finger, start: at, at });
+            let touch = Touch { finger, start: at, at };
+            self.touches.push(touch);
+            self.new_touches.push(touch);
             self.undecided = (self.touches.len() == 1).then_some(0.0);
             if self.touches.len() == 2 {
                 self.buttons.press(Button::Secondary);
@@ -323,82 +382,4 @@ impl Input {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Feeds each event before an update of its own, and gives what was pressed.
-    fn presses(events: &[Option<Event>]) -> (Vec<Button>, Input) {
-        let (mut input, mut pressed) = (Input::default(), Vec::new());
-        for event in events {
-            event.iter().for_each(|event| input.apply(event.clone()));
-            pressed.extend(&input.buttons.pressed);
-            input.advance(0.05);
-        }
-        (pressed, input)
-    }
-
-    fn touch(finger: u64) -> Option<Event> {
-        Some(Event::Touch(finger, DVec2::splat(finger as f64)))
-    }
-
-    #[test]
-    fn one_finger_taps_and_holds_the_primary_button() {
-        assert_eq!(presses(&[touch(3), Some(Event::Lift(3))]).0, [Button::Primary]);
-        let (pressed, input) = presses(&[touch(3), None, None, None]);
-        assert_eq!((pressed, input.held(Button::Primary)), (vec![Button::Primary], true));
-        assert_eq!(input.pointer(), DVec2::splat(3.0));
-    }
-
-    #[test]
-    fn two_fingers_tap_only_the_secondary_button() {
-        let (pressed, input) =
-            presses(&[touch(1), touch(2), Some(Event::Lift(1)), None, None, Some(Event::Lift(2))]);
-        assert_eq!((pressed, input.buttons.held), (vec![Button::Secondary], vec![]));
-    }
-
-    #[test]
-    fn gamepads_come_and_go_and_leave_nothing_held() {
-        let (mut input, lean) = (Input::default(), DVec2::new(-0.7, 0.2));
-        input.apply(Event::Gamepad(1, PadEvent::Down(Pad::South)));
-        input.apply(Event::Gamepad(0, PadEvent::Connected));
-        input.apply(Event::Gamepad(0, PadEvent::Down(Pad::South)));
-        input.apply(Event::Gamepad(0, PadEvent::Stick(Stick::Left, lean)));
-        input.apply(Event::Gamepad(1, PadEvent::Down(Pad::Up)));
-        assert_eq!((input.stick(Stick::Left), input.direction()), (lean, DVec2::NEG_ONE));
-        assert_eq!(input.gamepads().iter().map(Gamepad::number).collect::<Vec<_>>(), [0, 1]);
-        assert!(input.pressed(Pad::South) && !input.gamepads()[0].held(Pad::Up));
-        input.advance(0.01);
-        input.apply(Event::Gamepad(0, PadEvent::Disconnected));
-        assert!(input.held(Pad::South) && input.direction() == DVec2::NEG_Y);
-        input.apply(Event::Gamepad(1, PadEvent::Disconnected));
-        assert!(input.released(Pad::South) && !input.held(Pad::Up) && input.gamepads().is_empty());
-    }
-
-    #[test]
-    fn a_shortcut_between_updates_keeps_its_modifier() {
-        let (mut input, control) =
-            (Input::default(), Modifiers { control: true, ..Default::default() });
-        input.apply(Event::Modifiers(control));
-        input.apply(Event::Modifiers(Modifiers::default()));
-        assert_eq!(input.modifiers(), control);
-        input.advance(0.01);
-        assert_eq!(input.modifiers(), Modifiers::default());
-    }
-
-    #[test]
-    fn a_tap_between_updates_is_seen_once_and_lost_focus_lets_go() {
-        let mut input = Input::default();
-        for event in [
-            Event::Down(Key::Space.into()),
-            Event::Up(Key::Space.into()),
-            Event::Down(Key::KeyA.into()),
-        ] {
-            input.apply(event);
-        }
-        assert!(input.pressed(Key::Space) && input.released(Key::Space) && !input.held(Key::Space));
-        input.advance(0.01);
-        assert!(!input.pressed(Key::Space) && input.direction() == DVec2::NEG_X);
-        input.apply(Event::Cancel);
-        assert!(input.released(Key::KeyA) && input.direction() == DVec2::ZERO);
-    }
-}
+mod tests;
