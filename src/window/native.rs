@@ -8,8 +8,10 @@ use web_time::Instant;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{CursorIcon, CustomCursor, Fullscreen, Icon, Window, WindowAttributes};
+use winit::window::{CursorIcon, CustomCursor, Icon, Window, WindowAttributes};
 
+#[cfg(target_family = "wasm")]
+use super::browser::{is_fullscreen, set_fullscreen};
 use super::controls::{Cursor, WindowControls, Wishes};
 use crate::draw::fill::Placement;
 use crate::{Error, Image, Result, limits};
@@ -113,7 +115,7 @@ impl Native {
         }
         (controls.size, controls.scale_factor) = (Some(self.size), factor);
         if let Some((granted, _)) = self.granted.as_mut().filter(|_| has_settled) {
-            granted.fullscreen = self.window.fullscreen().is_some();
+            granted.fullscreen = is_fullscreen(&self.window);
             controls.wishes.fullscreen = granted.fullscreen;
         }
     }
@@ -133,7 +135,7 @@ impl Native {
             }
             if old.fullscreen != new.fullscreen {
                 self.asked = Instant::now();
-                window.set_fullscreen(new.fullscreen.then_some(Fullscreen::Borderless(None)));
+                set_fullscreen(window, new.fullscreen);
             }
             if (&old.cursor, self.cursor_scale(was_placed))
                 != (&new.cursor, self.cursor_scale(placed))
@@ -152,7 +154,7 @@ impl Native {
         }
         // A size waits until fullscreen has ended. Some systems drop it, and Windows shrinks the picture.
         let can_resize =
-            || !(cfg!(target_family = "wasm") || new.fullscreen || window.fullscreen().is_some());
+            || !(cfg!(target_family = "wasm") || new.fullscreen || is_fullscreen(window));
         if let Some(size) = controls.wanted_size.take_if(|_| can_resize())
             && let Some(size) = window.request_inner_size(PhysicalSize::new(size.x, size.y))
         {
@@ -172,6 +174,16 @@ impl Native {
 
 fn size_of(window: &Window) -> UVec2 {
     <[u32; 2]>::from(window.inner_size()).into()
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn is_fullscreen(window: &Window) -> bool {
+    window.fullscreen().is_some()
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn set_fullscreen(window: &Window, on: bool) {
+    window.set_fullscreen(on.then_some(winit::window::Fullscreen::Borderless(None)));
 }
 
 fn icon(image: &Image) -> Result<Icon> {

@@ -160,7 +160,7 @@ function drop(page, selector, name, bytes) {
 /**
  * Gives a function that puts down, moves or lifts fingers.
  * @param {Page} page
- * @returns {Promise<(change: "Start" | "Move" | "End", ...fingers: {id: number, x: number, y: number}[]) => Promise<unknown>>}
+ * @returns {Promise<(change: "Start" | "Move" | "End" | "Cancel", ...fingers: {id: number, x: number, y: number}[]) => Promise<unknown>>}
  */
 async function fingers(page) {
   const session = await page.context().newCDPSession(page);

@@ -56,7 +56,26 @@ inGame("a game hears typing, an input method and the clipboard, and leaves short
   assert.equal(typed, " azê日本q");
 });
 
-inGame("a game hears fingers, files, a gamepad and a new size, and its error is shown", async ({ page, said, reads }) => {
+inGame("a game hears dead keys and an input method in fullscreen", async ({ page, until, said }) => {
+  const session = await page.context().newCDPSession(page);
+  await page.keyboard.press("F7");
+  await until("fullscreen", () => page.evaluate(() => document.fullscreenElement?.contains(document.querySelector("canvas"))));
+  await page.keyboard.press("F1");
+  await until("the focus on the field", () => page.evaluate(() => document.activeElement.tagName === "INPUT"));
+  for (const [unfinished, finished] of [["¨", "ë"], ["にほん", "日本"]]) {
+    await session.send("Input.imeSetComposition", { text: unfinished, selectionStart: 1, selectionEnd: 1 });
+    await said(RegExp(`heard Composing."${unfinished}"`));
+    await session.send("Input.insertText", { text: finished });
+    await said(RegExp(`heard Text."${finished}"`));
+  }
+  const [screen, canvas] = await page.evaluate(() =>
+    [document.fullscreenElement, document.querySelector("canvas")].map((it) => it.getBoundingClientRect().toJSON()));
+  assert.deepEqual(canvas, screen);
+  await page.keyboard.press("F7");
+  await until("the end of fullscreen", () => page.evaluate(() => !document.fullscreenElement));
+});
+
+inGame("a game hears fingers, files, a gamepad and a new size, and its error is shown", async ({ page, log, said, reads }) => {
   const touch = await fingers(page);
   await touch("Start", { id: 1, x: 50, y: 100 });
   await touch("Start", { id: 1, x: 50, y: 100 }, { id: 2, x: 250, y: 25 });
@@ -64,6 +83,11 @@ inGame("a game hears fingers, files, a gamepad and a new size, and its error is 
   await said(/fingers 2/);
   await touch("End");
   await said(/heard Lift/, 2);
+  await touch("Start", { id: 1, x: 50, y: 100 });
+  const before = log.length;
+  await touch("Cancel");
+  await said(/heard CancelTouch/);
+  assert.ok(!log.includes("info: heard Cancel", before));
 
   await drop(page, "canvas", "é.bin", [0, 255, 7]);
   await said(/heard File\("é.bin"\)/);

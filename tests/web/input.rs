@@ -17,6 +17,10 @@ impl Game for Listener {
                 Event::Down(Button::Key(Key::F2)) => host.window_mut().set_typing(None),
                 Event::Down(Button::Key(Key::F3)) => host.window_mut().copy("from the game"),
                 Event::Down(Button::Key(Key::F4)) => host.window_mut().paste(),
+                Event::Down(Button::Key(Key::F7)) => {
+                    let window = host.window_mut();
+                    window.set_fullscreen(!window.is_fullscreen());
+                }
                 Event::Down(Button::Key(Key::Escape)) => {
                     return Err(Error::invalid("<b>the game gave up</b>"));
                 }

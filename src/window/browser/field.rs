@@ -18,7 +18,8 @@ pub(super) struct Field {
 
 impl Field {
     pub fn new(canvas: &HtmlCanvasElement, inbox: &Inbox) -> Option<Self> {
-        let element: HtmlInputElement = super::append("input", STYLE)?.unchecked_into();
+        let element: HtmlInputElement =
+            super::append(&super::holder::holder()?, "input", STYLE)?.unchecked_into();
         element.set_disabled(true);
         for help in ["autocomplete", "autocapitalize", "autocorrect"] {
             element.set_attribute(help, "off").ok()?;
@@ -54,9 +55,7 @@ impl Field {
 
     /// Lies over the game's own field, where an input method then shows its candidates.
     pub fn follow(&mut self, canvas: &HtmlCanvasElement, controls: &WindowControls) {
-        // Nothing outside a canvas that fills the monitor can have the focus.
-        let (element, typing) =
-            (&self.element, controls.wishes.typing.filter(|_| !controls.is_fullscreen()));
+        let (element, typing) = (&self.element, controls.wishes.typing);
         if let Some(field) = typing {
             let (on_page, placed) = (canvas.get_bounding_client_rect(), controls.placement());
             let [min, max] = [field.min, field.max]

@@ -2,21 +2,21 @@
 
 mod drops;
 mod field;
+mod holder;
 mod listeners;
 
 pub(super) use drops::read_dropped;
+pub(super) use holder::{is_fullscreen, set_fullscreen};
 pub(super) use listeners::Listeners;
 
 use web_sys::js_sys::{Function, Reflect};
-use web_sys::wasm_bindgen::{JsCast, JsValue};
+use web_sys::wasm_bindgen::JsCast;
 use web_sys::{Document, Element, HtmlCanvasElement, WebGl2RenderingContext};
 use winit::platform::web::{WindowAttributesExtWebSys, WindowExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
 use crate::{Error, Result};
 
-/// The id of the element that the canvas fills. Without one it covers the page.
-const PARENT: &str = "quarrel";
 /// Touches go to the game, and do not scroll or zoom the page.
 const STYLE: &str = "display: block; width: 100%; height: 100%; outline: none; \
                      touch-action: none; image-rendering: pixelated;";
@@ -31,28 +31,20 @@ fn has_focus(element: &Element) -> bool {
     document().and_then(|document| document.active_element()).as_ref() == Some(element)
 }
 
-/// Adds an element to the end of the page.
-fn append(tag: &str, style: &str) -> Option<Element> {
+/// Adds an element to the end of another.
+fn append(parent: &Element, tag: &str, style: &str) -> Option<Element> {
     let element = document()?.create_element(tag).ok()?;
     element.unchecked_ref::<web_sys::HtmlElement>().style().set_css_text(style);
-    document()?.body()?.append_child(&element).ok()?;
+    parent.append_child(&element).ok()?;
     Some(element)
 }
 
 /// Puts a new canvas in the page. It is there before winit takes it, so that it gets the focus.
 pub(super) fn add_canvas() -> Result<WindowAttributes> {
-    let (body, document) = (document().as_ref().and_then(Document::body))
-        .zip(document())
-        .ok_or_else(|| Error::NoDisplay("there is no page with a body".into()))?;
-    let (parent, place) = match document.get_element_by_id(PARENT) {
-        Some(parent) => (parent, ""),
-        None => (body.into(), "position: fixed; inset: 0;"),
-    };
-    let refused = |error: JsValue| Error::device(format!("the page takes no canvas: {error:?}"));
-    let canvas: HtmlCanvasElement =
-        document.create_element("canvas").map_err(refused)?.unchecked_into();
-    canvas.style().set_css_text(&format!("{STYLE} {place}"));
-    parent.append_child(&canvas).map_err(refused)?;
+    let canvas = holder::holder().and_then(|holder| append(&holder, "canvas", STYLE));
+    let canvas: HtmlCanvasElement = canvas
+        .ok_or_else(|| Error::NoDisplay("there is no page with a body".into()))?
+        .unchecked_into();
     // winit would swallow the browser's own shortcuts too, so `Listeners` chooses.
     Ok(Window::default_attributes().with_canvas(Some(canvas)).with_prevent_default(false))
 }
@@ -83,7 +75,7 @@ pub(super) fn provoke_with_first_vertex(window: &Window) -> Option<()> {
 pub(super) fn report(error: &impl std::fmt::Display) {
     let message = format!("error: {error}");
     web_sys::console::error_1(&message.as_str().into());
-    if let Some(notice) = append("pre", ERROR_STYLE) {
+    if let Some(notice) = holder::holder().and_then(|it| append(&it, "pre", ERROR_STYLE)) {
         notice.set_text_content(Some(&message));
         _ = notice.set_attribute("role", "alert");
     }
