@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use glam::UVec2;
-
-use crate::renderer::waiting;
-use crate::{Canvas, Difference, Error, Image, Mode, Renderer, Result, Scene};
+use crate::{Difference, Error, Image, Mode, Renderer, Result, Scene};
 
 /// Draws `scene` on the CPU and fails unless the picture is the PNG at `path`, byte for byte.
 /// Every GPU draws those same bytes.
@@ -22,27 +19,22 @@ pub fn check_golden(scene: &Scene, path: impl AsRef<Path>) -> Result {
     check(&Renderer::new(Mode::Cpu)?.render(scene)?, path.as_ref())
 }
 
-/// Like [`check_golden`], for what a window of `size` pixels shows: the canvas enlarged and centred
-/// on black, with a gliding camera's fractions of a pixel and any effects on the screen. It places the
-/// canvas as [`Fit`](crate::Fit) does. For another fill, or a window that shrinks the canvas, use
-/// `Player::check_window_golden`.
+/// Like [`check_golden`], for what a window of `size` pixels shows under [`Fill::Whole`](crate::Fill::Whole),
+/// with a gliding camera's fractions of a pixel and any effects on the screen. For another fill, use
+/// [`Player::check_window_golden`](crate::Player::check_window_golden).
 ///
 /// ```no_run
 /// # let scene = quarrel::Scene::new(&quarrel::Atlas::new(), [320, 180])?;
 /// quarrel::check_window_golden(&scene, [1280, 720], "tests/goldens/chase.png")?;
 /// # Ok::<(), quarrel::Error>(())
 /// ```
+#[cfg(feature = "window")]
 pub fn check_window_golden(
     scene: &Scene,
-    size: impl Into<UVec2>,
+    size: impl Into<glam::UVec2>,
     path: impl AsRef<Path>,
 ) -> Result {
-    let (mut canvas, size) = (Canvas::new(), size.into());
-    Renderer::new(Mode::Cpu)?.draw_list(&scene.list_on(size), &mut canvas)?;
-    let screen = waiting::finish(canvas.screenshot(size))?;
-    // Premultiplied colours are already what they look like over black.
-    let on_black = screen.pixels().iter().map(|pixel| pixel.with_alpha(255));
-    check(&Image::new(screen.size(), on_black.collect())?, path.as_ref())
+    check(&scene.window_picture(crate::Fill::Whole, size.into())?, path.as_ref())
 }
 
 pub(crate) fn check(got: &Image, path: &Path) -> Result {

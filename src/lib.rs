@@ -140,7 +140,9 @@ pub use {doctor::Doctor, gpu::present::Target, gpu::spelling::Spelling, wgpu};
 // Testing and saving.
 pub use art::Difference;
 #[cfg(all(feature = "png", not(target_family = "wasm")))]
-pub use golden::{check_golden, check_window_golden};
+pub use golden::check_golden;
+#[cfg(all(feature = "png", feature = "window", not(target_family = "wasm")))]
+pub use golden::check_window_golden;
 #[cfg(feature = "scene-file")]
 pub use scene_file::SceneFile;
 

@@ -49,7 +49,14 @@ fn the_goldens_hold() -> Result {
         is_the_reference(name, &scene)?;
         check_golden(&scene, golden(name))?;
     }
-    check_window_golden(&passes::gliding()?, [300, 170], golden("gliding-window"))
+    // This build has no window, so the enlarged frame is put on black here.
+    let mut canvas = Canvas::new();
+    Renderer::new(Mode::Cpu)?.draw(&passes::gliding()?, &mut canvas)?;
+    let screen = pollster::block_on(canvas.screenshot([300, 170]))?;
+    let on_black = screen.pixels().iter().map(|pixel| pixel.with_alpha(255)).collect();
+    let want = Image::open(golden("gliding-window"))?;
+    assert_eq!(Difference::between(&Image::new(screen.size(), on_black)?, &want), None);
+    Ok(())
 }
 
 #[test]

@@ -1,25 +1,28 @@
 //! Recording a frame for Quarrel's own window, and putting it there at any scale.
 
-use crate::draw::compose::Composition;
+use glam::UVec2;
+
 use crate::draw::fill::Placement;
 use crate::gpu::canvas::{FORMAT, begin_pass};
 use crate::gpu::present::{Between, Presenting};
-use crate::{Canvas, Color, DrawList, Error, Mode, Renderer, Result, Target};
+use crate::{Canvas, Color, DrawList, Error, Fit, Mode, Rect, Renderer, Result, Spelling, Target};
 
 /// How the window can show a frame.
 pub(crate) enum Way {
     /// It is recorded, and can be presented.
-    Present,
+    Present(Plan),
     /// It is in main memory, since the device cannot present it yet.
     Copy,
     /// The device cannot present it exactly.
     Never(Error),
 }
 
-/// The picture that a frame is presented on before it is stretched, unless a whole number enlarges it.
-fn between(frame: &Composition, placement: Placement) -> Option<Target> {
-    let is_stretched = placement.whole(frame.size).is_none();
-    is_stretched.then(|| Target::new(FORMAT, frame.size_to_stretch(placement)))
+/// How a recorded frame gets onto the window.
+pub(crate) enum Plan {
+    /// A whole number enlarges it.
+    Whole(Fit),
+    /// It is presented on a picture of the size `between`, which is then stretched over `bounds`.
+    Stretched { between: UVec2, bounds: Rect, spellings: [Spelling; 2] },
 }
 
 impl Renderer {
@@ -34,31 +37,44 @@ impl Renderer {
     ) -> Result<Way> {
         let wait = self.mode.names_a_path();
         self.layout.arrange(&list.0, false);
-        let frame = &self.layout.composition;
-        let (what, between) = (Presenting::of(frame), between(frame, placement));
-        let largest = self.devices.needed()?.pipelines.device.limits().max_texture_dimension_2d;
-        let verdict = match between {
-            None => self.presenting(what, target, wait || !copies),
-            Some(between) if between.size.max_element() <= largest => {
-                let first = self.presenting(what, between, wait || !copies);
-                let last = self.presenting(Presenting::Stretch, target, wait || !copies);
-                first.and_then(|first| Ok(first.and(last?)))
-            }
-            Some(_) if copies => Ok(None),
-            Some(_) => Err(Error::device("the canvas is too large for it to stretch")),
-        };
-        let way = match verdict {
+        self.devices.needed()?;
+        let way = match self.plan(placement, target, copies) {
             Err(why) => Ok(Way::Never(why)),
-            Ok(None) if copies => {
+            Ok(None) => {
                 self.devices.needed()?.checker.attend();
                 self.stats.note(Mode::Auto, Mode::Cpu, super::on_device::CHECKING);
                 self.draw_on_cpu(&list.0, canvas);
                 Ok(Way::Copy)
             }
-            Ok(_) => self.paint(&list.0, canvas, Some(encoder), wait).map(|_| Way::Present),
+            Ok(Some(plan)) => {
+                self.paint(&list.0, canvas, Some(encoder), wait).map(|_| Way::Present(plan))
+            }
         };
         self.measure_device(false);
         way
+    }
+
+    /// The plan for the frame of the layout, or `None` if the window `copies` and has to for now.
+    fn plan(&mut self, placement: Placement, target: Target, copies: bool) -> Result<Option<Plan>> {
+        let largest = self.devices.needed()?.pipelines.device.limits().max_texture_dimension_2d;
+        let (frame, wait) = (&self.layout.composition, self.mode.names_a_path() || !copies);
+        let (what, between) = (Presenting::of(frame), frame.size_to_stretch(placement));
+        let whole = placement.whole(frame.size);
+        let mut spelling = |what, target| -> Result<_> {
+            // A browser cannot wait, so there the default serves until the verdict is in.
+            Ok(self.presenting(what, target, wait)?.or((!copies).then(Spelling::default)))
+        };
+        match whole {
+            Some(fit) => Ok(spelling(what, target)?.map(|_| Plan::Whole(fit))),
+            None if between.max_element() <= largest => {
+                let first = spelling(what, Target::new(FORMAT, between))?;
+                let both = first.zip(spelling(Presenting::Stretch, target)?);
+                let bounds = placement.bounds;
+                Ok(both.map(|both| Plan::Stretched { between, bounds, spellings: both.into() }))
+            }
+            None if copies => Ok(None),
+            None => Err(Error::device("the canvas is too large for it to stretch")),
+        }
     }
 
     /// Puts a canvas that was just recorded on the window's `view`, on black.
@@ -67,18 +83,16 @@ impl Renderer {
         canvas: &mut Canvas,
         encoder: &mut wgpu::CommandEncoder,
         (view, target): (&wgpu::TextureView, Target),
-        placement: Placement,
+        plan: Plan,
     ) -> Result {
         let black = Some(Color::BLACK.word());
-        if let Some(fit) = placement.whole(canvas.size()) {
-            canvas.textures.iter_mut().for_each(|textures| textures.between = None);
-            return self.present_at(canvas, &mut begin_pass(encoder, view, black), target, fit);
-        }
-        let frame = &canvas.composition;
-        let (what, size) = (Presenting::of(frame), frame.size_to_stretch(placement));
-        // A browser cannot wait, so there the default serves until the verdict is in.
-        let first = self.presenting(what, Target::new(FORMAT, size), true)?.unwrap_or_default();
-        let last = self.presenting(Presenting::Stretch, target, true)?.unwrap_or_default();
+        let (size, bounds, [first, last]) = match plan {
+            Plan::Stretched { between, bounds, spellings } => (between, bounds, spellings),
+            Plan::Whole(fit) => {
+                canvas.textures.iter_mut().for_each(|textures| textures.between = None);
+                return self.present_at(canvas, &mut begin_pass(encoder, view, black), target, fit);
+            }
+        };
         let pipelines = &self.devices.needed()?.pipelines;
         let textures =
             canvas.textures.as_mut().ok_or_else(|| Error::device("no frame was recorded"))?;
@@ -86,7 +100,7 @@ impl Renderer {
         let between = Between::draw(pipelines, first, frame, (encoder, size));
         let (pass, blends) =
             (&mut begin_pass(encoder, view, black), target.blends_on(&pipelines.device));
-        between.stretch(pipelines, last, pass, (target, placement.bounds), blends);
+        between.stretch(pipelines, last, pass, (target, bounds), blends);
         Ok(())
     }
 }

@@ -100,7 +100,7 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         self.player.follow_window();
         self.gather_input();
         self.update(now)?;
-        let (Some(screen), Player { scene, host, .. }) = (&mut self.screen, &mut self.player)
+        let (Some(screen), Player { game, scene, host, .. }) = (&mut self.screen, &mut self.player)
         else {
             return Ok(());
         };
@@ -111,10 +111,13 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         if now < self.next_frame {
             screen.stillness.forget();
         }
-        screen.renderer.set_mode(host.mode);
+        screen.set_mode(host.mode);
         // The game's copy must not keep a lost device alive while another is opened.
         host.device = None;
-        let shown = screen.show(events, scene, &host.window)?;
+        let shown = screen.show(events, scene, &host.window).or_else(|error| {
+            screen.stillness.forget();
+            game.frame_failed(host, error).map(|()| Shown::Skipped)
+        })?;
         self.shown = matches!(shown, Shown::Yes | Shown::Already);
         let follows_at_once = match shown {
             Shown::Yes => screen.keeps_time() || self.settings.lockstep || !host.window.vsync(),

@@ -138,7 +138,7 @@ impl Swapchain {
         Ok(None)
     }
 
-    fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
+    fn show(&mut self, window: &Arc<Window>, size: UVec2, mut frame: Showing<'_>) -> Result<Shown> {
         #[cfg(target_family = "wasm")]
         if super::browser::lost_webgl(window) {
             return Ok(Shown::lost(Error::device_lost("the WebGL2 context was lost")));
@@ -147,13 +147,13 @@ impl Swapchain {
         if let Err(why) = self.trouble.check().and(polled) {
             return Ok(Shown::lost(why));
         }
-        let Showing { renderer, scene, canvas, stillness, vsync, fill } = frame;
         let size = size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d));
-        let (target, placement) =
-            (Target::new(self.config.format, size), fill.place(scene.size(), size));
+        let Some((list, placement)) = frame.begin(size) else { return Ok(Shown::Already) };
+        let Showing { renderer, canvas, stillness, vsync, .. } = frame;
+        let target = Target::new(self.config.format, size);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let way = renderer.record_for_window(
-            &list_for(scene, placement),
+            &list,
             canvas,
             &mut encoder,
             (placement, target, self.copies),
@@ -163,12 +163,12 @@ impl Swapchain {
             return Ok(Shown::Failed(setback));
         }
         // Some drivers compress only surfaces that cannot be copied to, so it asks only when it must.
-        let usage = match way? {
-            Way::Present => TextureUsages::RENDER_ATTACHMENT,
-            Way::Copy => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST,
+        let (plan, usage) = match way? {
+            Way::Present(plan) => (Some(plan), TextureUsages::RENDER_ATTACHMENT),
+            Way::Copy => (None, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST),
             Way::Never(why) => return Ok(Shown::Failed(Setback::Unfit(why))),
         };
-        let is_still = stillness.holds(canvas, placement);
+        let is_still = stillness.spares_showing(canvas, placement);
         let screen = if is_still { Ok(None) } else { self.acquire(window, size, (usage, vsync)) };
         let screen = match screen {
             Ok(Some(screen)) => screen,
@@ -179,11 +179,11 @@ impl Swapchain {
             }
             Err(why) => return Ok(Shown::lost(why)),
         };
-        if usage.contains(TextureUsages::COPY_DST) {
-            self.copy(canvas, placement, &screen.texture)?;
-        } else {
+        if let Some(plan) = plan {
             let view = screen.texture.create_view(&Default::default());
-            renderer.show(canvas, &mut encoder, (&view, target), placement)?;
+            renderer.show(canvas, &mut encoder, (&view, target), plan)?;
+        } else {
+            self.copy(canvas, placement, &screen.texture)?;
         }
         self.queue.submit([encoder.finish()]);
         // On Wayland this makes the next frame wait for the monitor.
@@ -209,11 +209,6 @@ impl Swapchain {
     }
 }
 
-/// The scene's frame, with any effects on the screen.
-pub(super) fn list_for(scene: &Scene, placement: Placement) -> DrawList {
-    scene.list_on(placement.enlarged(scene.size()))
-}
-
 /// A frame and what draws it.
 pub(super) struct Showing<'a> {
     pub renderer: &'a mut Renderer,
@@ -222,6 +217,16 @@ pub(super) struct Showing<'a> {
     pub stillness: &'a mut Stillness,
     pub vsync: bool,
     pub fill: Fill,
+}
+
+impl Showing<'_> {
+    /// What to draw for a window of this size, and where, unless the window has that picture already.
+    fn begin(&mut self, size: UVec2) -> Option<(DrawList, Placement)> {
+        let (list, placement) = self.scene.list_for_window(self.fill, size);
+        // It is drawing that moves the self-check along.
+        let rests = self.stillness.spares_drawing(&list, placement) && !self.renderer.is_checking();
+        (!rests).then_some((list, placement))
+    }
 }
 
 impl Display {
@@ -242,16 +247,21 @@ impl Display {
         true
     }
 
-    pub fn show(&mut self, window: &Arc<Window>, size: UVec2, frame: Showing<'_>) -> Result<Shown> {
+    pub fn show(
+        &mut self,
+        window: &Arc<Window>,
+        size: UVec2,
+        mut frame: Showing<'_>,
+    ) -> Result<Shown> {
         let Some((width, height)) = NonZeroU32::new(size.x).zip(NonZeroU32::new(size.y)) else {
             return Ok(Shown::Skipped);
         };
         match self {
             Self::Gpu(swapchain) => swapchain.show(window, size, frame),
             Self::Memory(surface) => {
-                let placement = frame.fill.place(frame.scene.size(), size);
-                frame.renderer.draw_list(&list_for(frame.scene, placement), frame.canvas)?;
-                if frame.stillness.holds(frame.canvas, placement) {
+                let Some((list, placement)) = frame.begin(size) else { return Ok(Shown::Already) };
+                frame.renderer.draw_list(&list, frame.canvas)?;
+                if frame.stillness.spares_showing(frame.canvas, placement) {
                     return Ok(Shown::Already);
                 }
                 surface.resize(width, height).map_err(Error::device)?;

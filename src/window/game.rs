@@ -5,9 +5,8 @@ use std::path::Path;
 use glam::UVec2;
 
 use super::controls::WindowControls;
-use super::display::list_for;
 use super::input::Input;
-use crate::{Canvas, Color, Error, Image, Mode, Renderer, Result, Scene, Stats};
+use crate::{Error, Image, Mode, Result, Scene, Stats};
 
 /// What a [`Window`](crate::Window) or a [`Player`](crate::Player) runs.
 ///
@@ -21,6 +20,15 @@ pub trait Game<E = Error> {
 
     /// Records a frame in `scene`, which is empty and keeps its settings.
     fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result<(), E>;
+
+    /// Hears that the window could not draw or show a frame, as when [`Mode::Tiles`] finds no GPU. The
+    /// error ends the game, unless this gives `Ok`, say after [`Host::set_mode`].
+    fn frame_failed(&mut self, _host: &mut Host, error: Error) -> Result<(), E>
+    where
+        E: From<Error>,
+    {
+        Err(error.into())
+    }
 }
 
 /// A game's clock and input, and what it may ask of whatever runs it.
@@ -72,12 +80,7 @@ impl Host {
     /// The picture that the window shows for `scene`, bars included. It is drawn on the CPU before
     /// this returns, so call it at the end of [`Game::draw`].
     pub fn screenshot(&self, scene: &Scene) -> Result<Image> {
-        let size = self.window.screen().unwrap_or(scene.size());
-        let placement = self.window.fill().place(scene.size(), size);
-        let (mut canvas, mut words) = (Canvas::new(), vec![0; Image::checked_area(size)?]);
-        Renderer::new(Mode::Cpu)?.draw_list(&list_for(scene, placement), &mut canvas)?;
-        canvas.blit(placement, &mut words, |word| word | Color::BLACK.word())?;
-        Image::new(size, words.into_iter().map(Color::from_word).collect())
+        scene.window_picture(self.window.fill(), self.window.screen().unwrap_or(scene.size()))
     }
 
     /// The size of the scene, which follows the window under [`Fill::Grow`](crate::Fill::Grow).

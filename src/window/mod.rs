@@ -18,6 +18,7 @@ mod native;
 mod pacing;
 #[cfg_attr(not(feature = "gamepad"), path = "no_pads.rs")]
 mod pads;
+mod picture;
 mod player;
 #[cfg(feature = "replay")]
 mod replay;

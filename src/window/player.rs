@@ -30,7 +30,7 @@ use crate::{Error, Result, Scene, WindowControls};
 /// ```
 #[derive(Debug)]
 pub struct Player<G, E = Error> {
-    game: G,
+    pub(super) game: G,
     pub(super) scene: Scene,
     pub(super) host: Host,
     /// The size that the game gave its scene, and the one that an event then gave it.

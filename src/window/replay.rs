@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Host};
+use super::{Event, Host, PadEvent};
 use crate::art::files;
 use crate::{Error, Result, limits};
 
@@ -133,18 +133,16 @@ impl Recorder {
         }
         for event in host.input.events() {
             lines += &match event {
+                // JSON would take a NaN for null, and the file could not be read again.
+                event if !event.is_finite() => Err(Error::invalid(
+                    "an event with a number that is not finite cannot be recorded",
+                )),
                 // JSON holds only Unicode.
                 Event::File(path) => {
                     line(&(host.updates, Event::File(path.to_string_lossy().as_ref().into())))
                 }
                 event => line(&(host.updates, event)),
             }?;
-        }
-        // JSON would take a NaN for null, and the file could not be read again.
-        if lines.lines().any(|line| serde_json::from_str::<Line>(line).is_err()) {
-            return Err(Error::invalid(
-                "an event with a number that is not finite cannot be recorded",
-            ));
         }
         self.write(&lines, host.updates + 1, host)
     }
@@ -160,6 +158,19 @@ impl Recorder {
         let written =
             file.seek(SeekFrom::Start(start as u64)).and_then(|_| file.write_all(text.as_bytes()));
         written.map_err(|error| Error::from(error).in_file(path))
+    }
+}
+
+impl Event {
+    fn is_finite(&self) -> bool {
+        match self {
+            Self::Pointer(at) | Self::Touch(_, at) | Self::Gamepad(_, PadEvent::Stick(_, at)) => {
+                at.is_finite()
+            }
+            Self::Gamepad(_, PadEvent::Triggers(pulls)) => pulls.iter().all(|it| it.is_finite()),
+            Self::Wheel(lines) => lines.is_finite(),
+            _ => true,
+        }
     }
 }
 

@@ -73,6 +73,14 @@ impl Screen {
         }
     }
 
+    /// Another renderer draws the next frame, even if that is the same as the last.
+    pub fn set_mode(&mut self, mode: Mode) {
+        if mode != self.renderer.mode() {
+            self.renderer.set_mode(mode);
+            self.stillness.forget();
+        }
+    }
+
     /// Lets go of the window's surface, as Android demands.
     pub fn suspend(&mut self) {
         self.display.take_if(|display| !display.suspend());

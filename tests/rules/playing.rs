@@ -90,7 +90,8 @@ fn each_fill_has_its_picture() -> Result {
         game.check_window_golden(format!("tests/goldens/fill-{name}.png"))?;
         assert_eq!(game.host().canvas_size(), canvas.into());
     }
-    Ok(())
+    assert_names(check_window_golden(game.draw()?, [0, 31], "unused.png"), &["window's size"]);
+    check_window_golden(game.draw()?, [31, 31], "tests/goldens/fill-small.png")
 }
 
 #[test]
@@ -142,8 +143,19 @@ fn a_wrong_replay_is_refused_by_name() -> Result {
     let (folder, mut started) = (tempfile::tempdir()?, player(Witness::default()));
     let path = folder.path().join("empty.replay");
     drop(player(Witness::default()).record(&path)?);
-    let wild = player(Witness::default()).record_in_memory()?.update([Event::Wheel(f64::NAN)]);
-    assert_names(wild, &["not finite"]);
+    let far = DVec2::new(1.0, f64::INFINITY);
+    for wild in [
+        Event::Wheel(f64::NAN),
+        Event::Pointer(far),
+        Event::Touch(1, far),
+        Event::Gamepad(0, PadEvent::Stick(Stick::Left, far)),
+        Event::Gamepad(0, PadEvent::Triggers(far.into())),
+    ] {
+        assert_names(
+            player(Witness::default()).record_in_memory()?.update([wild]),
+            &["not finite"],
+        );
+    }
     started.update(None)?;
     assert_names(started.replay(Replay::open(&path)?), &["first update"]);
     assert_names(player(Witness::default()).record(path.join("within")), &["within"]);
