@@ -80,6 +80,16 @@ for (const kind of ["webgpu", "gl"]) {
     assert.ok(saved.draws.length > 2 && saved.draws.every((draw) => draw.sprite in saved.sheets));
   });
 
+  inPage(`the variants stage on ${kind} denies no GPU that is still opening`, { address: "blank", kind, device }, async ({ page, reads }) => {
+    await page.addInitScript(() => {
+      const note = () => (globalThis.wasDenied ||= document.getElementById("status")?.textContent === "no GPU");
+      new MutationObserver(note).observe(document, { childList: true, subtree: true });
+    });
+    await page.goto(new URL("index.html?variants&renderer=cpu", page.url()).href);
+    await reads("#status", /spellings are exact/);
+    assert.equal(await page.evaluate(() => wasDenied), false);
+  });
+
   inPage(`the demo on ${kind} counts the pixels that a driver gets wrong`, { address: "index.html?turning&difference", kind, device }, async ({ page, reads }) => {
     await page.evaluate(playFaultyDriver);
     await reads("#detail", RegExp(`on ${api}. against the CPU. Frames compared: ([3-9]|\\d\\d+), with a difference: 0.`));

@@ -49,6 +49,17 @@ inPage("the address follows the stage, and a click does one thing", { address: "
   assert.equal(await page.textContent("#headline"), "No GPU picture to compare");
 });
 
+inPage("a link to a path that cannot draw says so, and the page goes on", { address: "index.html?turning&renderer=tiles", kind }, async ({ page, reads }) => {
+  await reads("#notice", /^tiles cannot draw this frame exactly: .*no working GPU/);
+  await reads("#headline", /^Drawn by the CPU$/);
+  await keepPicture(page, "refused");
+  await page.click("#actions >> text=Pause");
+  await reads("#status", /paused$/);
+  await page.click("nav >> text=town");
+  await reads("#name", /town/);
+  assert.equal(await page.locator("[role=alert]:visible").count(), 0);
+});
+
 inPage("the demo takes the clipboard, files and a gamepad", { address: "index.html?creator", kind, chromiumOnly: true }, async ({ page, until, said, reads }) => {
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const copy = (text) => page.evaluate((text) => navigator.clipboard.writeText(text), text);
@@ -104,7 +115,7 @@ const UPRIGHT = { width: 390, height: 664 };
 const SIDEWAYS = { width: 750, height: 342 };
 const phone = { viewport: UPRIGHT, hasTouch: true, isMobile: true };
 
-inPage("a phone plays with two thumbs, held either way", { address: "index.html?creator", kind, device: phone, chromiumOnly: true }, async ({ page, reads }) => {
+inPage("a phone plays with two thumbs, held either way", { address: "index.html?creator", kind, device: phone, chromiumOnly: true }, async ({ page, until, reads }) => {
   const touch = await fingers(page);
   const on = async (selector, id, across = 0.5, down = 0.5) => {
     const { x, y, width, height } = await page.locator(selector).boundingBox();
@@ -119,6 +130,18 @@ inPage("a phone plays with two thumbs, held either way", { address: "index.html?
     }
   };
   await holdEachWay("creator");
+  // An arrow takes a thumb anywhere within 36 pixels. The first tap chooses a row, and stops the script.
+  const canvas = await page.locator("canvas").boundingBox();
+  const tapNear = (x, y, off) => page.touchscreen.tap(canvas.x + (x * canvas.width) / 480 + off, canvas.y + (y * canvas.height) / 270 + off);
+  await tapNear(300, 107, 0);
+  const outfit = async () => (await frames(page, 5), (await page.textContent("#status")).split(",")[0]);
+  const first = await outfit();
+  for (const off of [-17.5, 17.5]) {
+    await tapNear(354.5, 159.5, off);
+    await until("another outfit", async () => (await outfit()) !== first);
+    await tapNear(309.5, 159.5, off);
+    await until("the first outfit", async () => (await outfit()) === first);
+  }
   await page.tap("nav >> text=turning");
   await reads("#status", /degrees$/);
   await page.tap("canvas");

@@ -24,6 +24,10 @@ pub struct Bars {
     buttons: Vec<(Rect, Request)>,
     pointer: DVec2,
     is_hidden: bool,
+    /// Whether the stage that was last drawn takes two sticks.
+    has_sticks: bool,
+    /// Those sticks, while the visitor plays by touch.
+    thumbs: Option<Thumbs>,
 }
 
 /// What is written on a button.
@@ -83,8 +87,12 @@ impl Row<'_> {
 }
 
 impl Bars {
-    fn hovered(&self) -> Option<Request> {
-        self.buttons.iter().find(|(area, _)| area.contains(self.pointer)).map(|button| button.1)
+    fn button_at(&self, at: DVec2) -> Option<Request> {
+        self.buttons.iter().find(|(area, _)| area.contains(at)).map(|button| button.1)
+    }
+
+    fn covers(&self, at: DVec2) -> bool {
+        !self.is_hidden && (TOP.contains(at) || BOTTOM.contains(at))
     }
 
     fn row<'a>(&'a mut self, bar: Rect, scene: &'a mut Scene, tools: &'a Tools) -> Result<Row<'a>> {
@@ -136,7 +144,7 @@ impl Bars {
     /// What the button under the pointer is for, or else any news, with the colour of its edge.
     fn remark(&self, readout: &Readout<'_>) -> Option<(String, Color)> {
         let drawing = readout.drawing.as_ref()?;
-        match (self.hovered(), readout.notice) {
+        match (self.button_at(self.pointer), readout.notice) {
             (_, Some(notice)) => {
                 Some((notice.text.clone(), if notice.is_error { WRONG } else { RIGHT }))
             }
@@ -158,18 +166,24 @@ impl Bars {
 
 impl Console for Bars {
     fn listen(&mut self, input: &Input) -> Result<Heard> {
-        self.is_hidden ^= plain_presses(input).any(|button| button == Button::Key(Key::KeyH));
+        let hides = plain_presses(input).filter(|&button| button == Button::Key(Key::KeyH));
+        self.is_hidden ^= hides.count() % 2 == 1;
         self.pointer = input.pointer();
-        let is_over = |bar: &Rect| bar.contains(self.pointer);
+        let on_stage = input.touches().iter().filter(|touch| !self.covers(touch.start));
+        let by_touch = input.device() == InputDevice::Touch;
+        self.thumbs = (by_touch && self.has_sticks).then(|| Thumbs::new(on_stage, SIZE));
         Ok(Heard {
-            requests: Vec::from_iter(self.hovered().filter(|_| input.pressed(Button::Primary))),
-            has_pointer: !self.is_hidden && [TOP, BOTTOM].iter().any(is_over),
-            ..Heard::default()
+            requests: Vec::from_iter(input.tapped().and_then(|at| self.button_at(at))),
+            steer: self.thumbs.unwrap_or_default().stick(Stick::Left),
+            aim: self.thumbs.unwrap_or_default().stick(Stick::Right),
+            has_pointer: self.thumbs.is_some() || self.covers(self.pointer),
         })
     }
 
     fn show(&mut self, readout: &Readout<'_>, scene: &mut Scene, tools: &Tools) -> Result {
         self.buttons.clear();
+        self.has_sticks = STAGES[readout.stage].sticks.len() == 2;
+        self.thumbs.iter().try_for_each(|thumbs| thumbs.draw(scene, tools.pen(INK), INK))?;
         if self.is_hidden {
             return Ok(());
         }

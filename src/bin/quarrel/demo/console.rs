@@ -20,7 +20,7 @@ pub struct Heard {
     /// The tilt of each thumb's stick.
     pub steer: DVec2,
     pub aim: DVec2,
-    /// Whether the pointer is over the console, and so not over the stage.
+    /// Whether the pointer is on a bar or a stick, and so not the stage's.
     pub has_pointer: bool,
 }
 
@@ -29,9 +29,12 @@ pub struct Heard {
 pub enum Request {
     /// An index into [`STAGES`](super::STAGES), which wraps round.
     Stage(usize),
+    /// So many stages on from the one that is running.
+    Onward(usize),
     /// An index into the stage's actions.
     Action(usize),
     View(View),
+    NextView,
     Save,
 }
 
@@ -42,6 +45,16 @@ pub enum View {
     Gpu,
     Cpu,
     Difference,
+}
+
+impl View {
+    pub(super) fn next(self) -> Self {
+        match self {
+            Self::Gpu => Self::Cpu,
+            Self::Cpu => Self::Difference,
+            Self::Difference => Self::Gpu,
+        }
+    }
 }
 
 /// What a console says.

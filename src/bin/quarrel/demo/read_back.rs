@@ -13,6 +13,10 @@ impl<T> Job<T> {
         Self(Some(Box::pin(work)))
     }
 
+    pub fn is_running(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// It gives its result only once.
     pub fn poll(&mut self) -> Option<T> {
         let context = &mut Context::from_waker(Waker::noop());

@@ -90,21 +90,14 @@ impl Shell {
     }
 
     /// What a key or a gamepad's button means, if it is one of the shell's.
-    fn request_for(&self, button: Button, host: &Host) -> Option<Request> {
-        let next = Request::Stage(self.running.index + 1);
-        let previous = Request::Stage(self.running.index + STAGES.len() - 1);
+    fn request_for(button: Button, host: &Host) -> Option<Request> {
+        let (next, previous) = (Request::Onward(1), Request::Onward(STAGES.len() - 1));
         Some(match button {
             Button::Key(Key::Tab) if host.input().modifiers().shift => previous,
             Button::Pad(Pad::LeftShoulder) => previous,
             Button::Key(Key::Tab) | Button::Pad(Pad::RightShoulder) => next,
             Button::Key(Key::KeyP) => Request::Save,
-            Button::Key(Key::KeyG) | Button::Pad(Pad::Select) => {
-                Request::View(match self.view(host) {
-                    View::Gpu => View::Cpu,
-                    View::Cpu => View::Difference,
-                    View::Difference => View::Gpu,
-                })
-            }
+            Button::Key(Key::KeyG) | Button::Pad(Pad::Select) => Request::NextView,
             Button::Key(key) => Request::Stage(DIGITS.iter().position(|&it| it == key)?),
             Button::Pad(pad) => Request::Action(FACE_BUTTONS.iter().position(|&it| it == pad)?),
             _ => return None,
@@ -115,7 +108,7 @@ impl Shell {
     fn listen(&mut self, host: &Host) -> Result<Vec<Request>> {
         let (mut heard, mut keys) = (self.console.listen(host.input())?, Vec::new());
         for button in plain_presses(host.input()) {
-            match (self.request_for(button, host), button) {
+            match (Self::request_for(button, host), button) {
                 (Some(request), _) => heard.requests.push(request),
                 (None, Button::Key(Key::KeyH | Key::F11)) => {}
                 (None, Button::Key(key)) => keys.push(key),
@@ -163,7 +156,11 @@ impl Shell {
                 let index = index % STAGES.len();
                 self.change_stage(Running::start(index, self.files[index].as_ref())?);
             }
+            Request::Onward(steps) => {
+                self.grant(Request::Stage(self.running.index + steps), host)?
+            }
             Request::View(view) => self.set_view(view, host)?,
+            Request::NextView => self.set_view(self.view(host).next(), host)?,
             Request::Save => self.saving = true,
             // Those are the stage's.
             Request::Action(_) => {}
@@ -256,5 +253,57 @@ impl Game for Shell {
             notice: self.notice.as_ref(),
         };
         self.console.show(&readout, scene, &self.running.tools)
+    }
+
+    /// A link that names a path must not leave a dead page. A command, or a run of fixed length, is a
+    /// test of that path, and fails.
+    fn frame_failed(&mut self, host: &mut Host, error: Error) -> Result {
+        let is_visited = cfg!(target_family = "wasm") && self.frames_left.is_none();
+        if !(is_visited && matches!(host.mode(), Mode::Quads | Mode::Tiles)) {
+            return Err(error);
+        }
+        host.set_mode(Mode::Gpu);
+        self.tell(Err(error), host);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::bars::Bars;
+    use super::*;
+
+    fn archery() -> Result<Player<Shell>> {
+        let mut player = Launch::at(0).player(Box::<Bars>::default())?;
+        player.draw()?;
+        Ok(player)
+    }
+
+    #[test]
+    fn two_presses_in_one_update_count_twice() -> Result {
+        let mut player = archery()?;
+        let twice =
+            |key: Key| [Event::Down, Event::Up, Event::Down, Event::Up].map(|it| it(key.into()));
+        assert!(player.game().view(player.host()) == View::Cpu);
+        player.update(twice(Key::KeyG).into_iter().chain(twice(Key::Tab)))?;
+        assert!(player.game().view(player.host()) == View::Gpu);
+        assert_eq!(player.game().running.index, 2);
+        Ok(())
+    }
+
+    #[test]
+    fn thumbs_run_and_fire_while_a_third_finger_presses_a_button() -> Result {
+        let mut player = archery()?;
+        let touch = |finger, x, y| Event::Touch(finger, DVec2::new(x, y));
+        player.update([touch(1, 60.0, 200.0), touch(1, 90.0, 200.0)])?;
+        (0..20).try_for_each(|_| player.update(None))?;
+        let intent = &player.game().intent;
+        assert!(intent.steer() == DVec2::X && !intent.is_firing());
+
+        player.update([touch(2, 400.0, 200.0), touch(2, 400.0, 150.0), touch(3, 10.0, 263.0)])?;
+        let intent = &player.game().intent;
+        assert!(intent.steer() == DVec2::X && intent.aim() == Some(DVec2::NEG_Y));
+        assert!(intent.asks(STAGES[0].actions[0]));
+        Ok(())
     }
 }

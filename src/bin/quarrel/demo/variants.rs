@@ -178,14 +178,17 @@ impl Stage for Variants {
         let explanation = Text::new(&self.font, EXPLANATION).tint(INK).wrap(SIZE.x - 8);
         scene.draw_text(explanation.at([4, 18]).layer(HUD))?;
         let Err(why) = &self.gpu else { return self.draw_cells(scene) };
-        let words = format!("This needs a GPU, and {why}.");
+        let words = match self.opening.is_running() {
+            true => "Opening the GPU...".into(),
+            false => format!("This needs a GPU, and {why}."),
+        };
         let text = Text::new(&self.font, &words).align(Align::Center).wrap(SIZE.x - 80);
         scene.draw_text(text.at(SIZE / 2).tint(DIM).layer(HUD))
     }
 
     fn status(&self) -> String {
         let Some(device) = self.gpu.as_ref().ok().and_then(Renderer::device) else {
-            return "no GPU".into();
+            return if self.opening.is_running() { "opening the GPU" } else { "no GPU" }.into();
         };
         let right = self.cells.iter().filter(|cell| cell.is_right()).count();
         let (all, api) = (self.variants().count(), second_gpu::api_name(device));

@@ -28,16 +28,20 @@ const WAYS: [[i32; 2]; 8] = [[0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1
 const MIRROR: Rect = Rect::new(8, 16, 224, 238);
 const SHELF: Rect = Rect::new(238, 16, 234, 238);
 /// The top of the first slot's row, and the pixels from one row to the next.
-const ROWS: (i32, i32) = (40, 17);
-/// The left edges of the option's and the dye's steppers, and their width.
-const STEPPERS: ([i32; 2], i32) = ([294, 382], 80);
+const ROWS: (i32, i32) = (36, 11);
+/// Pixels along a side of an arrow. On an upright phone that is just enough for a thumb.
+const THUMB: i32 = 45;
+/// The middles of the options' column and of the dyes'. Each has its two arrows below it.
+const COLUMNS: [i32; 2] = [332, 423];
 /// Updates between the moves that it makes by itself.
 const PACE: u32 = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
-    Option { row: usize, steps: i32 },
-    Dye { row: usize, steps: i32 },
+    /// These step the chosen row.
+    Option(i32),
+    Dye(i32),
+    Slot(i32),
     Row(usize),
     Face(usize),
     Turn(i32),
@@ -79,7 +83,7 @@ fn start(setup: &Setup<'_>) -> Result<Box<dyn Stage>> {
     Ok(Box::new(Creator {
         character: Character::new(wardrobe.outfit("2-1-1.4-1-1.2-2.1-3.2-0-1")?),
         slots: wardrobe.slots().map(String::from).collect(),
-        controls: controls(&wardrobe)?,
+        controls: controls(wardrobe.slots().count()),
         streamer,
         wardrobe,
         way: 0,
@@ -106,27 +110,23 @@ fn way_area(way: usize) -> Rect {
     Rect::new(MIRROR.min.x + 8 + 26 * way as i32, 214, 26, 32)
 }
 
-/// Where two overlap, the earlier one is meant.
-fn controls(wardrobe: &Wardrobe) -> Result<Vec<Control>> {
+fn controls(rows: usize) -> Vec<Control> {
     let mut controls = Vec::new();
     let mut add = |area, label, change| controls.push(Control { area, label, change });
-    for (row, slot) in wardrobe.slots().enumerate() {
-        let ([option, dye], top) = (STEPPERS.0, row_area(row).min.y + 2);
-        for (label, steps, across) in [("<", -1, 0), (">", 1, STEPPERS.1 - 13)] {
-            add(Rect::new(option + across, top, 13, 13), label, Change::Option { row, steps });
-            if wardrobe.dyes(slot)?.len() > 0 {
-                add(Rect::new(dye + across, top, 13, 13), label, Change::Dye { row, steps });
-            }
-        }
-        add(row_area(row), "", Change::Row(row));
-    }
+    let key = |x, y, width: i32| Rect::new(x, y, width as u32, THUMB as u32);
+    (0..rows).for_each(|row| add(row_area(row), "", Change::Row(row)));
     (0..WAYS.len()).for_each(|way| add(way_area(way), "", Change::Face(way)));
-    add(Rect::new(20, 187, 21, 17), "<", Change::Turn(1));
-    add(Rect::new(199, 187, 21, 17), ">", Change::Turn(-1));
-    add(Rect::new(248, 227, 68, 17), "Randomise", Change::Randomize);
-    add(Rect::new(321, 227, 68, 17), "Copy code", Change::Copy);
-    add(Rect::new(394, 227, 68, 17), "Paste", Change::Paste);
-    Ok(controls)
+    add(key(242, 137, THUMB), "Slot", Change::Slot(1));
+    for (label, steps, left) in [("<", -1, -THUMB), (">", 1, 0)] {
+        add(key(COLUMNS[0] + left, 137, THUMB), label, Change::Option(steps));
+        add(key(COLUMNS[1] + left, 137, THUMB), label, Change::Dye(steps));
+    }
+    add(key(14, 164, THUMB), "<", Change::Turn(1));
+    add(key(181, 164, THUMB), ">", Change::Turn(-1));
+    add(key(242, 205, 75), "Randomise", Change::Randomize);
+    add(key(317, 205, 76), "Copy code", Change::Copy);
+    add(key(393, 205, 75), "Paste", Change::Paste);
+    controls
 }
 
 impl Creator {
@@ -134,15 +134,12 @@ impl Creator {
         let mut outfit = self.character.outfit().clone();
         self.notice = "";
         match change {
-            Change::Option { row, steps } => {
-                outfit.step_option(&self.slots[row], steps)?;
-                self.row = row;
+            Change::Option(steps) => outfit.step_option(&self.slots[self.row], steps)?,
+            Change::Dye(steps) => outfit.step_dye(&self.slots[self.row], steps)?,
+            Change::Slot(steps) => {
+                self.row = (self.row as i32 + steps).rem_euclid(self.slots.len() as i32) as usize;
             }
-            Change::Dye { row, steps } => {
-                outfit.step_dye(&self.slots[row], steps)?;
-                self.row = row;
-            }
-            Change::Row(row) => self.row = row % self.slots.len(),
+            Change::Row(row) => self.row = row,
             Change::Face(way) => self.way = way,
             Change::Turn(steps) => self.way = (self.way as i32 + steps).rem_euclid(8) as usize,
             Change::Randomize => outfit = self.wardrobe.random_outfit(self.random.u64(..)),
@@ -209,12 +206,12 @@ impl Creator {
     fn draw_shelf(&self, scene: &mut Scene) -> Result {
         scene.draw_panel(&self.panel, SHELF)?;
         scene.fill_box(self.pen.color(Color::hex(0x432a54)), row_area(self.row))?;
-        let [option, dye] = STEPPERS.0.map(|left| left + STEPPERS.1 / 2);
-        self.write(scene, "Option", [option, 28], Align::Center, DIM)?;
-        self.write(scene, "Dye", [dye, 28], Align::Center, DIM)?;
+        let [option, dye] = COLUMNS;
+        self.write(scene, "Option", [option, 25], Align::Center, DIM)?;
+        self.write(scene, "Dye", [dye, 25], Align::Center, DIM)?;
         let outfit = self.character.outfit();
         for (row, slot) in self.slots.iter().enumerate() {
-            let top = row_area(row).min.y + 5;
+            let top = row_area(row).min.y + 2;
             self.write(
                 scene,
                 slot,
@@ -231,8 +228,8 @@ impl Creator {
                 chosen(outfit.dye(slot)?, dye)?;
             }
         }
-        self.write(scene, &outfit.to_string(), [355, 201], Align::Center, GOLD)?;
-        self.write(scene, self.notice, [355, 213], Align::Center, DIM)
+        self.write(scene, &outfit.to_string(), [355, 186], Align::Center, GOLD)?;
+        self.write(scene, self.notice, [355, 196], Align::Center, DIM)
     }
 }
 
@@ -243,10 +240,13 @@ impl Stage for Creator {
             let row = self.random.usize(..self.slots.len());
             let change = match self.updates / PACE % 8 {
                 0 => Change::Randomize,
-                1 | 5 => Change::Option { row, steps: 1 },
-                3 => Change::Dye { row, steps: 1 },
+                1 | 5 => Change::Option(1),
+                3 => Change::Dye(1),
                 _ => Change::Turn(-1),
             };
+            if matches!(change, Change::Option(_) | Change::Dye(_)) {
+                self.row = row;
+            }
             self.act(change, host.window_mut())?;
         }
 
@@ -258,14 +258,13 @@ impl Stage for Creator {
             self.act(Change::Copy, host.window_mut())?;
         }
 
-        let row = self.row;
         let keys = [
-            (Key::ArrowUp, Change::Row(row + self.slots.len() - 1)),
-            (Key::ArrowDown, Change::Row(row + 1)),
-            (Key::ArrowLeft, Change::Option { row, steps: -1 }),
-            (OPTION.key, Change::Option { row, steps: 1 }),
-            (Key::KeyA, Change::Dye { row, steps: -1 }),
-            (DYE.key, Change::Dye { row, steps: 1 }),
+            (Key::ArrowUp, Change::Slot(-1)),
+            (SLOT.key, Change::Slot(1)),
+            (Key::ArrowLeft, Change::Option(-1)),
+            (OPTION.key, Change::Option(1)),
+            (Key::KeyA, Change::Dye(-1)),
+            (DYE.key, Change::Dye(1)),
             (Key::KeyQ, Change::Turn(1)),
             (TURN.key, Change::Turn(-1)),
             (RANDOMIZE.key, Change::Randomize),
@@ -284,15 +283,18 @@ impl Stage for Creator {
         self.draw_mirror(scene)?;
         self.draw_shelf(scene)?;
         let hovered = self.hovered();
+        let has_dyes = self.wardrobe.dyes(&self.slots[self.row])?.len() > 0;
         for Control { area, label, change } in
             self.controls.iter().filter(|one| !one.label.is_empty())
         {
-            scene.fill_box(
-                self.pen.color(if hovered == Some(*change) { LIT } else { KEYCAP }),
-                *area,
-            )?;
-            let middle = (area.min + area.max) / 2;
-            self.write(scene, label, [middle.x + 1, middle.y - 3], Align::Center, INK)?;
+            // The gaps between the buttons are only drawn, so no touch falls into one.
+            let face = if hovered == Some(*change) { LIT } else { KEYCAP };
+            scene.fill_box(self.pen.color(face), Rect { min: area.min + 1, max: area.max - 1 })?;
+            let is_idle = matches!(change, Change::Dye(_)) && !has_dyes;
+            let scale = if label.len() == 1 { 3 } else { 1 };
+            let text = Text::new(&self.font, label).align(Align::Center).scale(scale as u32);
+            let top = (area.min + area.max) / 2 + IVec2::new(1, -7 * scale / 2);
+            scene.draw_text(text.at(top).tint(if is_idle { DARK } else { INK }).layer(HUD))?;
         }
         Ok(())
     }
