@@ -143,6 +143,17 @@ pub fn run() -> Result {
         }
     }
 
+    let (heroes, aura) = (scatter(disc(&atlas, 16)?, 200, SIZE), disc(&atlas, 32)?.lit(false));
+    for (name, blend) in [("added", Blend::Add), ("dodging", Blend::ColorDodge)] {
+        let with_auras = |scene: &mut Scene| {
+            let aura = |hero: Sprite| aura.at(hero.settings().at).blend(blend);
+            heroes.iter().try_for_each(|&hero| scene.draw(hero).and(scene.draw(aura(hero))))
+        };
+        row(&format!("16 lights, 200 sprites with unlit auras, {name}"), &|mode| {
+            lit_ms((mode, &atlas), (&night, &lights(16, torch), &few), with_auras)
+        })?;
+    }
+
     let [small, large] = [1, 10].map(|times| map_walls(&atlas, UVec2::new(52, 34) * times));
     let (small, large, torches) = (small?, large?, lights(256, torch));
     let crowded = lights(2560, torch);

@@ -89,7 +89,7 @@ fn surface_texels(pass: &Pass) -> Vec<u32> {
     let mut pixels = vec![0; stride * pass.size.y as usize];
     draw(&Page::flat(pass), &mut pixels);
     let mut words = padded(pass.size.element_product() as usize);
-    for (word, at) in words[PADDING..].iter_mut().zip(pass.area().pixels()) {
+    for (word, at) in words[PADDING..].iter_mut().zip(pass.area().shifted(-pass.origin).pixels()) {
         *word = unpremultiply(pixels[at.y as usize * stride + at.x as usize]);
     }
     words

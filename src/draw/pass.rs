@@ -185,6 +185,8 @@ impl Run {
 pub(crate) struct Pass {
     /// Shared by every pass of one scene.
     pub family: Arc<Family>,
+    /// The canvas pixel at its corner. Only a surface that holds part of a canvas has any but zero.
+    pub origin: IVec2,
     pub size: UVec2,
     /// Premultiplied.
     pub background: u32,
@@ -230,7 +232,7 @@ pub(crate) fn needs_of(flags: u32, tint: u32) -> u32 {
 
 impl Pass {
     pub fn area(&self) -> Rect {
-        Rect::new(0, 0, self.size.x, self.size.y)
+        Rect::new(self.origin.x, self.origin.y, self.size.x, self.size.y)
     }
 
     #[inline(always)]

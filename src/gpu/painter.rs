@@ -273,6 +273,7 @@ impl Kept {
             if let Some(address) = target.stored_at {
                 let Page { pass, area, .. } = target.page;
                 let picture = lit.unwrap_or(&target.view);
+                let area = area.shifted(-pass.origin);
                 surfaces::store(job, (picture, area), (address, pass.size), resident, upload);
             }
         }

@@ -2,14 +2,14 @@
 //!
 //! A page is lit after it is drawn, by mixing its picture in darkness with its usual one. That is
 //! untrue under a sprite that overlays or dodges, unless what it blends with has had its light.
-//! So that is drawn and lit beforehand on a surface, and shown just before the sprite, on the pixels
-//! that the sprite draws on.
+//! So that is drawn and lit beforehand on a surface, and shown just before the sprite.
 
 use std::sync::Arc;
 
 use glam::IVec2;
 
 use super::erasers::{Eraser, Erasers, Original};
+use super::excerpt::plain_pose;
 use super::{Workshop, excerpt};
 use crate::draw::blend::{ALPHA, WHITE};
 use crate::draw::block::{Block, fresh_stamp};
@@ -19,14 +19,14 @@ use crate::draw::modes::{ERASE, EXCLUSION, OVERLAY};
 use crate::draw::page::Page;
 use crate::draw::pass::{Pass, Run, Setting, Stance, needs_of};
 use crate::draw::records::*;
-use crate::draw::tables::Entry;
+use crate::draw::tables::{Details, Entry};
 use crate::scene::sprite::Appearance;
 use crate::{Rect, limits};
 
 /// The most backings, and the most that lie over one another. Those in front come first. A sprite
 /// without one is worked out in darkness and in white light, and mixed between the two.
-const MOST: usize = 256;
-const DEEPEST: u32 = 8;
+const MOST: usize = 1024;
+const DEEPEST: u32 = 64;
 
 /// One serves all such sprites with nothing lit between them.
 struct Backing {
@@ -34,6 +34,7 @@ struct Backing {
     before: (usize, u32),
     /// The canvas pixels of them all.
     area: Rect,
+    /// Those of them that it is cut to, or none if all of its area is shown.
     sprites: Vec<Original>,
     /// The longest chain of later backings that overlap. Those of one depth share a surface.
     depth: u32,
@@ -48,12 +49,18 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
     if plain.needs & NONLINEAR == 0 || plain.size.max_element() > limits::FRAME_SIDE {
         return None;
     }
-    let backings = stacked(find(plain));
+    let mut backings = stacked(find(plain));
+    // A backing counts as unlit. That shows only through later sprites, and otherwise it need not be cut out.
+    let last = last_see_through(plain);
+    backings.iter_mut().filter(|it| last < Some(it.before)).for_each(|it| it.sprites.clear());
     let deepest = backings.iter().map(|it| it.depth).max()?;
     let mut pass = Pass { runs: Vec::new(), lit: Some(lit.without_twins()), ..Pass::clone(plain) };
     pass.sprites.stamp = fresh_stamp();
     let mut maker = Erasers { plain, workshop, added: Default::default() };
-    let erasers_of = |it: &Backing| it.sprites.iter().map(|&it| maker.add(it, &mut pass)).collect();
+    let erasers_of = |it: &Backing| match it.sprites.is_empty() {
+        true => vec![maker.of_box(it.area, &mut pass)],
+        false => it.sprites.iter().map(|&it| maker.of_sprite(it, &mut pass)).collect(),
+    };
     let erasers: Vec<Vec<_>> = backings.iter().map(erasers_of).collect();
     // The surfaces come after the rest of the art, from the deepest on.
     let first_entry = pass.art.entries.len() as u32;
@@ -65,7 +72,12 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
         let mut surface = surface_of(&pass, &drawn, &own);
         workshop.add_twins(&mut surface);
         let own = backings.iter().zip(&erasers).filter(|(backing, _)| backing.depth == depth);
-        let piece = cut_out(&pass, surface, own.flat_map(|(_, erasers)| erasers), workshop);
+        let piece = if own.clone().all(|(backing, _)| backing.sprites.is_empty()) {
+            let flags = surface.opacity_flags();
+            picture_of(surface, flags, workshop)
+        } else {
+            cut_out(&pass, surface, own.flat_map(|(_, erasers)| erasers), workshop)
+        };
         pass.art.entries.push(piece);
     }
     workshop.add_twins(&mut pass);
@@ -77,7 +89,8 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
 /// The picture of a pass, whose pixels are of the kinds that `flags` say.
 fn picture_of(mut pass: Pass, flags: u32, workshop: &Workshop) -> Entry {
     pass.find_made();
-    let frame = FrameEntry { flags, ..super::frame_of(pass.size, IVec2::ZERO) };
+    let canvas = super::frame_of(pass.area().max.as_uvec2(), IVec2::ZERO);
+    let frame = FrameEntry { flags, ..canvas.with_visible(pass.area()) };
     let block = Block::made(workshop.families[3].clone(), Maker::Pass(Arc::new(pass)));
     Entry::new(frame, Some(Arc::new(block)))
 }
@@ -90,31 +103,25 @@ fn cut_out<'a>(
     erasers: impl Iterator<Item = &'a Eraser>,
     workshop: &Workshop,
 ) -> Entry {
-    let (blank, flags) = (excerpt::blank(pass, pass.size), surface.opacity_flags());
-    let mut rest =
-        Pass { background: ALPHA, zoom: pass.zoom, needs: pass.needs, lit: None, ..blank };
-    let whole = erasers.fold(Rect::default(), |whole, eraser| {
-        eraser.draw(&mut rest);
-        whole.union(eraser.bounds)
-    });
-    let (family, size, needs) =
-        (pass.family.clone(), pass.size, flags | needs_of(SHAPED | MODAL, WHITE) | ERASING);
-    let mut piece = Pass { family, size, needs, touched: 2 * whole.area(), ..Pass::default() };
+    let (origin, size, flags) = (surface.origin, surface.size, surface.opacity_flags());
+    let (blank, zoom, touched) = (excerpt::blank(pass, size), pass.zoom, 2 * surface.area().area());
+    let mut rest = Pass { origin, background: ALPHA, zoom, needs: pass.needs, lit: None, ..blank };
+    erasers.for_each(|eraser| _ = eraser.draw(&mut rest));
+    let (family, needs) = (pass.family.clone(), flags | needs_of(SHAPED | MODAL, WHITE) | ERASING);
+    let mut piece = Pass { family, origin, size, needs, touched, ..Pass::default() };
     piece.sprites.stamp = fresh_stamp();
     piece.art.entries =
         vec![picture_of(surface, flags, workshop), picture_of(rest, SOLID, workshop)];
-    piece.settings.push(Setting { clip: whole, ..Setting::PLAIN });
+    piece.settings.push(Setting::PLAIN);
     let shape = Shape::plain(1 | ERASE << SHAPE_MODE_SHIFT);
     let eraser = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
     let index = eraser.write(&mut piece.sprites.details);
-    for pose in [at_corner(0), Pose { flags: eraser.flags, ..at_corner(index) }] {
+    for pose in
+        [plain_pose(IVec2::ZERO, 0), Pose { flags: eraser.flags, ..plain_pose(IVec2::ZERO, index) }]
+    {
         excerpt::add_sprite(&mut piece, (pose, Stance::default()), 0);
     }
     picture_of(piece, flags, workshop)
-}
-
-fn at_corner(index: u32) -> Pose {
-    Pose { position: IVec2::ZERO, angle: 0, flags: 0, index, tint: WHITE, growth: UNGROWN }
 }
 
 /// From the back to the front.
@@ -132,13 +139,12 @@ fn find(pass: &Pass) -> Vec<Backing> {
             let Some(pose) = source.pose_of_item(setting, item) else { continue };
             let is_lit = setting.lit && pose.flags & UNLIT == 0;
             let mode = source.tables.details_of(&pose).shape.mode();
-            let needs_backing = (OVERLAY..=EXCLUSION).contains(&mode) && pose.tint & ALPHA != 0;
-            if is_lit && has_lit || !is_lit && !needs_backing {
+            if is_lit && has_lit || !is_lit && !needs_backing(setting, &pose, mode) {
                 continue;
             }
             let placed = page.place_on_page(setting, &pose, &source.tables);
             let bounds = placed.bounds.intersection(page.area);
-            let sprite = Original { setting: run.setting, pose, bounds, is_topmost: false };
+            let sprite = Original { setting: run.setting, pose, bounds };
             match (bounds, backings.last_mut()) {
                 (area, _) if area.is_empty() => {}
                 _ if is_lit => has_lit = true,
@@ -159,10 +165,31 @@ fn find(pass: &Pass) -> Vec<Backing> {
             }
         }
     }
-    if let Some(last) = backings.last_mut().filter(|_| !has_lit) {
-        last.sprites.iter_mut().for_each(|sprite| sprite.is_topmost = true);
-    }
     backings
+}
+
+/// The index of the run that holds the last see-through sprite that needs no backing, and that item
+/// or a later one.
+fn last_see_through(pass: &Pass) -> Option<(usize, u32)> {
+    pass.runs.iter().enumerate().rev().find_map(|(index, run)| {
+        let setting = &pass.settings[run.setting as usize];
+        if setting.source != 0 {
+            let is_see_through = pass.needs_of_source(setting.source) & (SHEER | ADD) != 0;
+            return is_see_through.then_some((index, run.items.end));
+        }
+        let last = run.items.clone().rfind(|&item| {
+            let pose = pass.sprites.instances[item as usize].pose_of(IVec2::ZERO);
+            let Details { shape, entry, .. } = pass.source(0).tables.details_of(&pose);
+            needs_of(pose.flags | entry.frame.flags, pose.tint) & (SHEER | ADD) != 0
+                && !needs_backing(setting, &pose, shape.mode())
+        });
+        Some((index, last?))
+    })
+}
+
+fn needs_backing(setting: &Setting, pose: &Pose, mode: u32) -> bool {
+    let is_unlit = !setting.lit || pose.flags & UNLIT != 0;
+    is_unlit && (OVERLAY..=EXCLUSION).contains(&mode) && pose.tint & ALPHA != 0
 }
 
 /// Gives each its depth, and leaves out those that are past the limits.
@@ -229,7 +256,7 @@ fn show(pass: &mut Pass, (area, erasers): (Rect, &[Eraser]), entry: u32, drawn: 
         note(pass, setting, eraser.bounds);
     }
     let setting = Setting { clip: area, lit: false, ..Setting::PLAIN }.index_in(&mut pass.settings);
-    excerpt::add_sprite(pass, (at_corner(entry), Stance::default()), setting);
+    excerpt::add_sprite(pass, (plain_pose(IVec2::ZERO, entry), Stance::default()), setting);
     note(pass, setting, area);
     pass.needs |= needs_of(opacity, WHITE);
     pass.touched += area.area();
@@ -237,20 +264,21 @@ fn show(pass: &mut Pass, (area, erasers): (Rect, &[Eraser]), entry: u32, drawn: 
 
 /// The lit picture of some areas that do not overlap, each with so many of the first draws.
 fn surface_of(pass: &Pass, drawn: &[Drawn], areas: &[(Rect, usize)]) -> Pass {
+    let whole = areas.iter().fold(Rect::default(), |whole, &(area, _)| whole.union(area));
     let mut surface = Pass {
+        origin: whole.min,
         background: pass.background,
         zoom: pass.zoom,
         needs: pass.needs,
         touched: pass.touched,
         residents: pass.residents.clone(),
-        ..excerpt::blank(pass, pass.size)
+        ..excerpt::blank(pass, whole.size())
     };
     if let Some(lit) = &mut surface.lit {
         lit.regions.extend(areas.iter().map(|&(area, _)| Region { area, shift: IVec2::ZERO }));
     }
     // What lies behind them all is drawn once, as a batch or a pool costs all its items each time.
     let shared = areas.iter().map(|&(_, count)| count).min().unwrap_or(0);
-    let whole = areas.iter().fold(Rect::default(), |whole, &(area, _)| whole.union(area));
     let meets = |bounds: Rect, area: Rect| !bounds.intersection(area).is_empty();
     for (run, bounds) in &drawn[..shared] {
         if meets(*bounds, whole) && areas.iter().any(|&(area, _)| meets(*bounds, area)) {

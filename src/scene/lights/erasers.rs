@@ -9,7 +9,7 @@ use crate::draw::blend::WHITE;
 use crate::draw::modes::ERASE;
 use crate::draw::pass::{Pass, Setting, Stance};
 use crate::draw::records::*;
-use crate::draw::tables::Details;
+use crate::draw::tables::{Details, Entry};
 use crate::scene::sprite::Appearance;
 
 /// A sprite of any source, and the canvas pixels of its box.
@@ -18,8 +18,6 @@ pub(super) struct Original {
     pub setting: u32,
     pub pose: Pose,
     pub bounds: Rect,
-    /// Whether nothing lit is drawn after it.
-    pub is_topmost: bool,
 }
 
 pub(super) struct Eraser {
@@ -33,46 +31,60 @@ pub(super) struct Erasers<'a> {
     pub plain: &'a Pass,
     pub workshop: &'a mut Workshop,
     /// The added entries, by the source, the entry and the palette that they stand for.
-    pub added: HashMap<Option<(u32, u32, u32)>, u32>,
+    pub added: HashMap<Option<(u32, (u32, u32))>, u32>,
 }
 
 impl Erasers<'_> {
-    pub fn add(&mut self, original: Original, pass: &mut Pass) -> Eraser {
-        let Original { setting, pose, bounds, is_topmost } = original;
+    pub fn of_sprite(
+        &mut self,
+        Original { setting, pose, bounds }: Original,
+        pass: &mut Pass,
+    ) -> Eraser {
         let old = self.plain.settings[setting as usize];
         let tables = self.plain.source(old.source).tables;
         let Details { shape, style, .. } = tables.details_of(&pose);
-        let is_made = tables.is_made(shape.entry());
-        // The CPU would have to make those texels to learn their shape. With no art it erases its box,
-        // which could show only through something lit.
-        let art = (!(is_made && is_topmost)).then_some((shape.entry(), style.palette));
-        let key = art.map(|(index, palette)| (old.source, index, palette));
-        let index = *self.added.entry(key).or_insert_with(|| {
-            let memo = &mut self.workshop.baked;
-            let bake = |art| baked_entry(&tables, art, Baked::Silhouette, memo);
-            pass.art.entries.push(art.map_or_else(excerpt::white_texel, bake));
-            pass.art.entries.len() as u32 - 1
-        });
-        let frame = index | ERASE << SHAPE_MODE_SHIFT;
-        let (setting, pose, appearance) = if art.is_some() {
-            let outline = if style.outline == 0 { 0 } else { WHITE };
-            let style = Style { flash: 0, outline, ..style };
-            let mut appearance =
-                Appearance { flags: pose.flags, shape, style }.of_plain_frame(index);
-            appearance.shape.frame = frame;
-            (Setting { zoomed: old.zoomed, clip: old.clip, ..Setting::PLAIN }, pose, appearance)
-        } else {
-            let shape = excerpt::filling(bounds, frame);
-            let appearance = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
-            (Setting::PLAIN, Pose { position: bounds.min, angle: 0, ..pose }, appearance)
-        };
-        let (flags, index) = (appearance.flags, appearance.write(&mut pass.sprites.details));
-        let pose = Pose { flags, index, tint: WHITE, growth: UNGROWN, ..pose };
-        Eraser { setting: Setting { lit: false, ..setting }, pose, bounds }
+        let (art, memo) = ((shape.entry(), style.palette), &mut self.workshop.baked);
+        let bake = || baked_entry(&tables, art, Baked::Silhouette, memo);
+        let index = *self.added.entry(Some((old.source, art))).or_insert_with(|| push(pass, bake));
+        let style =
+            Style { flash: 0, outline: if style.outline == 0 { 0 } else { WHITE }, ..style };
+        let mut appearance = Appearance { flags: pose.flags, shape, style }.of_plain_frame(index);
+        appearance.shape.frame = index | ERASE << SHAPE_MODE_SHIFT;
+        let setting = Setting { zoomed: old.zoomed, clip: old.clip, ..Setting::PLAIN };
+        Eraser::new((setting, bounds), (pose, appearance), pass)
+    }
+
+    /// One for all of some canvas pixels.
+    pub fn of_box(&mut self, bounds: Rect, pass: &mut Pass) -> Eraser {
+        let index = *self.added.entry(None).or_insert_with(|| push(pass, excerpt::white_texel));
+        let shape = excerpt::filling(bounds, index | ERASE << SHAPE_MODE_SHIFT);
+        let appearance = Appearance { flags: SHAPED | MODAL, shape, style: Style::default() };
+        Eraser::new(
+            (Setting::PLAIN, bounds),
+            (excerpt::plain_pose(bounds.min, 0), appearance),
+            pass,
+        )
     }
 }
 
+/// Adds an entry to the pass's art, and gives its index.
+fn push(pass: &mut Pass, make: impl FnOnce() -> Entry) -> u32 {
+    pass.art.entries.push(make());
+    pass.art.entries.len() as u32 - 1
+}
+
 impl Eraser {
+    /// The appearance holds any growth of a shot already.
+    fn new(
+        (setting, bounds): (Setting, Rect),
+        (pose, appearance): (Pose, Appearance),
+        pass: &mut Pass,
+    ) -> Self {
+        let (flags, index) = (appearance.flags, appearance.write(&mut pass.sprites.details));
+        let pose = Pose { flags, index, tint: WHITE, growth: UNGROWN, ..pose };
+        Self { setting: Setting { lit: false, ..setting }, pose, bounds }
+    }
+
     /// Draws it in a pass that has its art and details, and gives the index of its setting.
     pub fn draw(&self, pass: &mut Pass) -> u32 {
         let setting = self.setting.index_in(&mut pass.settings);

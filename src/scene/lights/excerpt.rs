@@ -44,6 +44,11 @@ pub(super) fn add_sprite(pass: &mut Pass, (pose, stance): (Pose, Stance), settin
     Run { setting, items: item..item + 1 }.append_to(&mut pass.runs);
 }
 
+/// The pose of an entry that is neither turned nor tinted.
+pub(super) fn plain_pose(position: IVec2, index: u32) -> Pose {
+    Pose { position, angle: 0, flags: 0, index, tint: WHITE, growth: UNGROWN }
+}
+
 /// One white texel, with its pivot at its top-left corner.
 pub(super) fn white_texel() -> Entry {
     static BLOCK: LazyLock<Arc<Block>> = LazyLock::new(|| {

@@ -154,6 +154,7 @@ fn twin_of(
     }
     let mut twin = needs.map(|needs| Pass {
         family: pass.family.clone(),
+        origin: pass.origin,
         size: pass.size,
         zoom: pass.zoom,
         sprites,

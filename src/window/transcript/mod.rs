@@ -84,6 +84,7 @@ impl Transcript {
     fn pass(&mut self, pass: &Arc<Pass>) {
         self.shared(pass, |this, pass| {
             let Pass {
+                origin,
                 size,
                 background,
                 zoom: Zoom { factor, forward: _, backward: _ },
@@ -105,7 +106,7 @@ impl Transcript {
                 shown_at: _,
                 has_planes: _,
             } = pass;
-            this.put((size, background, factor.to_bits(), glide, needs, is_sum));
+            this.put((origin, size, background, factor.to_bits(), glide, needs, is_sum));
             this.records(instances);
             this.records(details);
             this.art(art);

@@ -178,6 +178,21 @@ fn the_topmost_such_sprite_is_true_over_any_pile_of_others() -> Result {
 }
 
 #[test]
+fn a_long_chain_of_such_sprites_is_true_to_its_end() -> Result {
+    let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(18));
+    let [stone, veil] = [([2, 2], false), ([4, 9], true)]
+        .map(|(size, is_sheer)| add(&atlas, noise(&mut rng, size, is_sheer)));
+    // Each veil overlaps the last, and the stones between them lie under none.
+    let stones: Vec<_> = (0..40).map(|step| stone.at([5 + 2 * step, 50])).collect();
+    let veil = veil.blend(Blend::Overlay).lit(false);
+    let veils: Vec<_> = (0..40).map(|step| veil.at([5 + 2 * step, 20 + step % 3])).collect();
+    let seen = |sprites: &[Sprite]| render(&dusk(&atlas, |scene| draw_all(scene, sprites)));
+    let pairs = stones.iter().zip(&veils).flat_map(|(&stone, &veil)| [stone, veil]);
+    assert_same(&seen(&pairs.collect::<Vec<_>>()), &seen(&[stones, veils].concat()), "a chain");
+    Ok(())
+}
+
+#[test]
 fn many_such_sprites_share_the_batch_that_lies_behind_them() -> Result {
     let (atlas, mut rng) = (Atlas::new(), Rng::with_seed(16));
     let mut ground = Batch::new(&atlas);
