@@ -37,7 +37,6 @@ impl Renderer {
     ) -> Result<Way> {
         let wait = self.mode.names_a_path();
         self.layout.arrange(&list.0, false);
-        self.devices.needed()?;
         let way = match self.plan(placement, target, copies) {
             Err(why) => Ok(Way::Never(why)),
             Ok(None) => {

@@ -36,6 +36,7 @@ inGame("a game hears typing, an input method and the clipboard, and leaves short
   const hasFocus = (tag) => until(`the focus on ${tag}`, () => page.evaluate((tag) => document.activeElement.tagName === tag, tag));
   await page.keyboard.press("F1");
   await hasFocus("INPUT");
+  assert.deepEqual(await page.locator("input").boundingBox(), { x: 40, y: 40, width: 200, height: 50 });
   // A dead key composes just as an input method does.
   const session = await page.context().newCDPSession(page);
   await page.keyboard.type("az");

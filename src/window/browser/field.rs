@@ -1,6 +1,5 @@
 //! An invisible text field, since a canvas gets no dead keys, input method or phone's keyboard.
 
-use glam::DVec2;
 use web_sys::wasm_bindgen::JsCast;
 use web_sys::{HtmlCanvasElement, HtmlInputElement, InputEvent, KeyboardEvent, KeyboardEventInit};
 
@@ -8,7 +7,7 @@ use super::listeners::{Inbox, Listener, is_the_browsers};
 use crate::{Event, WindowControls};
 
 /// iOS zooms in on a field whose text is under 16 pixels.
-const STYLE: &str = "position: fixed; opacity: 0; pointer-events: none; font-size: 16px; \
+const STYLE: &str = "position: absolute; opacity: 0; pointer-events: none; font-size: 16px; \
                      padding: 0; border: 0; left: 0; top: 0; width: 1px;";
 
 pub(super) struct Field {
@@ -57,10 +56,9 @@ impl Field {
     pub fn follow(&mut self, canvas: &HtmlCanvasElement, controls: &WindowControls) {
         let (element, typing) = (&self.element, controls.wishes.typing);
         if let Some(field) = typing {
-            let (on_page, placed) = (canvas.get_bounding_client_rect(), controls.placement());
-            let [min, max] = [field.min, field.max]
-                .map(|it| placed.to_screen(it.as_dvec2()) / controls.scale_factor);
-            let (corner, size) = (min + DVec2::new(on_page.left(), on_page.top()), max - min);
+            let [corner, max] = [field.min, field.max]
+                .map(|it| controls.placement().to_screen(it.as_dvec2()) / controls.scale_factor);
+            let size = max - corner;
             for (side, points) in
                 [("left", corner.x), ("top", corner.y), ("width", size.x), ("height", size.y)]
             {

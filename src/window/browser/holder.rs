@@ -30,7 +30,7 @@ pub(super) fn holder() -> Option<Element> {
 
 fn add() -> Option<Element> {
     match document()?.get_element_by_id(PARENT) {
-        Some(parent) => append(&parent, "div", "width: 100%; height: 100%;"),
+        Some(parent) => append(&parent, "div", "position: relative; width: 100%; height: 100%;"),
         None => append(&document()?.body()?.into(), "div", "position: fixed; inset: 0;"),
     }
 }
