@@ -215,17 +215,23 @@ fn light_on(pixel: vec2<i32>, relief: u32) -> vec3<i32> {
     return min(max(sum, vec3(0)), vec3(lighting.brightest));
 }
 
-fn light_between(own: i32, ground: i32, film: i32, whole: i32) -> i32 {
-    let share = quotient(max(film, 0) * i32(1u << SHARE_BITS), max(max(whole, film), 1));
-    return own + sar((ground - own) * share + i32(1u << (SHARE_BITS - 1u)), SHARE_BITS);
+fn times_share(light: i32, part: i32, whole: i32) -> i32 {
+    let share = quotient(max(part, 0) * i32(1u << SHARE_BITS), max(max(whole, part), 1));
+    return sar(light * share + i32(1u << (SHARE_BITS - 1u)), SHARE_BITS);
 }
 
-fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u32) -> vec3<i32> {
+fn light_between(own: i32, ground: i32, whole: i32, over: i32, film: i32) -> i32 {
+    let lost = film - max(over, 0) - i32(FILM_ROUNDING);
+    let mixed = own + times_share(ground - own, over, whole) + times_share(ground, lost, whole);
+    return min(mixed, max(own, ground));
+}
+
+fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u32, film: u32) -> vec3<i32> {
     if !RICH {
         return light_on(pixel, 0u);
     }
     // In a loop, the lamps are compiled only once. The second turn counts only where something lies on relief.
-    let turns = pick((raised != 0u) & has(color ^ raised, ~ALPHA) & has(relief, ~ALPHA), 2u, 1u);
+    let turns = pick((raised != 0u) & has((color ^ raised) | film, ~ALPHA) & has(relief, ~ALPHA), 2u, 1u);
     var own = vec3(0);
     var ground = vec3(0);
     for (var turn = 0u; turn < turns; turn++) {
@@ -234,12 +240,13 @@ fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u3
             own = ground;
         }
     }
-    let film = channels_of(color) - channels_of(raised);
+    let over = channels_of(color) - channels_of(raised);
+    let alone = channels_of(film);
     let whole = channels_of(color) - channels_of(dark);
     return vec3(
-        light_between(own.x, ground.x, film.x, whole.x),
-        light_between(own.y, ground.y, film.y, whole.y),
-        light_between(own.z, ground.z, film.z, whole.z),
+        light_between(own.x, ground.x, whole.x, over.x, alone.x),
+        light_between(own.y, ground.y, whole.y, over.y, alone.y),
+        light_between(own.z, ground.z, whole.z, over.z, alone.z),
     );
 }
 

@@ -35,6 +35,7 @@ struct Lighting {
 @group(1) @binding(3) var unveiled_picture: texture_2d<f32>;
 @group(1) @binding(4) var share_picture: texture_2d<f32>;
 @group(1) @binding(5) var raised_picture: texture_2d<f32>;
+@group(1) @binding(6) var film_picture: texture_2d<f32>;
 
 // `above / below`, rounded down, for a result below 2^20. The floats only guess, to within one.
 fn quotient(above: i32, below: i32) -> i32 {
@@ -110,17 +111,19 @@ fn light_fragment(in: LitScreen) -> @location(0) vec4<f32> {
     var unveiled = 0u;
     var share = 0u;
     var raised = 0u;
+    var film = 0u;
     if RICH {
         relief = pick(has(lighting.flags, HAS_RELIEF), from_unorm(textureLoad(relief_picture, at, 0)), 0u);
         unveiled = pick(has(lighting.flags, HAS_UNVEILED), from_unorm(textureLoad(unveiled_picture, at, 0)), 0u);
         share = pick(has(lighting.flags, HAS_SHARE), from_unorm(textureLoad(share_picture, at, 0)), 0u);
         raised = pick(has(lighting.flags, HAS_RAISED), from_unorm(textureLoad(raised_picture, at, 0)), 0u);
+        film = pick(has(lighting.flags, HAS_FILM), from_unorm(textureLoad(film_picture, at, 0)), 0u);
     }
     if has(color ^ dark, ~ALPHA) {
         let halves = vec2<u32>(2 * (at + lighting.corner) + 1);
         let seen = vec2(times(lighting.backward, halves.x), times(lighting.backward, halves.y));
         let pixel = vec2<i32>(seen) + vec2<i32>(floor(in.shift + 0.5));
-        let light = shared_light(pixel, color, dark, relief, raised);
+        let light = shared_light(pixel, color, dark, relief, raised, film);
         color = lit_color(color, dark, unveiled, share, light, threshold_at(pixel));
     }
     return to_unorm(color);

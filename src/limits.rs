@@ -106,8 +106,9 @@ pub const BRIGHTNESS: f64 = 255.0;
 pub const BANDS: u32 = 256;
 /// Texels in a bevel's width.
 pub const BEVEL: u32 = 32;
-/// Pixels in which one scene lights its translucent sprites that stand or have normals.
-pub const GHOST_PIXELS: u64 = 1 << 26;
+/// Pixels in which one scene lights its translucent sprites that stand or have normals. It has as many
+/// again for what lies behind unlit sprites that overlay, dodge or the like.
+pub const PRELIT_PIXELS: u64 = 1 << 26;
 /// Pixels of the sun's shadow for each pixel of height.
 pub const SHADOW_LENGTH: f64 = 16.0;
 /// Straight pieces in one set of walls.

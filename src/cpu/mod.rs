@@ -147,7 +147,8 @@ impl Cpu {
         // What was there before has had its light.
         let pages = match below {
             Below::Pixels => {
-                [Some(page.whole_dark(lit)), page.relief(lit), None, None, page.raised(lit)]
+                let [raised, film] = page.over_relief(lit);
+                [Some(page.whole_dark(lit)), page.relief(lit), None, None, raised, film]
             }
             _ => page.twins(lit),
         };

@@ -13,7 +13,7 @@ pub(crate) struct Page<'a> {
     pub pass: &'a Pass,
     pub runs: &'a [Run],
     pub settings: &'a [Setting],
-    /// The pixels to draw. None is left of or above the origin.
+    /// The pixels to draw. None is left of or above pixel 0, 0.
     pub area: Rect,
     /// Premultiplied.
     pub background: u32,

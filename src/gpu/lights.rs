@@ -26,8 +26,9 @@ shared_constants! { CONSTANTS:
     HAS_UNVEILED = 1 << 2;
     HAS_SHARE = 1 << 3;
     HAS_RAISED = 1 << 4;
-    HAS_SUN = 1 << 5;
-    HAS_RAMPS = 1 << 6;
+    HAS_FILM = 1 << 5;
+    HAS_SUN = 1 << 6;
+    HAS_RAMPS = 1 << 7;
     SUN_ROWS = 3;
 }
 
@@ -121,7 +122,8 @@ pub(super) fn prepare(
             let number = 2 + twin?.twin? as u8;
             Some(Target::new(twin?, scratch.numbered(pipelines, size, number), 0))
         });
-        let drawn = twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE, HAS_RAISED]);
+        let drawn =
+            twins.iter().zip([HAS_DARK, HAS_RELIEF, HAS_UNVEILED, HAS_SHARE, HAS_RAISED, HAS_FILM]);
         let drawn: u32 = drawn.filter_map(|(twin, flag)| twin.as_ref().and(Some(flag))).sum();
         let uniform = Lighting {
             corner: corner.into(),
@@ -151,9 +153,9 @@ impl Finish<'_> {
         let (pipelines, line_bits) = (job.pipelines, resident.views.line_bits);
         let offset = resident.views.push_other(Lighting { line_bits, ..self.uniform });
         let art = resident.bind(upload, &pipelines.art_layout);
-        let [dark, relief, unveiled, share, raised] =
+        let [dark, relief, unveiled, share, raised, film] =
             self.twins.each_ref().map(|twin| twin.as_ref().unwrap_or(target));
-        let pictures = [target, dark, relief, unveiled, share, raised]
+        let pictures = [target, dark, relief, unveiled, share, raised, film]
             .map(|it| BindingResource::TextureView(&it.view));
         let pictures = pipelines.bind(&pipelines.pictures_layout, pictures);
         let stage = Stage::Light { rich: self.is_rich };

@@ -137,7 +137,7 @@ impl Pipelines {
                 ]
             }),
             below_layout: layout("quarrel below", ShaderStages::FRAGMENT, &[picture]),
-            pictures_layout: layout("quarrel pictures", ShaderStages::FRAGMENT, &[picture; 6]),
+            pictures_layout: layout("quarrel pictures", ShaderStages::FRAGMENT, &[picture; 7]),
             store_layout: layout("quarrel store", drawing, &[uniform(true), picture]),
             present_layout: layout("quarrel present", drawing, &[uniform(false), picture]),
             compose_layout: layout("quarrel compose", drawing, &[uniform(false), pages, table]),

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::Rect;
 use crate::draw::blend::ALPHA;
 use crate::draw::compose::stride;
-use crate::draw::light::field::{Field, SHARE_BITS, UNOBSTRUCTED};
+use crate::draw::light::field::{FILM_ROUNDING, Field, SHARE_BITS, UNOBSTRUCTED};
 use crate::draw::light::lamp::{ONE, SHADOWED};
 use crate::draw::light::{Lit, Region, Twins};
 use crate::draw::page::Page;
@@ -88,7 +88,7 @@ impl<S: Simd> Row<S> {
 #[simd]
 fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
     let (Job { lit, twins, zoom, area, stride, .. }, zero) = (job, Lanes::splat(simd, 0));
-    let [darks, reliefs, unveileds, shares, raiseds] =
+    let [darks, reliefs, unveileds, shares, raiseds, films] =
         twins.each_ref().map(|words| words.get(top * stride..).unwrap_or_default());
     let mixes = !unveileds.is_empty() || !shares.is_empty();
     let band = Rect::new(area.min.x, area.min.y + top as i32, area.size().x, SIDE as u32);
@@ -113,6 +113,8 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
             let mixing = |start: usize| {
                 mixes.then(|| [columns.load(unveileds, start), columns.load(shares, start)])
             };
+            let over_relief =
+                |start: usize| [columns.load(raiseds, start), columns.load(films, start)];
             for y in min.y..max.y {
                 let at = (IVec2::new(left, y) - band.min).as_uvec2();
                 let start = at.y as usize * stride + at.x as usize;
@@ -124,8 +126,7 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
                 let (y, relief) = (zero + zoom.unzoomed(y) + shift.y, columns.load(reliefs, start));
                 let row = Row::new(field, [x, y], relief, waiting);
                 let has_ground = !raiseds.is_empty()
-                    && (has_color(relief) & has_film(colors[0], columns.load(raiseds, start)))
-                        .any_true();
+                    && (has_color(relief) & has_film(colors[0], over_relief(start))).any_true();
                 if has_ground {
                     grounds.push(Row::new(field, [x, y], zero, waiting));
                 } else if row.has_no_lamps(field) {
@@ -147,7 +148,7 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
                 let mut light = clamped(field, row.sum);
                 if let Some(ground) = ground {
                     let lights = [light, clamped(field, grounds[ground].sum)];
-                    light = shared_light(lights, colors, columns.load(raiseds, start));
+                    light = shared_light(lights, colors, over_relief(start));
                 }
                 let lit =
                     lit_colors(field, (colors, mixing(start)), light, row.receivers.threshold);
@@ -202,8 +203,8 @@ fn has_color<S: Simd>(words: Lanes<S>) -> mask32x16<S> {
 
 /// Whether anything that takes the ground's light shows in a pixel.
 #[inline(always)]
-fn has_film<S: Simd>(color: Lanes<S>, raised: Lanes<S>) -> mask32x16<S> {
-    raised.simd_ne(0) & has_color(color ^ raised)
+fn has_film<S: Simd>(color: Lanes<S>, [raised, film]: [Lanes<S>; 2]) -> mask32x16<S> {
+    raised.simd_ne(0) & has_color((color ^ raised) | film)
 }
 
 #[inline(always)]
@@ -217,16 +218,23 @@ fn clamped<S: Simd>(field: &Field, [red, green, blue]: [Lanes<S>; 3]) -> [Lanes<
 fn shared_light<S: Simd>(
     [mut own, ground]: [[Lanes<S>; 3]; 2],
     [color, dark]: [Lanes<S>; 2],
-    raised: Lanes<S>,
+    [raised, film]: [Lanes<S>; 2],
 ) -> [Lanes<S>; 3] {
-    let raised = raised.simd_eq(0).select(color, raised);
     for ((own, ground), shift) in own.iter_mut().zip(ground).zip([0_u32, 8, 16]) {
         let color = (color >> shift) & 255;
-        let (film, whole) = (color - ((raised >> shift) & 255), color - ((dark >> shift) & 255));
-        let share = quotient(film.max(0) << SHARE_BITS, whole.max(film).max(1));
-        *own += ((ground - *own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS;
+        let (whole, over) = (color - ((dark >> shift) & 255), color - ((raised >> shift) & 255));
+        let lost = ((film >> shift) & 255) - over.max(0) - FILM_ROUNDING as i32;
+        let mixed =
+            *own + times_share(ground - *own, over, whole) + times_share(ground, lost, whole);
+        *own = raised.simd_eq(0).select(*own, mixed.min(own.max(ground)));
     }
     own
+}
+
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn times_share<S: Simd>(light: Lanes<S>, part: Lanes<S>, whole: Lanes<S>) -> Lanes<S> {
+    let share = quotient(part.max(0) << SHARE_BITS, whole.max(part).max(1));
+    (light * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS
 }
 
 /// See [`Field::lit_color`]. `mixing` has the unveiled twin and the share, if either was drawn.

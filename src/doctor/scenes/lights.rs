@@ -80,6 +80,9 @@ impl Maker {
             // Fog takes the ground's light, and what it lies on takes its own.
             let fog = Sprite::new(self.sheer).at(CORNER + DVec2::new(20.0, 21.0)).scale(4.0);
             batch.add(fog.tint(Color::WHITE.with_alpha(110)))?;
+            if self.probes.has(Probe::Add) {
+                batch.add(fog.offset([19.0, 0.0]).blend(Blend::Add))?;
+            }
         }
         view.draw_batch(&batch, UPRIGHT + 1)
     }

@@ -21,6 +21,8 @@ shared_constants! { CONSTANTS:
     SUN_RAYS = 8;
     /// The fractional bits of a share of a colour. The brightest light times that fits in 31 bits.
     SHARE_BITS = 10;
+    /// The 255ths by which two pictures of one film may differ through rounding alone.
+    FILM_ROUNDING = 2;
 }
 
 pub(crate) struct Field {
@@ -182,14 +184,17 @@ impl Lit {
     /// The light on a view pixel whose picture and twins hold these. What lies over a sprite in
     /// relief takes the ground's light, so the two lights count by their shares of the colour.
     pub fn shared_light(&self, pixel: IVec2, color: u32, twins: Twins<u32>) -> IVec3 {
-        let [dark, relief, _, _, raised] = twins;
+        let [dark, relief, _, _, raised, film] = twins;
         let own = self.light_on(pixel, relief);
         if raised == 0 {
             return own;
         }
-        let (ground, color) = (self.light_on(pixel, 0), channels_of(color));
-        let (film, whole) = (color - channels_of(raised), color - channels_of(dark));
-        IVec3::from([0, 1, 2].map(|it| light_between(own[it], ground[it], film[it], whole[it])))
+        let (ground, [color, dark, raised, film]) =
+            (self.light_on(pixel, 0), [color, dark, raised, film].map(channels_of));
+        let (whole, over) = (color - dark, color - raised);
+        IVec3::from(
+            [0, 1, 2].map(|it| light_between(own[it], ground[it], whole[it], over[it], film[it])),
+        )
     }
 
     fn lamplight(&self, lamp: &Lamp, receiver: &Receiver) -> IVec3 {
@@ -246,7 +251,7 @@ impl Field {
 
     /// A premultiplied pixel in this much light. The pixel of a twin that was not drawn is 0.
     pub fn lit_color(&self, color: u32, twins: Twins<u32>, light: IVec3, threshold: i32) -> u32 {
-        let [dark, _, unveiled, share, _] = twins;
+        let [dark, _, unveiled, share, ..] = twins;
         if let Some(ramped) = self.ramped(color, dark, light, threshold) {
             return ramped;
         }
@@ -278,10 +283,18 @@ impl Field {
     }
 }
 
-/// Goes from `own` to `ground` by the share that `film` has of `whole`.
-fn light_between(own: i32, ground: i32, film: i32, whole: i32) -> i32 {
-    let share = (film.max(0) << SHARE_BITS) / whole.max(film).max(1);
-    own + (((ground - own) * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS)
+/// Goes from `own` to `ground` by the share that `over` has of `whole`. What `film` has beyond `over`
+/// was lost near white, and counts too. So in even light the result is that light.
+fn light_between(own: i32, ground: i32, whole: i32, over: i32, film: i32) -> i32 {
+    let lost = film - over.max(0) - FILM_ROUNDING as i32;
+    let mixed = own + times_share(ground - own, over, whole) + times_share(ground, lost, whole);
+    mixed.min(own.max(ground))
+}
+
+/// `light` times `part / whole`, with that held between 0 and 1.
+fn times_share(light: i32, part: i32, whole: i32) -> i32 {
+    let share = (part.max(0) << SHARE_BITS) / whole.max(part).max(1);
+    (light * share + (1 << SHARE_BITS >> 1)) >> SHARE_BITS
 }
 
 /// The light in which one channel of some art is as bright as it can be.

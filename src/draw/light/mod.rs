@@ -56,7 +56,7 @@ pub(crate) struct Lit {
     pub relief: Option<Arc<Pass>>,
     /// Likewise with the texels that glow in black, if a [`Twin::Share`] may be drawn.
     pub dulled: Option<Arc<Pass>>,
-    /// The sprites of [`Twin::Raised`], if something lit, flat and see-through may lie on relief.
+    /// The sprites of [`Twin::Raised`] and [`Twin::Film`], if something lit, flat and see-through may lie on relief.
     pub raised: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
@@ -128,10 +128,13 @@ pub(crate) enum Twin {
     /// The page in darkness, but for what is in relief. On such a sprite's pixels, the rest of the usual
     /// colour comes from what lies over the sprite, such as fog, and takes the ground's light.
     Raised,
+    /// Only what lies over those sprites. Where it adds to them or screens them, the usual picture
+    /// may be too near white to say how much that is.
+    Film,
 }
 
 /// Something for each [`Twin`], in their order.
-pub(crate) type Twins<T> = [T; 5];
+pub(crate) type Twins<T> = [T; 6];
 
 /// Pixels of a page, and what turns them into view pixels after any zoom.
 #[derive(Clone, Copy, Debug)]
@@ -160,11 +163,12 @@ impl<'a> Page<'a> {
 
     /// Those of its twins that may make a difference.
     pub fn twins(&self, lit: &'a Lit) -> Twins<Option<Self>> {
-        let (dark, [_, relief, unveiled, share, raised]) = (self.dark(lit), self.whole_twins(lit));
+        let (dark, [_, relief, unveiled, share, raised, film]) =
+            (self.dark(lit), self.whole_twins(lit));
         let mixes = lit.mixes && dark.is_some();
         let unveiled = unveiled.filter(|_| mixes && lit.field.brightest > ONE);
         let share = share.filter(|_| mixes && self.pass.needs & (ADD | MODAL) != 0);
-        [dark, relief, unveiled, share, raised]
+        [dark, relief, unveiled, share, raised, film]
     }
 
     /// The same without any short cut.
@@ -173,7 +177,8 @@ impl<'a> Page<'a> {
             (self.whole_dark(lit), self.ink == Ink::Color && self.lit_background);
         let of = |pass, twin| is_plain.then_some(Self { pass, twin: Some(twin), ..*self });
         let share = of(lit.dulled.as_deref().unwrap_or(dark.pass), Twin::Share);
-        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share, self.raised(lit)]
+        let [raised, film] = self.over_relief(lit);
+        [Some(dark), self.relief(lit), of(self.pass, Twin::Unveiled), share, raised, film]
     }
 
     /// Its [`Twin::Dark`], unless that would be black.
@@ -206,10 +211,13 @@ impl<'a> Page<'a> {
         Some(Self { pass, runs, background: 0, ink: Ink::Color, twin, ..*self })
     }
 
-    /// Its [`Twin::Raised`], unless it has no relief or nothing lies on that.
-    pub fn raised(&self, lit: &'a Lit) -> Option<Self> {
-        let (pass, relief) = (lit.raised.as_deref()?, self.relief(lit)?);
-        Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(Twin::Raised), ..relief })
+    /// Its [`Twin::Raised`], if something may lie on its relief, and its [`Twin::Film`] if that may add.
+    pub fn over_relief(&self, lit: &'a Lit) -> [Option<Self>; 2] {
+        let of = |twin| {
+            let (pass, relief) = (lit.raised.as_deref()?, self.relief(lit)?);
+            Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(twin), ..relief })
+        };
+        [of(Twin::Raised), of(Twin::Film).filter(|_| self.pass.needs & (ADD | MODAL) != 0)]
     }
 
     /// What its twin does to the sprites of a setting: [`BLACKEN_LIT`] and the like.
@@ -221,7 +229,7 @@ impl<'a> Page<'a> {
             Some(Twin::Relief) if setting.source == 0 => SOLID_ONLY,
             Some(Twin::Relief) => SOLID_ONLY | BLACKEN_ALL,
             Some(Twin::Unveiled) => SOLID_ONLY | BLACKEN_ALL | spare,
-            Some(Twin::Share) => SILHOUETTES | spare,
+            Some(Twin::Share | Twin::Film) => SILHOUETTES | spare,
             _ => 0,
         }
     }

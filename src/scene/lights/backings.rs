@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
 use super::erasers::{Eraser, Erasers, Original};
 use super::excerpt::plain_pose;
@@ -50,9 +50,11 @@ pub(super) fn added(plain: &Arc<Pass>, workshop: &mut Workshop) -> Option<Pass> 
         return None;
     }
     let mut backings = stacked(find(plain));
-    // A backing counts as unlit. That shows only through later sprites, and otherwise it need not be cut out.
+    // A backing counts as unlit, so it is cut out if anything see-through follows, which would show that.
     let last = last_see_through(plain);
     backings.iter_mut().filter(|it| last < Some(it.before)).for_each(|it| it.sprites.clear());
+    let depths = depths_with_room(&backings, plain);
+    backings.retain(|backing| backing.depth < depths);
     let deepest = backings.iter().map(|it| it.depth).max()?;
     let mut pass = Pass { runs: Vec::new(), lit: Some(lit.without_twins()), ..Pass::clone(plain) };
     pass.sprites.stamp = fresh_stamp();
@@ -204,6 +206,28 @@ fn stacked(found: Vec<Backing>) -> Vec<Backing> {
     kept
 }
 
+/// How many depths, from the front, have surfaces that fit in [`limits::PRELIT_PIXELS`]. The first always counts.
+fn depths_with_room(backings: &[Backing], pass: &Pass) -> u32 {
+    let mut pixels = 0;
+    let is_past_the_limit = |&depth: &u32| {
+        let own = || backings.iter().filter(|it| it.depth == depth);
+        let area = surface_area(own().fold(Rect::default(), |all, it| all.union(it.area)), pass);
+        let surfaces = if own().all(|it| it.sprites.is_empty()) { 1 } else { 3 };
+        pixels += surfaces * (area.area() + excerpt::cost_in_pixels(pass));
+        depth > 0 && pixels > limits::PRELIT_PIXELS
+    };
+    (0..DEEPEST).find(is_past_the_limit).unwrap_or(DEEPEST)
+}
+
+/// The canvas pixels of a surface that holds `boxes`. Each side is the canvas's, halved some times,
+/// because a GPU keeps working textures for every size that it meets.
+fn surface_area(boxes: Rect, pass: &Pass) -> Rect {
+    let halvings = (pass.size / boxes.size().max(UVec2::ONE)).map(u32::ilog2);
+    let size = pass.size >> halvings;
+    let corner = boxes.min.min((pass.size - size).as_ivec2());
+    Rect::new(corner.x, corner.y, size.x, size.y)
+}
+
 /// Gives `pass` the runs of `plain` with the backings among them. Lists all that it draws, with its
 /// own sprites one by one, and gives the place of each backing in that list.
 fn interleave(
@@ -265,14 +289,15 @@ fn show(pass: &mut Pass, (area, erasers): (Rect, &[Eraser]), entry: u32, drawn: 
 /// The lit picture of some areas that do not overlap, each with so many of the first draws.
 fn surface_of(pass: &Pass, drawn: &[Drawn], areas: &[(Rect, usize)]) -> Pass {
     let whole = areas.iter().fold(Rect::default(), |whole, &(area, _)| whole.union(area));
+    let held = surface_area(whole, pass);
     let mut surface = Pass {
-        origin: whole.min,
+        origin: held.min,
         background: pass.background,
         zoom: pass.zoom,
         needs: pass.needs,
         touched: pass.touched,
         residents: pass.residents.clone(),
-        ..excerpt::blank(pass, whole.size())
+        ..excerpt::blank(pass, held.size())
     };
     if let Some(lit) = &mut surface.lit {
         lit.regions.extend(areas.iter().map(|&(area, _)| Region { area, shift: IVec2::ZERO }));

@@ -32,6 +32,11 @@ pub(super) fn bare(pass: &Pass, size: UVec2) -> Pass {
     }
 }
 
+/// The pixels that take as much time and memory as the copy of a pass's art in one excerpt.
+pub(super) fn cost_in_pixels(pass: &Pass) -> u64 {
+    16 * pass.art.entries.len() as u64
+}
+
 /// Draws one more sprite, with the setting at an index.
 pub(super) fn add_sprite(pass: &mut Pass, (pose, stance): (Pose, Stance), setting: u32) {
     let Sprites { instances, stances, .. } = &mut pass.sprites;

@@ -241,7 +241,10 @@ fn append_ramps(ramps: &[Vec<Color>], words: &mut Vec<u32>) -> u32 {
         for (place, color) in ramp.iter().map(|color| color.word()).enumerate() {
             let tried = (ramp_slot(color) as usize..).map(|slot| first + 2 * (slot % slots));
             let slot = tried.take(slots).find(|&slot| words[slot] == 0 || words[slot] == color);
-            if let Some(slot) = slot.filter(|&slot| words[slot] == 0) {
+            // Black takes no light, so renderers pass it by. It stays black wherever a ramp has it.
+            if let Some(slot) =
+                slot.filter(|&slot| words[slot] == 0 && color != Color::BLACK.word())
+            {
                 (words[slot], words[slot + 1]) =
                     (color, (start | place << 12 | (ramp.len() - 1) << 22) as u32);
             }

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
+use super::excerpt;
 use crate::draw::light::field::Cells;
 use crate::draw::pass::Pass;
 use crate::{Rect, limits};
@@ -10,8 +11,6 @@ use crate::{Rect, limits};
 const LEAST_SIDE: u32 = 1024;
 /// Each tray copies the pass's table of art, so a larger crowd gets larger trays and no more of them.
 const MOST_PACKED: u64 = 8;
-/// The pixels that take as long as copying one entry of that table.
-const PIXELS_AN_ENTRY: u64 = 16;
 /// The log2 of the canvas pixels along a cell. Two ghosts that lie in place never share a cell.
 const CELL_BITS: u32 = 2;
 
@@ -40,7 +39,7 @@ pub(super) struct Tray {
     pub is_in_place: bool,
 }
 
-/// `ghosts` go from the back to the front. Any that are past the [limits](limits::GHOST_PIXELS) are left out.
+/// `ghosts` go from the back to the front. Any that are past the [limits](limits::PRELIT_PIXELS) are left out.
 pub(super) fn lay_out(mut ghosts: Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     let mut trays = Vec::new();
     // A gliding camera draws every view pixel anyway.
@@ -51,7 +50,7 @@ pub(super) fn lay_out(mut ghosts: Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     let mut pixels = trays.len() as u64 * pass.area().area();
     let with_room = ghosts.into_iter().rev().take_while(|ghost| {
         pixels += ghost.bounds.area();
-        pixels <= limits::GHOST_PIXELS
+        pixels <= limits::PRELIT_PIXELS
     });
     trays.extend(packed(with_room.collect()));
     trays
@@ -75,9 +74,9 @@ fn take_in_place(ghosts: &mut Vec<Ghost>, pass: &Pass) -> Vec<Tray> {
     }
     ghosts.extend(piles.pop().into_iter().flatten());
     let mut trays = Vec::new();
-    let cost = canvas.area() + PIXELS_AN_ENTRY * pass.art.entries.len() as u64;
+    let cost = canvas.area() + excerpt::cost_in_pixels(pass);
     for pile in piles {
-        let has_room = (trays.len() as u64 + 1) * canvas.area() <= limits::GHOST_PIXELS;
+        let has_room = (trays.len() as u64 + 1) * canvas.area() <= limits::PRELIT_PIXELS;
         let pays = pile.iter().map(|ghost| ghost.bounds.area()).sum::<u64>() > cost;
         if has_room && (pays || !pile.iter().all(Ghost::can_be_packed)) {
             let in_place = |it: &Ghost| Ghost { bounds: shown(it), corner: shown(it).min, ..*it };

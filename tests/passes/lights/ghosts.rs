@@ -209,6 +209,20 @@ fn what_only_brightens_never_darkens_him_and_in_even_light_standing_changes_noth
             assert!(red(&got, at) >= red(&alone, at).saturating_sub(1), "{blend:?} at {at}");
         }
     }
+    // A white hero whose foot is dark still shows all of a glow that is in the light.
+    let [white, glow] =
+        [Color::WHITE, Color::hex(0xc0c0c0)].map(|it| add(&atlas, flat([9, 30], it)));
+    for (blend, alpha) in [(Blend::Add, 255), (Blend::Add, 254), (Blend::Screen, 255)] {
+        let got = render(&room(&atlas, night().top_down(true), |scene| {
+            scene.draw_light(Light::new(8.0).falloff(Falloff::None).at([40.0, 15.0]))?;
+            let white = white.pivot([4.0, 30.0]).tint(Color::WHITE.with_alpha(alpha));
+            draw_all(
+                scene,
+                &[white.at([40, 40]).layer(UPRIGHT), glow.at([40, 25]).blend(blend).layer(2)],
+            )
+        }));
+        assert!(red(&got, [40, 15]).abs_diff(0xc0) <= 2, "{blend:?} at {alpha}");
+    }
     for blend in [Blend::Normal, Blend::Add, Blend::Screen, Blend::Multiply, Blend::Overlay] {
         let [standing, lying] = [true, false].map(|top_down| {
             render(&room(&atlas, night().top_down(top_down), |scene| {

@@ -101,6 +101,14 @@ fn bands_and_ramps_make_no_further_colours() {
 }
 
 #[test]
+fn black_stays_black_on_a_ramp_that_is_out_of_order() {
+    let (atlas, ramp) = (Atlas::new(), [0x202020, 0, 0x808080].map(Color::hex));
+    let bar = add(&atlas, flat([24, 4], Color::BLACK)).pivot([0.0, 0.0]);
+    let got = render(&room(&atlas, night().ramps([ramp]), |scene| scene.draw(bar)));
+    assert_eq!([2, 20].map(|x| red(&got, [x, 1])), [0, 0]);
+}
+
+#[test]
 fn dithering_keeps_the_average() {
     let scene = room(&Atlas::new(), night().bands(1).dither(1.0), |scene| {
         scene.draw_light(flood([0.0; 2]).cone(0, 7))
