@@ -240,6 +240,9 @@ fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u3
             own = ground;
         }
     }
+    if turns == 1u {
+        return own;
+    }
     let over = channels_of(color) - channels_of(raised);
     let alone = channels_of(film);
     let whole = channels_of(color) - channels_of(dark);

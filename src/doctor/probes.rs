@@ -54,7 +54,7 @@ probes! {
     Surfaces: "surfaces", "drawing surfaces into frames";
     Planes: "planes", "drawing a gliding camera's planes";
     Lights: "lights", "round lights, hard shadows and unlit sprites";
-    RichLights: "rich-lights", "cones, shapes, soft shadows, normals, the sun, ramps and unlit veils";
+    RichLights: "rich-lights", "cones, shapes, soft shadows, normals, the sun, ramps, fog and unlit veils";
 }
 
 impl Probe {
