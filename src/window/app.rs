@@ -116,7 +116,12 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         host.device = None;
         let shown = screen.show(events, scene, &host.window).or_else(|error| {
             screen.stillness.forget();
-            game.frame_failed(host, error).map(|()| Shown::Skipped)
+            let outcome = game.frame_failed(host, error);
+            // A page would otherwise wait for a last frame that may never come.
+            if host.quitting {
+                events.exit();
+            }
+            outcome.map(|()| Shown::Skipped)
         })?;
         self.shown = matches!(shown, Shown::Yes | Shown::Already);
         let follows_at_once = match shown {
@@ -126,12 +131,17 @@ impl<G: Game<E>, E: From<Error> + Display> App<G, E> {
         };
         if follows_at_once {
             self.next_frame = now;
-            // While its title bar is dragged, Windows hands out frames but never comes to wait.
-            screen.native.window.request_redraw();
         } else if now >= self.next_frame {
             // Counted from when this one was due, so that late wakings do not add up.
             let refresh = screen.native.refresh();
             self.next_frame = (self.next_frame + refresh).max(now + refresh / 2);
+        }
+        // While its title bar is held, Windows hands out frames but never comes to wait. So there each
+        // frame waits for the next one itself.
+        if follows_at_once || self.shown && cfg!(windows) {
+            #[cfg(windows)]
+            std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+            screen.native.window.request_redraw();
         }
 
         host.device = screen.renderer.device().cloned();

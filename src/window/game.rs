@@ -22,7 +22,7 @@ pub trait Game<E = Error> {
     fn draw(&mut self, scene: &mut Scene, host: &Host) -> Result<(), E>;
 
     /// Hears that the window could not draw or show a frame, as when [`Mode::Tiles`] finds no GPU. The
-    /// error ends the game, unless this gives `Ok`, say after [`Host::set_mode`].
+    /// error ends the game, unless this gives `Ok`, say after [`Host::set_mode`]. [`Host::device`] is `None` meanwhile.
     fn frame_failed(&mut self, _host: &mut Host, error: Error) -> Result<(), E>
     where
         E: From<Error>,
@@ -144,7 +144,7 @@ impl Host {
         &self.stats
     }
 
-    /// Frames that a window has lately drawn in a second.
+    /// Frames that a window has lately had in a second, counting those of a still game that it spared.
     pub fn frame_rate(&self) -> f64 {
         self.frame_rate
     }

@@ -14,6 +14,8 @@ use crate::{Canvas, DrawList};
 /// How long a picture stays the same before it counts as still. Until then every frame is shown, so
 /// that a game which moves keeps the monitor's time.
 const SETTLING: Duration = Duration::from_millis(250);
+/// How long frames go without being compared after two have differed, so that a moving game pays little.
+const LOOKING_AWAY: Duration = Duration::from_millis(100);
 /// The longest that a still picture goes without being shown again, in case its pixels were lost.
 const REMINDER: Duration = Duration::from_millis(500);
 
@@ -80,13 +82,13 @@ struct Draws {
     new: Transcript,
     /// Whether `last` is of the frame just before.
     knows_last: bool,
-    /// When two frames last differed. It then looks away for a while, so that a moving game pays little.
+    /// When two frames last differed.
     differed: Option<Instant>,
 }
 
 impl Draws {
     fn are_repeated_by(&mut self, list: &DrawList, now: Instant) -> bool {
-        if self.differed.is_some_and(|differed| now - differed < SETTLING) {
+        if self.differed.is_some_and(|differed| now - differed < LOOKING_AWAY) {
             return false;
         }
         if !std::mem::replace(&mut self.knows_last, true) {
@@ -112,7 +114,7 @@ mod tests {
         let (mut draws, mut now, mut shade, mut found) = (Draws::default(), Instant::now(), 0, 0);
         for _ in 0..5000 {
             let changes = rng.u8(..20) == 0;
-            (shade, now) = (shade ^ u32::from(changes), now + SETTLING / 5);
+            (shade, now) = (shade ^ u32::from(changes), now + LOOKING_AWAY / 5);
             scene.set_background(Color::hex(shade));
             let repeats = draws.are_repeated_by(&scene.list(), now);
             assert!(!(repeats && changes));

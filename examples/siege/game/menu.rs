@@ -92,7 +92,8 @@ impl Menu {
         self.selected = moved.checked_rem_euclid(self.items.len() as i32)? as usize;
 
         // A mouse that lies still leaves the choice to the keys.
-        let moves = input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
+        let moves = input.device() == InputDevice::KeysAndMouse
+            && input.events().iter().any(|event| matches!(event, Event::Pointer(_)));
         let click = input.tapped();
         let point = click.or(moves.then(|| input.pointer()));
         let pointed =

@@ -12,6 +12,8 @@ pub use winit::keyboard::KeyCode as Key;
 
 /// Seconds that a first finger waits for a second before it counts as the primary button.
 const SECOND_FINGER: f64 = 0.12;
+/// The most seconds between two reports of a mouse that is being moved.
+const MOUSE_PAUSE: f64 = 0.1;
 
 /// Anything that can be held down. A [`Key`] or a [`Pad`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,8 +81,9 @@ pub enum InputDevice {
 }
 
 impl InputDevice {
-    /// The one that the player has used for an event. Letting go is no use of it.
-    fn of(event: &Event) -> Option<Self> {
+    /// The one that the player has used for an event. Letting go is no use of it. A mouse that lies idle
+    /// reports its place when a window comes under it, so a move counts only if the mouse `was_moving`.
+    fn of(event: &Event, was_moving: bool) -> Option<Self> {
         match event {
             Event::Down(Button::Pad(_)) | Event::Gamepad(_, PadEvent::Down(_)) => {
                 Some(Self::Gamepad)
@@ -88,7 +91,8 @@ impl InputDevice {
             Event::Gamepad(_, PadEvent::Stick(_, lean)) if *lean != DVec2::ZERO => {
                 Some(Self::Gamepad)
             }
-            Event::Down(_) | Event::Pointer(_) | Event::Wheel(_) => Some(Self::KeysAndMouse),
+            Event::Down(_) | Event::Wheel(_) => Some(Self::KeysAndMouse),
+            Event::Pointer(_) if was_moving => Some(Self::KeysAndMouse),
             Event::Touch(..) => Some(Self::Touch),
             _ => None,
         }
@@ -120,7 +124,7 @@ pub enum Event {
     Touch(u64, DVec2),
     /// The finger was lifted.
     Lift(u64),
-    /// The system took the finger away, as for a gesture of its own. That is no tap.
+    /// The system took the finger away, as for a gesture of its own. That presses nothing.
     CancelTouch(u64),
     /// A file was dropped on the window.
     File(PathBuf),
@@ -153,6 +157,10 @@ pub struct Input {
     touches: Vec<Touch>,
     new_touches: Vec<Touch>,
     device: InputDevice,
+    /// Seconds for which the mouse still counts as moving, after an earlier update saw it move.
+    mouse_stirs: f64,
+    /// Where the mouse last clicked since the last update.
+    click: Option<DVec2>,
     /// How long a first finger has been waiting to see whether a second follows.
     undecided: Option<f64>,
 }
@@ -235,8 +243,7 @@ impl Input {
     /// Where any finger has just come down, or the mouse has just clicked. Unlike [`Button::Primary`], it
     /// does not wait for a second finger, so a button on the screen works while a thumb is on a stick.
     pub fn tapped(&self) -> Option<DVec2> {
-        let clicks = self.events.contains(&Event::Down(Button::Primary));
-        self.new_touches.last().map(|touch| touch.start).or(clicks.then_some(self.pointer))
+        self.new_touches.last().map(|touch| touch.start).or(self.click)
     }
 
     /// The kind of device that was used last, for showing the right instructions.
@@ -278,9 +285,12 @@ impl Input {
         self.events
             .pop_if(|last| matches!((&*last, &event), (Event::Pointer(_), Event::Pointer(_))));
         self.events.push(event.clone());
-        self.device = InputDevice::of(&event).unwrap_or(self.device);
+        self.device = InputDevice::of(&event, self.mouse_stirs > 0.0).unwrap_or(self.device);
         match event {
-            Event::Down(button) => self.buttons.press(button),
+            Event::Down(button) => {
+                self.click = (button == Button::Primary).then_some(self.pointer).or(self.click);
+                self.buttons.press(button);
+            }
             Event::Modifiers(modifiers @ Modifiers { shift, control, alt, logo }) => {
                 let recent = &mut self.recent_modifiers;
                 recent.shift |= shift;
@@ -319,7 +329,9 @@ impl Input {
     pub(super) fn advance(&mut self, step: f64) {
         self.buttons.advance();
         self.gamepads.iter_mut().for_each(Gamepad::advance);
-        self.events.clear();
+        let has_moved = self.events.drain(..).any(|event| matches!(event, Event::Pointer(_)));
+        self.mouse_stirs = if has_moved { MOUSE_PAUSE } else { self.mouse_stirs - step };
+        self.click = None;
         self.text.clear();
         self.files.clear();
         self.new_touches.clear();

@@ -51,6 +51,7 @@ fn a_finger_is_new_for_one_update_even_if_it_has_left() {
     input.apply(Event::Touch(1, far));
     assert_eq!((input.new_touches(), input.tapped()), (&[][..], None));
     input.apply(Event::Down(Button::Primary));
+    input.apply(Event::Pointer(DVec2::ZERO));
     assert_eq!(input.tapped(), Some(far));
 }
 
@@ -64,6 +65,12 @@ fn the_device_is_the_last_that_was_used() {
         (Event::Gamepad(0, lean(DVec2::ZERO)), InputDevice::Touch),
         (Event::Down(Key::KeyA.into()), InputDevice::KeysAndMouse),
         (Event::Lift(1), InputDevice::KeysAndMouse),
+        (Event::Gamepad(0, PadEvent::Down(Pad::South)), InputDevice::Gamepad),
+        // A window has come under the mouse, and later the mouse is moved.
+        (Event::Pointer(DVec2::ONE), InputDevice::Gamepad),
+        (Event::Gamepad(0, PadEvent::Up(Pad::South)), InputDevice::Gamepad),
+        (Event::Pointer(DVec2::X), InputDevice::Gamepad),
+        (Event::Pointer(DVec2::Y), InputDevice::KeysAndMouse),
     ] {
         input.apply(event);
         input.advance(0.2);

@@ -52,7 +52,7 @@ impl Transcript {
     pub fn take_down(&mut self, list: &DrawList) {
         self.bytes.0.clear();
         self.written.clear();
-        // Another scene must be shown once, so that its picking learns the enlargement.
+        // Another scene must be drawn once, so that its picking learns the enlargement.
         let of_scene = list.0.screens().next().map_or(&list.0, |enlarged| &enlarged.pass);
         self.put(Arc::as_ptr(&of_scene.shown_at));
         self.pass(&list.0);

@@ -255,8 +255,8 @@ impl Game for Shell {
         self.console.show(&readout, scene, &self.running.tools)
     }
 
-    /// A link that names a path must not leave a dead page. A command, or a run of fixed length, is a
-    /// test of that path, and fails.
+    /// A link that asks for `quads` or `tiles` must not leave a dead page. A command, or a run of fixed
+    /// length, is a test of that renderer, and fails.
     fn frame_failed(&mut self, host: &mut Host, error: Error) -> Result {
         let is_visited = cfg!(target_family = "wasm") && self.frames_left.is_none();
         if !(is_visited && matches!(host.mode(), Mode::Quads | Mode::Tiles)) {
