@@ -3,7 +3,6 @@
 mod backings;
 mod baking;
 mod casters;
-mod erasers;
 mod excerpt;
 mod faces;
 mod field;

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::baking::{Baked, baked_entry};
-use super::{Workshop, excerpt};
+use super::super::baking::{Baked, baked_entry};
+use super::super::{Workshop, excerpt};
 use crate::Rect;
 use crate::draw::blend::WHITE;
 use crate::draw::modes::ERASE;
@@ -31,7 +31,7 @@ pub(super) struct Erasers<'a> {
     pub plain: &'a Pass,
     pub workshop: &'a mut Workshop,
     /// The added entries, by the source, the entry and the palette that they stand for.
-    pub added: HashMap<Option<(u32, (u32, u32))>, u32>,
+    pub added: HashMap<Option<[u32; 3]>, u32>,
 }
 
 impl Erasers<'_> {
@@ -45,7 +45,8 @@ impl Erasers<'_> {
         let Details { shape, style, .. } = tables.details_of(&pose);
         let (art, memo) = ((shape.entry(), style.palette), &mut self.workshop.baked);
         let bake = || baked_entry(&tables, art, Baked::Silhouette, memo);
-        let index = *self.added.entry(Some((old.source, art))).or_insert_with(|| push(pass, bake));
+        let index =
+            *self.added.entry(Some([old.source, art.0, art.1])).or_insert_with(|| push(pass, bake));
         let style =
             Style { flash: 0, outline: if style.outline == 0 { 0 } else { WHITE }, ..style };
         let mut appearance = Appearance { flags: pose.flags, shape, style }.of_plain_frame(index);
