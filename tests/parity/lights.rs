@@ -43,6 +43,7 @@ pub fn add(suite: &mut Suite) {
         Paths::with(adapter, |paths| each_crowd().try_for_each(|it| paths.check(&it?).map(drop)))
     });
     suite.on_each_adapter("lights over many frames", |adapter| Paths::with(adapter, play));
+    suite.on_each_adapter("lights on a fading crowd that drifts", drifting);
     suite.on_each_adapter("lights meet maps that are reloaded from disk", reloading);
     suite.on_each_adapter("65,536 lights on one spot", |adapter| {
         let mut scene = Scene::new(&Atlas::new(), [4, 4])?;
@@ -95,6 +96,49 @@ fn play(paths: &mut Paths) -> Outcome {
         most[frame as usize / 300] = held.max(most[frame as usize / 300]);
     }
     assert!(most[1] <= most[0] + most[0] / 8, "{most:?}");
+    Ok(())
+}
+
+/// Fading sprites with auras drift through fog, while the camera zooms and at times glides, and a device
+/// is lost. So the surfaces on which they are lit change in every frame.
+fn drifting(adapter: &wgpu::Adapter) -> Outcome {
+    const FRAMES: u32 = 60;
+    let (atlas, mut rng) = (Atlas::new(), fastrand::Rng::with_seed(8));
+    let noise = Image::from_fn([12, 12], |_| Color::hex(rng.u32(..1 << 24)))?;
+    let hero = Sprite::new(atlas.add_frame(&noise.into(), 0.0)?).scale(3.0);
+    let (mut scene, mut canvas) = (Scene::new(&atlas, [72, 48])?, Canvas::new());
+    scene.set_background(Color::WHITE);
+    scene.set_layer(0, Layer::Y_SORTED)?;
+    scene.set_lighting(Lighting::new(Color::hex(0x303040)).top_down(true))?;
+    let (mut device, mut queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+    let mut renderer = Renderer::on_device(&device, &queue, Mode::Tiles);
+    renderer.set_self_check(false);
+    for frame in 0..FRAMES {
+        let (time, zoom) = (f64::from(frame) / 7.0, 0.15 + f64::from(frame % 20) / 16.0);
+        let camera = Camera { glide: frame / 20 % 2 == 1, ..Camera::at([time % 3.0, 0.0]) };
+        let view = scene.size().as_dvec2() / zoom;
+        scene.clear();
+        scene.set_camera(camera.with_zoom(zoom))?;
+        scene.draw_light(Light::new(view.y).at(view / 2.0).intensity(1.4))?;
+        for index in 0..24 {
+            let at = (DVec2::new(0.37, 0.61) * (f64::from(index) + time / 9.0)).fract() * view;
+            scene.draw(hero.at(at).tint(Color::WHITE.with_alpha(255 - index % 4 * 60)))?;
+            if index < 3 {
+                scene.draw(hero.at(at).blend(Blend::ColorDodge).lit(false))?;
+            }
+        }
+        scene.draw(hero.at(view / 2.0).scale(3.0 / zoom).layer(1).blend(Blend::Add))?;
+        if frame == FRAMES / 2 {
+            device.destroy();
+            (device, queue) = open(adapter, wgpu::Limits::downlevel_webgl2_defaults());
+            renderer.replace_device(&device, &queue);
+        }
+        if frame % 3 == 0 {
+            same(frame, &bytes(&mut renderer, &scene)?, &reference(&scene)?)?;
+        } else {
+            renderer.draw(&scene, &mut canvas)?;
+        }
+    }
     Ok(())
 }
 
