@@ -220,13 +220,17 @@ fn times_share(light: i32, part: i32, whole: i32) -> i32 {
     return sar(light * share + i32(1u << (SHARE_BITS - 1u)), SHARE_BITS);
 }
 
+fn lit_share(bright: i32, dark: i32, share: i32) -> i32 {
+    return pick_signed(dark + share > 255, share, bright - dark);
+}
+
 fn light_between(own: i32, ground: i32, whole: i32, over: i32, film: i32) -> i32 {
     let lost = film - max(over, 0) - i32(FILM_ROUNDING);
     let mixed = own + times_share(ground - own, over, whole) + times_share(ground, lost, whole);
     return min(mixed, max(own, ground));
 }
 
-fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u32, film: u32) -> vec3<i32> {
+fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, share: u32, raised: u32, film: u32) -> vec3<i32> {
     if !RICH {
         return light_on(pixel, 0u);
     }
@@ -245,11 +249,13 @@ fn shared_light(pixel: vec2<i32>, color: u32, dark: u32, relief: u32, raised: u3
     }
     let over = channels_of(color) - channels_of(raised);
     let alone = channels_of(film);
-    let whole = channels_of(color) - channels_of(dark);
+    let bright = channels_of(color);
+    let unlit = channels_of(dark);
+    let taking = channels_of(pick(film == 0u, 0u, share));
     return vec3(
-        light_between(own.x, ground.x, whole.x, over.x, alone.x),
-        light_between(own.y, ground.y, whole.y, over.y, alone.y),
-        light_between(own.z, ground.z, whole.z, over.z, alone.z),
+        light_between(own.x, ground.x, lit_share(bright.x, unlit.x, taking.x), over.x, alone.x),
+        light_between(own.y, ground.y, lit_share(bright.y, unlit.y, taking.y), over.y, alone.y),
+        light_between(own.z, ground.z, lit_share(bright.z, unlit.z, taking.z), over.z, alone.z),
     );
 }
 

@@ -123,7 +123,7 @@ fn light_fragment(in: LitScreen) -> @location(0) vec4<f32> {
         let halves = vec2<u32>(2 * (at + lighting.corner) + 1);
         let seen = vec2(times(lighting.backward, halves.x), times(lighting.backward, halves.y));
         let pixel = vec2<i32>(seen) + vec2<i32>(floor(in.shift + 0.5));
-        let light = shared_light(pixel, color, dark, relief, raised, film);
+        let light = shared_light(pixel, color, dark, relief, share, raised, film);
         color = lit_color(color, dark, unveiled, share, light, threshold_at(pixel));
     }
     return to_unorm(color);

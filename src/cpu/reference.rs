@@ -128,7 +128,13 @@ fn substitute_in(pass: &mut Pass, made: &Made) {
     }
     if let Some(lit) = &mut pass.lit {
         substitute(&mut lit.shapes, made);
-        let twins = [&mut lit.glowing, &mut lit.relief, &mut lit.dulled, &mut lit.raised];
+        let twins = [
+            &mut lit.glowing,
+            &mut lit.relief,
+            &mut lit.dulled,
+            &mut lit.raised,
+            &mut lit.dulled_film,
+        ];
         for twin in twins.into_iter().flatten().chain(lit.unbacked.as_mut().map(|it| &mut it.pass))
         {
             substitute_in(Arc::make_mut(twin), made);

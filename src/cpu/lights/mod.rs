@@ -148,7 +148,12 @@ fn light_band<S: Simd>(simd: S, job: &Job<'_>, top: usize, pixels: &mut [u32]) {
                 let mut light = clamped(field, row.sum);
                 if let Some(ground) = ground {
                     let lights = [light, clamped(field, grounds[ground].sum)];
-                    light = shared_light(lights, colors, over_relief(start));
+                    light = shared_light(
+                        lights,
+                        colors,
+                        columns.load(shares, start),
+                        over_relief(start),
+                    );
                 }
                 let lit =
                     lit_colors(field, (colors, mixing(start)), light, row.receivers.threshold);
@@ -218,11 +223,15 @@ fn clamped<S: Simd>(field: &Field, [red, green, blue]: [Lanes<S>; 3]) -> [Lanes<
 fn shared_light<S: Simd>(
     [mut own, ground]: [[Lanes<S>; 3]; 2],
     [color, dark]: [Lanes<S>; 2],
+    share: Lanes<S>,
     [raised, film]: [Lanes<S>; 2],
 ) -> [Lanes<S>; 3] {
+    let share = film.simd_eq(0).select(film, share);
     for ((own, ground), shift) in own.iter_mut().zip(ground).zip([0_u32, 8, 16]) {
-        let color = (color >> shift) & 255;
-        let (whole, over) = (color - ((dark >> shift) & 255), color - ((raised >> shift) & 255));
+        let (color, dark, share) =
+            ((color >> shift) & 255, (dark >> shift) & 255, (share >> shift) & 255);
+        let whole = (dark + share).simd_gt(255).select(share, color - dark);
+        let over = color - ((raised >> shift) & 255);
         let lost = ((film >> shift) & 255) - over.max(0) - FILM_ROUNDING as i32;
         let mixed =
             *own + times_share(ground - *own, over, whole) + times_share(ground, lost, whole);

@@ -184,14 +184,16 @@ impl Lit {
     /// The light on a view pixel whose picture and twins hold these. What lies over a sprite in
     /// relief takes the ground's light, so the two lights count by their shares of the colour.
     pub fn shared_light(&self, pixel: IVec2, color: u32, twins: Twins<u32>) -> IVec3 {
-        let [dark, relief, _, _, raised, film] = twins;
+        let [dark, relief, _, share, raised, film] = twins;
         let own = self.light_on(pixel, relief);
         if raised == 0 {
             return own;
         }
-        let (ground, [color, dark, raised, film]) =
-            (self.light_on(pixel, 0), [color, dark, raised, film].map(channels_of));
-        let (whole, over) = (color - dark, color - raised);
+        let (ground, share) = (self.light_on(pixel, 0), if film == 0 { 0 } else { share });
+        let [color, dark, share, raised, film] =
+            [color, dark, share, raised, film].map(channels_of);
+        let whole = [0, 1, 2].map(|it| lit_share(color[it], dark[it], share[it]));
+        let over = color - raised;
         IVec3::from(
             [0, 1, 2].map(|it| light_between(own[it], ground[it], whole[it], over[it], film[it])),
         )
@@ -281,6 +283,11 @@ impl Field {
         let step = ((place >> 12 & 1023) as i32 * brightness + threshold) as u32 >> 12;
         Some(colors[((place & 4095) + step.min(place >> 22)) as usize])
     }
+}
+
+/// How much of a channel takes light. See [`mixed_channel`].
+fn lit_share(bright: i32, dark: i32, share: i32) -> i32 {
+    if dark + share > 255 { share } else { bright - dark }
 }
 
 /// Goes from `own` to `ground` by the share that `over` has of `whole`. What `film` has beyond `over`

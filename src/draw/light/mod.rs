@@ -58,6 +58,8 @@ pub(crate) struct Lit {
     pub dulled: Option<Arc<Pass>>,
     /// The sprites of [`Twin::Raised`] and [`Twin::Film`], if something lit, flat and see-through may lie on relief.
     pub raised: Option<Arc<Pass>>,
+    /// Those of [`Twin::Film`] instead, if some art glows.
+    pub dulled_film: Option<Arc<Pass>>,
     /// Whether a pixel may show both what takes light and what does not.
     pub mixes: bool,
     /// Set if the pass shows lit pictures behind unlit sprites whose blend modes are not linear.
@@ -86,8 +88,8 @@ impl Pass {
 
 impl Lit {
     pub fn new(field: Arc<Field>, shapes: Vec<Entry>, world: Setting) -> Self {
-        let (corner, regions, glowing, relief, dulled, raised, mixes, unbacked) =
-            Default::default();
+        let (glowing, relief, dulled, raised, dulled_film) = Default::default();
+        let (corner, regions, mixes, unbacked) = Default::default();
         Self {
             field,
             shapes,
@@ -98,6 +100,7 @@ impl Lit {
             relief,
             dulled,
             raised,
+            dulled_film,
             mixes,
             unbacked,
         }
@@ -213,11 +216,20 @@ impl<'a> Page<'a> {
 
     /// Its [`Twin::Raised`], if something may lie on its relief, and its [`Twin::Film`] if that may add.
     pub fn over_relief(&self, lit: &'a Lit) -> [Option<Self>; 2] {
-        let of = |twin| {
-            let (pass, relief) = (lit.raised.as_deref()?, self.relief(lit)?);
-            Some(Self { pass, runs: self.runs, background: ALPHA, twin: Some(twin), ..relief })
+        let of = |pass: Option<&'a Pass>, twin| {
+            let relief = self.relief(lit)?;
+            Some(Self {
+                pass: pass?,
+                runs: self.runs,
+                background: ALPHA,
+                twin: Some(twin),
+                ..relief
+            })
         };
-        [of(Twin::Raised), of(Twin::Film).filter(|_| self.pass.needs & (ADD | MODAL) != 0)]
+        let raised = lit.raised.as_deref();
+        let film =
+            lit.dulled_film.as_deref().or(raised).filter(|_| self.pass.needs & (ADD | MODAL) != 0);
+        [of(raised, Twin::Raised), of(film, Twin::Film)]
     }
 
     /// What its twin does to the sprites of a setting: [`BLACKEN_LIT`] and the like.

@@ -176,14 +176,17 @@ pub(super) fn add(pass: &mut Pass, texels: Relief, memo: &mut Memo<Arc<Block>>) 
         return;
     }
     let (glowing, relief, mixes) = (glowing(pass, memo), relief(pass, texels, memo), mixes(pass));
-    let has_share = mixes && pass.needs & (ADD | MODAL) != 0;
-    let dulled = (has_share && glowing.is_some()).then(|| dulled(pass, memo)).flatten();
-    let raised = relief.as_ref().and_then(|_| raised(pass, memo));
+    let has_film = relief.is_some() && has_film(pass);
+    let is_dulled = glowing.is_some() && pass.needs & (ADD | MODAL) != 0;
+    let dulled = (mixes && is_dulled).then(|| twin_of(pass, memo, hide_glow)).flatten();
+    let dulled_film = (has_film && is_dulled).then(|| raised(pass, memo, hide_glow)).flatten();
+    let raised = has_film.then(|| raised(pass, memo, show_glow)).flatten();
     // Its pipelines draw the twins too.
     pass.needs |= relief.as_ref().map_or(0, |relief| relief.needs & STYLED);
     if let Some(lit) = &mut pass.lit {
         (lit.glowing, lit.relief) = (glowing.map(Arc::new), relief.map(Arc::new));
-        (lit.dulled, lit.raised, lit.mixes) = (dulled.map(Arc::new), raised.map(Arc::new), mixes);
+        (lit.dulled, lit.mixes) = (dulled.map(Arc::new), mixes);
+        (lit.raised, lit.dulled_film) = (raised.map(Arc::new), dulled_film.map(Arc::new));
     }
 }
 
@@ -236,21 +239,21 @@ fn show_glow(item: &mut Item<'_>, art: &mut TwinArt<'_>) -> bool {
     glows
 }
 
-fn dulled(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    twin_of(pass, memo, |item, art| {
-        let matters = item.has(|it| it.glow.is_some());
-        if matters {
-            art.bake(item, Baked::Dull);
-        }
-        matters
-    })
+/// Makes the texels that glow black, and says whether there are any.
+fn hide_glow(item: &mut Item<'_>, art: &mut TwinArt<'_>) -> bool {
+    let glows = item.has(|it| it.glow.is_some());
+    if glows {
+        art.bake(item, Baked::Dull);
+    }
+    glows
 }
 
-/// The sprites of [`Twin::Raised`](crate::draw::light::Twin::Raised), if it may make a difference.
-fn raised(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
-    if !has_film(pass) {
-        return None;
-    }
+/// The pass with what is in relief as unlit, and with the glow of other sprites as `on_glow` makes it.
+fn raised(
+    pass: &Pass,
+    memo: &mut Memo<Arc<Block>>,
+    on_glow: fn(&mut Item<'_>, &mut TwinArt<'_>) -> bool,
+) -> Option<Pass> {
     twin_of(pass, memo, |item, art| {
         if item.is_in_relief() {
             item.appearance.flags |= UNLIT;
@@ -258,7 +261,7 @@ fn raised(pass: &Pass, memo: &mut Memo<Arc<Block>>) -> Option<Pass> {
             // Drawn in black, it would take from what is behind it a share that it does not hide.
             item.pose.tint = 0;
         } else {
-            show_glow(item, art);
+            on_glow(item, art);
         }
         true
     })

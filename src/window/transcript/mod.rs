@@ -173,6 +173,7 @@ impl Transcript {
             relief,
             dulled,
             raised,
+            dulled_film,
             mixes,
             unbacked,
         } = lit;
@@ -181,7 +182,7 @@ impl Transcript {
         self.each(shapes, Self::entry);
         self.setting(world);
         self.each(regions, |this, Region { area, shift }| this.put((area, shift)));
-        for twin in [glowing, relief, dulled, raised] {
+        for twin in [glowing, relief, dulled, raised, dulled_film] {
             self.each(twin.as_slice(), Self::pass);
         }
         self.each(unbacked.as_slice(), |this, Unbacked { pass, first }| {

@@ -209,20 +209,6 @@ fn what_only_brightens_never_darkens_him_and_in_even_light_standing_changes_noth
             assert!(red(&got, at) >= red(&alone, at).saturating_sub(1), "{blend:?} at {at}");
         }
     }
-    // A white hero whose foot is dark still shows all of a glow that is in the light.
-    let [white, glow] =
-        [Color::WHITE, Color::hex(0xc0c0c0)].map(|it| add(&atlas, flat([9, 30], it)));
-    for (blend, alpha) in [(Blend::Add, 255), (Blend::Add, 254), (Blend::Screen, 255)] {
-        let got = render(&room(&atlas, night().top_down(true), |scene| {
-            scene.draw_light(Light::new(8.0).falloff(Falloff::None).at([40.0, 15.0]))?;
-            let white = white.pivot([4.0, 30.0]).tint(Color::WHITE.with_alpha(alpha));
-            draw_all(
-                scene,
-                &[white.at([40, 40]).layer(UPRIGHT), glow.at([40, 25]).blend(blend).layer(2)],
-            )
-        }));
-        assert!(red(&got, [40, 15]).abs_diff(0xc0) <= 2, "{blend:?} at {alpha}");
-    }
     for blend in [Blend::Normal, Blend::Add, Blend::Screen, Blend::Multiply, Blend::Overlay] {
         let [standing, lying] = [true, false].map(|top_down| {
             render(&room(&atlas, night().top_down(top_down), |scene| {
@@ -231,6 +217,32 @@ fn what_only_brightens_never_darkens_him_and_in_even_light_standing_changes_noth
             }))
         });
         assert_same(&standing, &lying, blend);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_white_hero_in_the_dark_shows_all_of_a_glow_that_is_in_the_light() -> Result {
+    let atlas = Atlas::new();
+    let [white, glow, mapped, map, veil] = [0xffffff, 0x808080, 0x808080, 0, 0x404040]
+        .map(|it| add(&atlas, flat([9, 30], Color::hex(it))));
+    atlas.set_glow(&[mapped.settings().frame], &[map.settings().frame])?;
+    let white = white.pivot([4.0, 30.0]).at([40, 40]).layer(UPRIGHT);
+    let [glow, mapped, veil] =
+        [glow, mapped, veil.lit(false)].map(|it| it.at([40, 25]).blend(Blend::Add).layer(2));
+    let cases: [(&[Sprite], u8); 5] = [
+        (&[white, glow], 0x80),
+        (&[white.tint(Color::WHITE.with_alpha(254)), glow], 0x80),
+        (&[white, glow.blend(Blend::Screen)], 0x80),
+        (&[white, mapped], 0x80),
+        (&[white, glow, veil], 0xc0),
+    ];
+    for (index, (sprites, want)) in cases.into_iter().enumerate() {
+        let got = render(&room(&atlas, night().top_down(true), |scene| {
+            scene.draw_light(Light::new(8.0).falloff(Falloff::None).at([40.0, 15.0]))?;
+            draw_all(scene, sprites)
+        }));
+        assert!(red(&got, [40, 15]).abs_diff(want) <= 3, "{} in case {index}", red(&got, [40, 15]));
     }
     Ok(())
 }
