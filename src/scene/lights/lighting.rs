@@ -76,7 +76,7 @@ impl Lighting {
 
     /// Keeps lit art to a palette. Each ramp runs from dark to bright, and a colour at place n on
     /// one moves to place n times the light's brightness. A colour on several takes the first.
-    /// Colours on none are lit as usual.
+    /// Colours on none are lit as usual, and black stays black.
     pub fn ramps<R: AsRef<[Color]>>(self, ramps: impl IntoIterator<Item = R>) -> Self {
         let ramps: Arc<[_]> = ramps.into_iter().map(|ramp| ramp.as_ref().to_vec()).collect();
         Self { ramps: (!ramps.is_empty()).then_some(ramps), ..self }
